@@ -1,0 +1,21 @@
+/* Chooses between the PMU's cycle counter and estimated cycles, and says why. */
+#ifndef PERCYCLE_COUNTERS_CLOCK_H
+#define PERCYCLE_COUNTERS_CLOCK_H
+
+#include "counters/refusal.h"
+
+enum clock_wish { CLOCK_WISH_AUTO, CLOCK_WISH_PMU, CLOCK_WISH_ESTIMATED };
+
+struct clock_choice {
+    bool uses_pmu;
+    bool reads_in_user_space;
+    const char *cause; /* a refusal's, "self-test", "asked", or NULL with a PMU */
+    char reason[PERCYCLE_REASON_SIZE];
+    char remedy[PERCYCLE_REASON_SIZE]; /* how to get a better clock; may be empty */
+    double read_ns;                    /* what one fenced reading costs */
+};
+
+/* Tries the cycle counter on this thread. */
+struct clock_choice percycle_choose_clock(enum clock_wish wish);
+
+#endif

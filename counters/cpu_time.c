@@ -1,0 +1,29 @@
+#include "counters/cpu_time.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+
+/* The kernel's number for a thread's CPU clock, which the C library only gives for a pthread_t. */
+static clockid_t thread_clock(unsigned long thread_id) {
+    return (clockid_t)(~thread_id << 3 | 6);
+}
+
+uint64_t percycle_process_cpu_ns(void) {
+    /* The process's clock lags by up to a timer tick for threads that are running. Reading theirs brings it up. */
+    struct timespec time;
+    DIR *threads = opendir("/proc/self/task");
+    for (const struct dirent *thread; threads && (thread = readdir(threads));)
+        if (thread->d_name[0] != '.')
+            clock_gettime(thread_clock(strtoul(thread->d_name, NULL, 10)), &time);
+    if (threads)
+        closedir(threads);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+uint64_t percycle_preemptions(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? (uint64_t)usage.ru_nivcsw : 0;
+}

@@ -1,0 +1,82 @@
+#include "counters/estimate.h"
+
+#include "counters/loops.h"
+#include "counters/tick_rate.h"
+
+#include <math.h>
+#include <pthread.h>
+
+/* A timed loop spans this many steps of the timestamp counter, so that one step is a small error. Some counters that
+ * tick at gigahertz rates still advance only every 10 ns. */
+#define STEPS_PER_LOOP 300.0
+#define SMALLEST_STEP_NS 10.0
+
+static struct {
+    double read_ticks;       /* what timing nothing reads */
+    double multiply_latency; /* in cycles */
+    uint64_t multiply_laps, nop_laps;
+} calibration;
+
+static double time_loop(void (*loop)(uint64_t), uint64_t laps) {
+    uint64_t start = percycle_fenced_ticks();
+    loop(laps);
+    return fmax((double)(percycle_fenced_ticks() - start) - calibration.read_ticks, 1);
+}
+
+static double best_ticks_per_lap(void (*loop)(uint64_t), uint64_t laps, int tries) {
+    double best = INFINITY;
+    for (int try = 0; try < tries; try++)
+        best = fmin(best, time_loop(loop, laps));
+    return best / (double)laps;
+}
+
+static double measure_read_ticks(void) {
+    enum { READS = 32, TRIES = 8 };
+    double best = INFINITY;
+    for (int try = 0; try < TRIES; try++) {
+        uint64_t start = percycle_fenced_ticks(), end = start;
+        for (int read = 0; read < READS; read++)
+            end = percycle_fenced_ticks();
+        best = fmin(best, (double)(end - start) / READS);
+    }
+    return best;
+}
+
+static uint64_t laps_lasting(void (*loop)(uint64_t), double ticks) {
+    return (uint64_t)ceil(ticks / best_ticks_per_lap(loop, 64, 3));
+}
+
+static void calibrate(void) {
+    calibration.read_ticks = measure_read_ticks();
+    double loop_ticks = STEPS_PER_LOOP * fmax(1, SMALLEST_STEP_NS * percycle_ticks_per_ns());
+    calibration.multiply_laps = laps_lasting(percycle_multiply_chain, loop_ticks);
+    calibration.nop_laps = laps_lasting(percycle_nop_loop, loop_ticks / 2);
+
+    /* An addition takes one cycle, but a busy sibling slows a chain of them by up to a sixth and leaves multiplications
+     * alone. So additions only serve to find the multiplier's whole-number latency, and doubt is rounded up. */
+    double add = INFINITY, multiply = INFINITY;
+    for (int try = 0; try < 12; try++) {
+        add = fmin(add, best_ticks_per_lap(percycle_add_chain, 2 * calibration.multiply_laps, 1));
+        multiply = fmin(multiply, best_ticks_per_lap(percycle_multiply_chain, calibration.multiply_laps, 1));
+    }
+    calibration.multiply_latency = fmax(1, ceil(multiply / add - 0.3));
+}
+
+static void calibrate_once(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, calibrate);
+}
+
+double percycle_cycles_per_tick(void) {
+    calibrate_once();
+    /* An interrupt can only make a chain look slow, so the better of two is kept. */
+    double ticks_per_lap = best_ticks_per_lap(percycle_multiply_chain, calibration.multiply_laps, 2);
+    return PERCYCLE_CHAIN_LAP * calibration.multiply_latency / ticks_per_lap;
+}
+
+struct probe percycle_probe(void) {
+    double cycles_per_tick = percycle_cycles_per_tick();
+    percycle_nop_loop(2); /* the kernel may have pushed it out of the instruction caches */
+    double cycles_per_lap = best_ticks_per_lap(percycle_nop_loop, calibration.nop_laps, 1) * cycles_per_tick;
+    return (struct probe){cycles_per_tick, PERCYCLE_NOP_LAP / cycles_per_lap};
+}

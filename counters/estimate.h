@@ -1,0 +1,16 @@
+/* The estimated cycle clock and the quiet probe. Both time a loop of known cost. */
+#ifndef PERCYCLE_COUNTERS_ESTIMATE_H
+#define PERCYCLE_COUNTERS_ESTIMATE_H
+
+/* This core's speed right now, from about 6 us of dependent multiplications. */
+double percycle_cycles_per_tick(void);
+
+struct probe {
+    double cycles_per_tick;
+    double nops_per_cycle; /* falls to about half while the core's other hyperthread is busy */
+};
+
+/* The speed, and how much of the core this thread has. Takes about 9 us. */
+struct probe percycle_probe(void);
+
+#endif

@@ -1,0 +1,24 @@
+/* An event as the kernel is asked for it. */
+#ifndef PERCYCLE_COUNTERS_EVENT_H
+#define PERCYCLE_COUNTERS_EVENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PERCYCLE_MAX_EVENTS = 32, PERCYCLE_EVENT_NAME_SIZE = 128, PERCYCLE_REASON_SIZE = 512 };
+
+struct event {
+    char name[PERCYCLE_EVENT_NAME_SIZE]; /* as the user typed it */
+    uint32_t type;
+    uint64_t config, config1, config2;
+    bool exclude_user, exclude_kernel;
+    bool unasked; /* one of the defaults: if it cannot be counted, that is no news */
+};
+
+struct event_list {
+    struct event events[PERCYCLE_MAX_EVENTS];
+    size_t count;
+};
+
+#endif

@@ -1,0 +1,60 @@
+#include "counters/loops.h"
+
+#if defined(__x86_64__)
+#define ADD "add %[step], %[value]"
+#define MULTIPLY "imul %[step], %[value]"
+/* Four bytes long: Intel's micro-op cache cannot hold a run of one-byte NOPs. */
+#define NOP ".byte 0x0f, 0x1f, 0x40, 0x00"
+#define NEXT_LAP "sub $1, %[laps]\n jnz 1b"
+#elif defined(__aarch64__)
+#define ADD "add %[value], %[value], %[step]"
+#define MULTIPLY "mul %[value], %[value], %[step]"
+#define NOP "nop"
+#define NEXT_LAP "subs %[laps], %[laps], #1\n b.ne 1b"
+#endif
+
+/* The step is odd, wide and in a register: some cores fold additions of a constant, or multiply short numbers early. */
+#define STEP 0x9e3779b97f4a7c15
+
+#ifdef NEXT_LAP
+#define RUN_LAPS(count, instruction, statement)                                            \
+    uint64_t value = STEP;                                                                 \
+    __asm__ volatile(".p2align 6\n1:\n.rept %c[length]\n" instruction "\n.endr\n" NEXT_LAP \
+                     : [value] "+&r"(value), [laps] "+&r"(laps)                            \
+                     : [step] "r"((uint64_t)STEP), [length] "i"(count)                     \
+                     : "cc", "memory")
+#else
+#define RUN_LAPS(count, instruction, statement)                       \
+    unsigned long value = (unsigned long)STEP, step = value;          \
+    __asm__ volatile("" : "+r"(step));                                \
+    for (; laps != 0; laps--) {                                       \
+        _Pragma("GCC unroll 256") for (int i = 0; i < (count); i++) { \
+            statement;                                                \
+            __asm__ volatile("" : "+r"(value));                       \
+        }                                                             \
+    }
+#endif
+
+void percycle_add_chain(uint64_t laps) {
+    RUN_LAPS(PERCYCLE_CHAIN_LAP, ADD, value += step);
+}
+
+void percycle_multiply_chain(uint64_t laps) {
+    RUN_LAPS(PERCYCLE_CHAIN_LAP, MULTIPLY, value *= step);
+}
+
+void percycle_nop_loop(uint64_t laps) {
+    /* The decrement and the branch fuse, and take the last slot. */
+    RUN_LAPS(PERCYCLE_NOP_LAP - 1, NOP, __asm__ volatile("nop"));
+}
+
+void percycle_varied_loop(uint64_t laps) {
+    enum { CELLS = 256 };
+    volatile float cells[CELLS] = {0};
+    uint64_t random = STEP;
+    for (; laps != 0; laps--) {
+        random = random * STEP + 1;
+        if (random >> 63)
+            cells[(random >> 32) % CELLS] += 1;
+    }
+}

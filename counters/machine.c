@@ -1,0 +1,60 @@
+#include "counters/machine.h"
+
+#include "counters/sysfs.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CPUS "/sys/devices/system/cpu"
+
+bool percycle_is_virtual_machine(const char *root) {
+    char text[4096];
+    if (percycle_read_field(root, "/proc/cpuinfo", "flags", text, sizeof text))
+        return strstr(text, " hypervisor") != NULL;
+    /* Other architectures have no such flag, so the firmware has to say. */
+    if (!percycle_read_line(root, "/sys/class/dmi/id/product_name", text, sizeof text))
+        percycle_read_line(root, "/proc/device-tree/compatible", text, sizeof text);
+    return strcasestr(text, "virt") || strstr(text, "KVM") || strstr(text, "Compute Engine");
+}
+
+static void read_cpu_name(const char *root, struct machine *machine) {
+    char implementer[16], part[16], family[16], model[16];
+    if (percycle_read_field(root, "/proc/cpuinfo", "CPU implementer", implementer, sizeof implementer) &&
+        percycle_read_field(root, "/proc/cpuinfo", "CPU part", part, sizeof part)) {
+        snprintf(machine->cpu, sizeof machine->cpu, "Arm implementer %s, part %s", implementer, part);
+        return;
+    }
+    if (!percycle_read_field(root, "/proc/cpuinfo", "model name", machine->cpu, sizeof machine->cpu))
+        percycle_read_field(root, "/proc/cpuinfo", "cpu", machine->cpu, sizeof machine->cpu);
+    /* A hypervisor may give every generation the same name. */
+    if (percycle_read_field(root, "/proc/cpuinfo", "cpu family", family, sizeof family) &&
+        percycle_read_field(root, "/proc/cpuinfo", "model", model, sizeof model)) {
+        size_t used = strlen(machine->cpu);
+        while (used > 0 && machine->cpu[used - 1] == ' ')
+            used--;
+        snprintf(machine->cpu + used, sizeof machine->cpu - used, " (family %s, model %s)", family, model);
+    }
+}
+
+struct machine percycle_machine(const char *root, int cpu) {
+    struct machine machine = {.is_virtual = percycle_is_virtual_machine(root)};
+    read_cpu_name(root, &machine);
+
+    char path[128];
+    snprintf(path, sizeof path, CPUS "/cpu%d/cpufreq/scaling_governor", cpu);
+    percycle_read_line(root, path, machine.governor, sizeof machine.governor);
+
+    long no_turbo = percycle_read_number(root, CPUS "/intel_pstate/no_turbo", -1);
+    long turbo = no_turbo >= 0 ? !no_turbo : percycle_read_number(root, CPUS "/cpufreq/boost", -1);
+    if (turbo >= 0)
+        snprintf(machine.turbo, sizeof machine.turbo, "%s", turbo ? "on" : "off");
+    return machine;
+}
+
+size_t percycle_available_memory(const char *root) {
+    char kibibytes[32];
+    bool is_told = percycle_read_field(root, "/proc/meminfo", "MemAvailable", kibibytes, sizeof kibibytes);
+    return is_told ? (size_t)strtoull(kibibytes, NULL, 10) << 10 : SIZE_MAX;
+}

@@ -1,0 +1,23 @@
+/* Learns what the quiet probe reads on this CPU when nothing shares the core. */
+#ifndef PERCYCLE_COUNTERS_QUIET_H
+#define PERCYCLE_COUNTERS_QUIET_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { PERCYCLE_QUIET_BINS = 512 };
+
+/* A histogram of NOPs per cycle, in steps of 1%. All zeros is an empty one. */
+struct quiet_history {
+    uint64_t bins[PERCYCLE_QUIET_BINS];
+    uint64_t readings;
+};
+
+void percycle_quiet_record(struct quiet_history *history, double nops_per_cycle);
+
+/* The quiet level in NOPs per cycle, or 0 if the readings so far do not show one. */
+double percycle_quiet_level(const struct quiet_history *history);
+
+bool percycle_is_quiet(double nops_per_cycle, double level);
+
+#endif

@@ -1,0 +1,41 @@
+#include "counters/tick_rate.h"
+
+#include <pthread.h>
+
+enum { BASELINE_NS = 300000, TRIES = 8 };
+
+struct pairing {
+    uint64_t ticks, ns;
+};
+
+static double ticks_per_ns;
+
+/* The tightest of several brackets, so that an interrupt cannot part the two clocks. */
+static struct pairing pair_clocks(void) {
+    struct pairing best = {0, 0};
+    uint64_t best_width = UINT64_MAX;
+    for (int try = 0; try < TRIES; try++) {
+        uint64_t before = percycle_fenced_ticks();
+        uint64_t ns = percycle_now_ns();
+        uint64_t width = percycle_fenced_ticks() - before;
+        if (width < best_width) {
+            best_width = width;
+            best = (struct pairing){before + width / 2, ns};
+        }
+    }
+    return best;
+}
+
+static void measure_tick_rate(void) {
+    struct pairing start = pair_clocks();
+    while (percycle_now_ns() - start.ns < BASELINE_NS)
+        continue;
+    struct pairing end = pair_clocks();
+    ticks_per_ns = (double)(end.ticks - start.ticks) / (double)(end.ns - start.ns);
+}
+
+double percycle_ticks_per_ns(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, measure_tick_rate);
+    return ticks_per_ns;
+}

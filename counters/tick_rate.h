@@ -1,0 +1,17 @@
+/* What a tick is worth in time. */
+#ifndef PERCYCLE_COUNTERS_TICK_RATE_H
+#define PERCYCLE_COUNTERS_TICK_RATE_H
+
+#include "counters/ticks.h"
+
+static inline uint64_t percycle_fenced_ticks(void) {
+    percycle_fence();
+    uint64_t ticks = percycle_ticks();
+    percycle_fence();
+    return ticks;
+}
+
+/* Measured once in a process, in 0.3 ms. */
+double percycle_ticks_per_ns(void);
+
+#endif
