@@ -1,0 +1,52 @@
+#include "results/derived.h"
+
+#include "results/statistics.h"
+
+#include <math.h>
+
+static double divide(double dividend, double divisor) {
+    return divisor > 0 ? dividend / divisor : NAN;
+}
+
+static double value_of(struct total total) {
+    return total.known ? (double)total.value : NAN;
+}
+
+double percycle_work_per_call(const struct row *row, enum work_field field) {
+    return divide(value_of(row->work[field]), value_of(row->calls));
+}
+
+double percycle_rate(const struct row *row, enum work_field field) {
+    return divide(percycle_work_per_call(row, field), row->cycles_per_call);
+}
+
+double percycle_team_rate(const struct row *row, enum work_field field) {
+    return divide(percycle_work_per_call(row, field) * row->team.calls_per_step, row->team.wall_ns);
+}
+
+double percycle_ipc(const struct row *row) {
+    const struct figure *instructions = percycle_figure_find(&row->events, "instructions");
+    return instructions ? divide(instructions->value, row->cycles_per_call) : NAN;
+}
+
+double percycle_total_cycles(const struct row *row) {
+    return isnan(row->cycles) ? value_of(row->calls) * row->cycles_per_call : row->cycles;
+}
+
+double percycle_children_cycles(const struct row *row) {
+    double sum = 0;
+    FOR_EACH_CHILD (child, row) {
+        double cycles = percycle_total_cycles(child);
+        sum += isnan(cycles) ? 0 : cycles;
+    }
+    return sum;
+}
+
+double percycle_self_cycles(const struct row *row) {
+    return isnan(row->cycles) ? NAN : fmax(row->cycles - percycle_children_cycles(row), 0);
+}
+
+double percycle_row_spread(const struct row *row) {
+    const struct numbers *samples = row->cycle_samples.count ? &row->cycle_samples : &row->ns_samples;
+    return percycle_spread(samples->items, samples->count);
+}

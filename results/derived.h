@@ -1,0 +1,29 @@
+/* Figures that follow from a row's own. Each is NaN where what it needs was not measured. */
+#ifndef PERCYCLE_RESULTS_DERIVED_H
+#define PERCYCLE_RESULTS_DERIVED_H
+
+#include "results/result.h"
+
+double percycle_work_per_call(const struct row *row, enum work_field field);
+
+/* Work per core cycle. */
+double percycle_rate(const struct row *row, enum work_field field);
+
+/* The whole team's work per nanosecond of wall time. */
+double percycle_team_rate(const struct row *row, enum work_field field);
+
+double percycle_ipc(const struct row *row);
+
+/* The cycles of all the row's calls. */
+double percycle_total_cycles(const struct row *row);
+
+/* The same, summed over its children. For a tree's root that is the whole tree. */
+double percycle_children_cycles(const struct row *row);
+
+/* A region's cycles outside its children. */
+double percycle_self_cycles(const struct row *row);
+
+/* The spread between processes, of cycles or else of time. */
+double percycle_row_spread(const struct row *row);
+
+#endif

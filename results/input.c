@@ -1,0 +1,114 @@
+/* From a path to parsed JSON, with a message for each way in which a file is not that. */
+#include "results/input.h"
+
+#include "results/json.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define LIMIT_BYTES ((size_t)PERCYCLE_INPUT_LIMIT_MIB << 20)
+#define HOW_TO_GET_JSON                                                                               \
+    "Results are read from JSON: use --out FILE.json, PERCYCLE_OUT=FILE.json, or Google Benchmark's " \
+    "--benchmark_out=FILE.json"
+
+static size_t line_at(const char *text, size_t offset) {
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
+static bool starts_as_json(const char *text, size_t size, struct problem *problem) {
+    size_t start = strspn(text, " \t\r\n");
+    if (start == size)
+        return PROBLEM(problem, "the file is empty");
+    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0 ||
+        memchr(text, '\0', size < 2 ? size : 2))
+        return PROBLEM(problem, "the file is UTF-16 or binary; save it as UTF-8");
+    if (strncmp(text, "\x1f\x8b", 2) == 0 || strncmp(text, "PK\3\4", 4) == 0)
+        return PROBLEM(problem, "the file is compressed; unpack it first");
+    if (text[start] == '{' || text[start] == '[')
+        return true;
+    bool is_csv = strstr(text, "id,name,") || strstr(text, "name,iterations,");
+    return PROBLEM(problem, "this is %s, not JSON. " HOW_TO_GET_JSON, is_csv ? "CSV" : "text or a table");
+}
+
+static struct json_object *parse_json(const char *text, size_t size, struct problem *problem) {
+    struct json_tokener *tokener = json_tokener_new();
+    if (!tokener) {
+        percycle_describe_problem(problem, "out of memory");
+        return NULL;
+    }
+    struct json_object *file = json_tokener_parse_ex(tokener, text, (int)size);
+    enum json_tokener_error error = json_tokener_get_error(tokener);
+    size_t end = json_tokener_get_parse_end(tokener);
+    json_tokener_free(tokener);
+    if (error == json_tokener_continue)
+        percycle_describe_problem(problem, "the file is cut short, at line %zu", line_at(text, size));
+    else if (!file)
+        percycle_describe_problem(problem, "bad JSON at line %zu: %s", line_at(text, end),
+                                  json_tokener_error_desc(error));
+    else if (end + strspn(text + end, " \t\r\n") < size)
+        percycle_describe_problem(problem, "more text follows the JSON, at line %zu; a file holds one result",
+                                  line_at(text, end));
+    else
+        return file;
+    json_object_put(file);
+    return NULL;
+}
+
+struct result *percycle_parse_result(const char *text, size_t size, struct problem *problem) {
+    size_t byte_order_mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    text += byte_order_mark;
+    size -= byte_order_mark;
+    struct json_object *file = starts_as_json(text, size, problem) ? parse_json(text, size, problem) : NULL;
+    if (!file)
+        return NULL;
+    struct result *result = percycle_result_new();
+    bool ok = result && percycle_result_from_json(result, file, problem);
+    json_object_put(file);
+    if (!result || result->arena.failed)
+        ok = PROBLEM(problem, "out of memory");
+    if (ok)
+        return result;
+    percycle_result_free(result);
+    return NULL;
+}
+
+/* A pipe has no size to ask for, so the limit is kept while reading too. Returns 0 or an errno. */
+static int read_stream(FILE *file, char **text, size_t *size) {
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && (size_t)status.st_size > LIMIT_BYTES)
+        return EFBIG;
+    FILE *copy = open_memstream(text, size);
+    if (!copy)
+        return errno;
+    char chunk[1 << 16];
+    int error = 0;
+    for (size_t got, total = 0; !error && (got = fread(chunk, 1, sizeof chunk, file)) > 0;) {
+        total += got;
+        error = total > LIMIT_BYTES ? EFBIG : fwrite(chunk, 1, got, copy) < got ? ENOMEM : 0;
+    }
+    error = !error && ferror(file) ? errno : error;
+    return fclose(copy) != 0 && !error ? ENOMEM : error;
+}
+
+struct result *percycle_load_result(const char *path, struct problem *problem) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = fopen(path, "re");
+    int error = file ? read_stream(file, &text, &size) : errno;
+    if (file)
+        fclose(file);
+    struct result *result = error || !text ? NULL : percycle_parse_result(text, size, problem);
+    free(text);
+    if (error == EFBIG)
+        percycle_describe_problem(problem, "%s: the file is larger than the limit of %d MiB", path,
+                                  PERCYCLE_INPUT_LIMIT_MIB);
+    else if (!result)
+        percycle_describe_problem(problem, "%s: %s", path, error ? strerror(error) : problem->text);
+    return result;
+}

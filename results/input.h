@@ -1,0 +1,23 @@
+/* Reads result files. */
+#ifndef PERCYCLE_RESULTS_INPUT_H
+#define PERCYCLE_RESULTS_INPUT_H
+
+#include "results/problem.h"
+#include "results/result.h"
+
+enum { PERCYCLE_INPUT_LIMIT_MIB = 512 };
+
+/* NULL on failure, with the file's name and the cause in `problem`. */
+struct result *percycle_load_result(const char *path, struct problem *problem);
+
+/* The same for a file's bytes, without the name. `text[size]` is a NUL. */
+struct result *percycle_parse_result(const char *text, size_t size, struct problem *problem);
+
+/* Fills an empty result from a parsed file. */
+bool percycle_result_from_json(struct result *result, struct json_object *file, struct problem *problem);
+
+/* Adds an array of rows, as they stand in a file, to `tree`. */
+bool percycle_rows_from_json(struct result *result, struct tree *tree, const struct json_object *rows,
+                             struct problem *problem);
+
+#endif

@@ -1,0 +1,173 @@
+#include "results/merge.h"
+
+#include "results/derived.h"
+#include "results/json.h"
+#include "results/statistics.h"
+
+#include <math.h>
+#include <string.h>
+
+static double weighted_mean(double a, double a_weight, double b, double b_weight) {
+    if (a_weight + b_weight == 0)
+        return (a + b) / 2;
+    return a_weight == 0 ? b : b_weight == 0 ? a : (a * a_weight + b * b_weight) / (a_weight + b_weight);
+}
+
+static void add_total(struct result *result, struct row *row, struct total *total, struct total more,
+                      const char *name) {
+    total->known &= more.known;
+    if (total->known && __builtin_add_overflow(total->value, more.value, &total->value)) {
+        total->known = false;
+        percycle_note_overflow(result, row, name);
+    }
+}
+
+static void add_samples(struct result *result, struct numbers *samples, const struct numbers *more) {
+    for (size_t i = 0; i < more->count; i++)
+        ARENA_APPEND(&result->arena, *samples, more->items[i]);
+}
+
+static void add_figures(struct result *result, struct figures *figures, const struct figures *more) {
+    for (size_t i = 0; i < more->count; i++)
+        percycle_figure_add(result, figures, more->items[i]);
+}
+
+static void add_notes(struct result *result, struct texts *notes, const struct texts *more) {
+    for (size_t i = 0; i < more->count; i++)
+        percycle_add_note(result, notes, "%s", more->items[i]);
+}
+
+static bool has_figures(const struct row *row) {
+    return row->calls.known || !isnan(row->cycles_per_call) || !isnan(row->ns_per_call);
+}
+
+static void copy_figures(struct row *into, const struct row *from) {
+    into->clock = from->clock;
+    into->calls = from->calls;
+    memcpy(into->work, from->work, sizeof into->work);
+    into->cycles_per_call = from->cycles_per_call;
+    into->ns_per_call = from->ns_per_call;
+    into->cycles = from->cycles;
+    into->min_cycles = from->min_cycles;
+    into->max_cycles = from->max_cycles;
+    into->mean_cycles_per_call = from->mean_cycles_per_call;
+    into->quiet_share = from->quiet_share;
+    into->team = from->team;
+}
+
+static void combine_clocks(struct result *result, struct row *into, const struct row *from) {
+    if (into->clock == from->clock)
+        return;
+    bool has_none = into->clock == ROW_CLOCK_NONE || from->clock == ROW_CLOCK_NONE;
+    into->clock = has_none ? ROW_CLOCK_NONE : ROW_CLOCK_ESTIMATED;
+    if (!has_none)
+        percycle_add_note(result, &into->notes, "this row adds up cycles from different clocks");
+}
+
+static void note_partial_events(struct result *result, struct row *into, const struct figures *counted,
+                                const struct figures *others) {
+    for (size_t i = 0; i < counted->count; i++) {
+        const struct figure *event = &counted->items[i], *other = percycle_figure_find(others, event->name);
+        if (!isnan(event->value) && (!other || isnan(other->value)))
+            percycle_add_note(result, &into->notes, "%s was counted in only some of these calls", event->name);
+    }
+}
+
+/* The samples have been pooled already. */
+static void combine_figures(struct result *result, struct row *into, const struct row *from) {
+    double calls = (double)into->calls.value, more_calls = (double)from->calls.value;
+    double more_runs = (double)from->ns_samples.count, runs = (double)into->ns_samples.count - more_runs;
+    bool by_median = into->kind != ROW_REGION && into->ns_samples.count > 0;
+
+    into->cycles_per_call = weighted_mean(into->cycles_per_call, calls, from->cycles_per_call, more_calls);
+    into->ns_per_call = weighted_mean(into->ns_per_call, calls, from->ns_per_call, more_calls);
+    if (by_median && !isnan(into->cycles_per_call) && into->cycle_samples.count > 0)
+        into->cycles_per_call = percycle_median(into->cycle_samples.items, into->cycle_samples.count);
+    if (by_median)
+        into->ns_per_call = percycle_median(into->ns_samples.items, into->ns_samples.count);
+
+    into->cycles += from->cycles;
+    into->min_cycles = isnan(into->min_cycles + from->min_cycles) ? NAN : fmin(into->min_cycles, from->min_cycles);
+    into->max_cycles = isnan(into->max_cycles + from->max_cycles) ? NAN : fmax(into->max_cycles, from->max_cycles);
+    into->mean_cycles_per_call =
+        weighted_mean(into->mean_cycles_per_call, calls, from->mean_cycles_per_call, more_calls);
+    into->quiet_share = weighted_mean(into->quiet_share, runs, from->quiet_share, more_runs);
+    into->team.wall_ns = weighted_mean(into->team.wall_ns, runs, from->team.wall_ns, more_runs);
+    into->team.core_cycles = weighted_mean(into->team.core_cycles, runs, from->team.core_cycles, more_runs);
+
+    add_total(result, into, &into->calls, from->calls, "calls");
+    for (int field = 0; field < WORK_FIELDS; field++)
+        add_total(result, into, &into->work[field], from->work[field], percycle_work_names[field]);
+    combine_clocks(result, into, from);
+    note_partial_events(result, into, &into->events, &from->events);
+    note_partial_events(result, into, &from->events, &into->events);
+}
+
+static const char *first_in_order(struct result *result, const char *held, const char *other) {
+    return other && (!held || strcmp(other, held) < 0) ? percycle_arena_text(&result->arena, "%s", other) : held;
+}
+
+void percycle_merge_row(struct result *result, struct row *into, const struct row *from) {
+    struct arena *arena = &result->arena;
+    if (from->kind != ROW_REGION)
+        into->kind = from->kind;
+    for (size_t i = into->params.count; i < from->params.count; i++) {
+        const struct param *param = &from->params.items[i];
+        ARENA_APPEND(arena, into->params,
+                     (struct param){percycle_arena_text(arena, "%s", param->name),
+                                    percycle_arena_text(arena, "%s", param->text), param->is_number});
+    }
+    add_samples(result, &into->cycle_samples, &from->cycle_samples);
+    add_samples(result, &into->ns_samples, &from->ns_samples);
+    if (!has_figures(into))
+        copy_figures(into, from);
+    else if (has_figures(from))
+        combine_figures(result, into, from);
+    add_figures(result, &into->events, &from->events);
+    add_figures(result, &into->metrics, &from->metrics);
+    add_notes(result, &into->notes, &from->notes);
+    into->error = first_in_order(result, into->error, from->error);
+    into->skipped = has_figures(into) || into->error ? NULL : first_in_order(result, into->skipped, from->skipped);
+}
+
+void percycle_merge_children(struct result *result, struct tree *tree, struct row *into, const struct row *from) {
+    FOR_EACH_CHILD (child, from) {
+        struct row *twin = percycle_row_at(result, tree, into, child->name);
+        if (!twin)
+            return;
+        percycle_merge_row(result, twin, child);
+        percycle_merge_children(result, tree, twin, child);
+    }
+}
+
+static void merge_context(struct result *into, const struct result *from) {
+    static const char *const compared[] = {"cpu", "clock", "compiler"};
+    for (size_t i = 0; i < sizeof compared / sizeof *compared; i++) {
+        const char *held = percycle_context_text(into, compared[i]), *other = percycle_context_text(from, compared[i]);
+        if (held && other && strcmp(held, other) != 0)
+            percycle_add_note(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", compared[i], held,
+                              other);
+    }
+    if (json_object_object_length(into->context) > 0)
+        return;
+    json_object_object_foreach(from->context, key, value) {
+        percycle_json_set(into->context, key, json_object_get(value));
+    }
+}
+
+void percycle_merge_result(struct result *into, const struct result *from, const char *thread_prefix) {
+    merge_context(into, from);
+    percycle_merge_children(into, &into->rows, NULL, &from->rows.root);
+    for (size_t i = 0; i < from->threads.count; i++) {
+        const struct tree *thread = from->threads.items[i];
+        struct tree *copy =
+            percycle_result_add_thread(into, percycle_arena_text(&into->arena, "%s%s", thread_prefix, thread->name));
+        if (copy)
+            percycle_merge_children(into, copy, NULL, &thread->root);
+    }
+    add_notes(into, &into->notes, &from->notes);
+    for (size_t i = 0; i < from->dropped.count; i++)
+        percycle_count_dropped(into, from->dropped.items[i].name, from->dropped.items[i].value);
+    into->partial |= from->partial;
+    into->arena.failed |= from->arena.failed;
+}

@@ -1,0 +1,18 @@
+/* Adds rows up: threads into one tree, and files into one result. The order of merging does not matter. */
+#ifndef PERCYCLE_RESULTS_MERGE_H
+#define PERCYCLE_RESULTS_MERGE_H
+
+#include "results/result.h"
+
+/* Adds the figures of `from`, which may belong to another result. Totals are summed and samples are pooled. A region's
+ * cycles per call stay its mean, and a benchmark's the median of its samples. */
+void percycle_merge_row(struct result *result, struct row *into, const struct row *from);
+
+/* Merges every row below `from` into the row of the same path below `into`, which is NULL for the top level. */
+void percycle_merge_children(struct result *result, struct tree *tree, struct row *into, const struct row *from);
+
+/* Merges rows and notes, and lists the threads of `from` too, their names behind `thread_prefix`. The first context is
+ * kept, with a note for each of CPU, clock and compiler that differs. */
+void percycle_merge_result(struct result *into, const struct result *from, const char *thread_prefix);
+
+#endif

@@ -1,0 +1,221 @@
+/* Which columns and remarks a result's table has. sheet.c draws it. */
+#include "results/derived.h"
+#include "results/formats.h"
+#include "results/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum column {
+    CALLS,
+    SHARE_OF_TOTAL,
+    SHARE_OF_PARENT,
+    CYCLES,
+    CYCLES_PER_CALL,
+    SPREAD,
+    NS_PER_CALL,
+    FIRST_RATE,
+    TEAM_WALL = FIRST_RATE + WORK_FIELDS,
+    TEAM_CYCLES,
+    TEAM_BYTES,
+    TEAM_OPS,
+    IPC,
+    FIXED_COLUMNS
+};
+
+static const char *const headings[FIXED_COLUMNS] = {
+    "Calls",     "%Total",      "%Parent",   "Cycles",       "Cycles/call",  "±",
+    "ns/call",   "Reads/cycle", "Ops/cycle", "Writes/cycle", "Team wall ns", "Team core cycles",
+    "Team GB/s", "Team Gop/s",  "IPC",
+};
+
+struct layout {
+    struct sheet sheet;
+    struct texts events, metrics;
+    double tree_cycles;
+};
+
+static void add_names(struct arena *arena, struct texts *names, const struct figures *figures) {
+    for (size_t i = 0; i < figures->count; i++) {
+        size_t at = 0;
+        while (at < names->count && strcmp(names->items[at], figures->items[i].name) != 0)
+            at++;
+        if (at == names->count)
+            ARENA_APPEND(arena, *names, figures->items[i].name);
+    }
+}
+
+struct texts percycle_event_columns(struct arena *arena, const struct tree *tree) {
+    struct texts names = {0};
+    FOR_EACH_ROW (row, tree)
+        add_names(arena, &names, &row->events);
+    return names;
+}
+
+struct texts percycle_metric_columns(struct arena *arena, const struct tree *tree) {
+    struct texts names = {0};
+    FOR_EACH_ROW (row, tree)
+        add_names(arena, &names, &row->metrics);
+    return names;
+}
+
+static const char *number_cell(struct arena *arena, double value) {
+    char text[PERCYCLE_NUMBER_SIZE];
+    return isfinite(value) ? percycle_arena_text(arena, "%s", percycle_short_number(text, value)) : NULL;
+}
+
+/* No work declared is no rate to show. */
+static const char *rate_cell(struct arena *arena, double rate) {
+    return rate > 0 ? number_cell(arena, rate) : NULL;
+}
+
+static const char *percent_cell(struct arena *arena, double share) {
+    return isfinite(share) ? percycle_arena_text(arena, "%.1f%%", 100 * share) : NULL;
+}
+
+static const char *calls_cell(struct arena *arena, struct total calls) {
+    if (calls.known && calls.value < 1000000)
+        return percycle_arena_text(arena, "%" PRIu64, calls.value);
+    return number_cell(arena, calls.known ? (double)calls.value : NAN);
+}
+
+static void fill_shares(const struct layout *layout, const char **cells, const struct row *row) {
+    struct arena *arena = &layout->sheet.page->arena;
+    const struct row *top = row;
+    while (top->depth > 1)
+        top = top->parent;
+    double cycles = percycle_total_cycles(row);
+    double parent_cycles = row->depth > 1 ? percycle_total_cycles(row->parent) : layout->tree_cycles;
+    if (row->kind == ROW_REGION)
+        cells[SHARE_OF_PARENT] = percent_cell(arena, cycles / parent_cycles);
+    if (top->kind == ROW_REGION) {
+        cells[SHARE_OF_TOTAL] = percent_cell(arena, cycles / layout->tree_cycles);
+        cells[CYCLES] = number_cell(arena, cycles);
+    }
+}
+
+static void fill_figures(struct arena *arena, const char **cells, const struct texts *names,
+                         const struct figures *figures) {
+    for (size_t i = 0; i < names->count; i++) {
+        const struct figure *figure = percycle_figure_find(figures, names->items[i]);
+        cells[i] = !figure ? NULL : isnan(figure->value) ? "-" : number_cell(arena, figure->value);
+    }
+}
+
+static void fill_cells(const struct layout *layout, const char **cells, const struct row *row) {
+    struct arena *arena = &layout->sheet.page->arena;
+    cells[CALLS] = calls_cell(arena, row->calls);
+    fill_shares(layout, cells, row);
+    cells[CYCLES_PER_CALL] = number_cell(arena, row->cycles_per_call);
+    cells[SPREAD] = percent_cell(arena, percycle_row_spread(row));
+    cells[NS_PER_CALL] = number_cell(arena, row->ns_per_call);
+    for (int field = 0; field < WORK_FIELDS; field++)
+        cells[FIRST_RATE + field] = rate_cell(arena, percycle_rate(row, field));
+    cells[TEAM_WALL] = number_cell(arena, row->team.wall_ns);
+    cells[TEAM_CYCLES] = number_cell(arena, row->team.core_cycles);
+    cells[TEAM_BYTES] = rate_cell(arena, percycle_team_rate(row, WORK_READ) + percycle_team_rate(row, WORK_WRITTEN));
+    cells[TEAM_OPS] = rate_cell(arena, percycle_team_rate(row, WORK_OPS));
+    cells[IPC] = number_cell(arena, percycle_ipc(row));
+    fill_figures(arena, cells + FIXED_COLUMNS, &layout->events, &row->events);
+    fill_figures(arena, cells + FIXED_COLUMNS + layout->events.count, &layout->metrics, &row->metrics);
+}
+
+static void add_row(struct layout *layout, const struct result *result, const struct row *row) {
+    struct arena *arena = &layout->sheet.page->arena;
+    struct sheet_line *line = percycle_sheet_add_line(&layout->sheet, row->name);
+    if (!line)
+        return;
+    line->indent = row->depth - 1;
+    if (row->error || row->skipped) {
+        line->remark = percycle_arena_text(arena, "%s: %s", row->error ? "failed" : "skipped",
+                                           row->error ? row->error : row->skipped);
+        line->tone = row->error ? TONE_BAD : TONE_FAINT;
+    } else {
+        fill_cells(layout, line->cells, row);
+        line->tone = row->quiet_share < 0.5 ? TONE_DOUBTFUL : TONE_NORMAL;
+    }
+    for (size_t i = 0; i < row->notes.count; i++)
+        percycle_sheet_add_footnote(&layout->sheet, line, row->notes.items[i]);
+    for (size_t i = 0; i < row->events.count; i++)
+        if (row->events.items[i].absent)
+            percycle_sheet_add_footnote(&layout->sheet, line,
+                                        percycle_arena_text(arena, "%s was not counted: %s", row->events.items[i].name,
+                                                            row->events.items[i].absent));
+    const char *usual_clock = percycle_context_text(result, "clock"), *clock = percycle_clock_names[row->clock];
+    if (row->clock != ROW_CLOCK_NONE && (!usual_clock || strcmp(usual_clock, clock) != 0))
+        percycle_sheet_add_footnote(&layout->sheet, line, percycle_arena_text(arena, "this row's clock: %s", clock));
+}
+
+static void draw_tree(struct page *page, const struct result *result, const struct tree *tree, const char *title) {
+    struct layout layout = {
+        .sheet = {.page = page, .title = title},
+        .events = percycle_event_columns(&page->arena, tree),
+        .metrics = percycle_metric_columns(&page->arena, tree),
+    };
+    FOR_EACH_CHILD (row, &tree->root)
+        layout.tree_cycles += row->kind == ROW_REGION && row->cycles > 0 ? row->cycles : 0;
+    for (int column = 0; column < FIXED_COLUMNS; column++)
+        percycle_sheet_add_heading(&layout.sheet, headings[column]);
+    for (size_t i = 0; i < layout.events.count; i++)
+        percycle_sheet_add_heading(&layout.sheet, percycle_arena_text(&page->arena, "%s/call", layout.events.items[i]));
+    for (size_t i = 0; i < layout.metrics.count; i++)
+        percycle_sheet_add_heading(&layout.sheet, layout.metrics.items[i]);
+    FOR_EACH_ROW (row, tree)
+        add_row(&layout, result, row);
+    if (layout.sheet.lines.count > 0)
+        percycle_sheet_draw(&layout.sheet);
+    else
+        percycle_page_say(page, TONE_NORMAL, "Nothing was recorded.");
+}
+
+static void draw_trees(struct page *page, const struct result *result) {
+    size_t threads = result->threads.count;
+    if (threads < 2) {
+        const char *name = threads ? result->threads.items[0]->name : "main";
+        draw_tree(page, result, &result->rows,
+                  strcmp(name, "main") == 0 ? NULL : percycle_arena_text(&page->arena, "Thread: %s", name));
+        return;
+    }
+    for (size_t i = 0; i < threads; i++) {
+        const struct tree *thread = result->threads.items[i];
+        draw_tree(page, result, thread, percycle_arena_text(&page->arena, "Thread: %s", thread->name));
+        fputc('\n', page->stream);
+    }
+    draw_tree(page, result, &result->rows, "All threads");
+}
+
+static void draw_closing_lines(struct page *page, const struct result *result) {
+    struct arena *arena = &page->arena;
+    percycle_page_draw_footnotes(page);
+    FOR_EACH_CHILD (row, &result->rows.root) {
+        if (!isnan(row->team.threads)) {
+            percycle_page_say(page, TONE_NORMAL,
+                              "The Team columns are for all threads together. Rates per cycle are "
+                              "per thread: work over the summed core cycles.");
+            break;
+        }
+    }
+    if (result->partial)
+        percycle_page_say(page, TONE_BAD, "This result is partial: the run was interrupted.");
+    for (size_t i = 0; i < result->notes.count; i++)
+        percycle_page_say(page, TONE_DOUBTFUL, percycle_arena_text(arena, "note: %s", result->notes.items[i]));
+    for (size_t i = 0; i < result->dropped.count; i++)
+        percycle_page_say(
+            page, TONE_DOUBTFUL,
+            percycle_arena_text(arena, "%s: %.0f", result->dropped.items[i].name, result->dropped.items[i].value));
+
+    const char *clock = percycle_context_text(result, "clock"), *reason = percycle_context_text(result, "clock_reason");
+    double ghz = percycle_context_number(result, "ghz");
+    percycle_page_say(page, TONE_FAINT,
+                      percycle_arena_text(arena, "cycles: %s (%s)%s. `percycle machine` says more.",
+                                          clock ? clock : "as marked", reason ? reason : "no reason was recorded",
+                                          ghz > 0 ? percycle_arena_text(arena, ", %.2f GHz", ghz) : ""));
+}
+
+bool percycle_write_table(FILE *stream, const struct result *result, enum sheet_style style) {
+    struct page page = {.stream = stream, .style = style};
+    draw_trees(&page, result);
+    draw_closing_lines(&page, result);
+    return percycle_page_finish(&page);
+}
