@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.21)
+
+# The public header is the one place that holds the version.
+file(STRINGS harness/include/percycle/base.h version_lines REGEX "^#define PERCYCLE_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
+list(JOIN version_numbers . version)
+
+project(percycle VERSION ${version} DESCRIPTION "A cycle-counting microbenchmark harness" LANGUAGES C)
+
+option(PERCYCLE_BUILD_BENCHMARKS "Build the bundled kernels and bench binaries" ${PROJECT_IS_TOP_LEVEL})
+option(PERCYCLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PERCYCLE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(PERCYCLE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The build type" FORCE)
+    endif()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/OwnCode.cmake)
+include(cmake/PercycleAddBench.cmake)
+
+add_subdirectory(harness)
+if(PERCYCLE_BUILD_BENCHMARKS OR PERCYCLE_BUILD_TESTS)
+    add_subdirectory(kernels)
+    add_subdirectory(bench)
+endif()
+if(PERCYCLE_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(PERCYCLE_INSTALL)
+    include(cmake/Install.cmake)
+endif()

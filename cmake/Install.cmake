@@ -1,0 +1,21 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/percycle)
+install(TARGETS percycle percycle_static percycle_main percycle_cli EXPORT percycle)
+install(DIRECTORY harness/include/ TYPE INCLUDE)
+install(EXPORT percycle NAMESPACE percycle:: FILE percycleTargets.cmake DESTINATION ${package_dir})
+
+# Every release keeps the API of the ones before it.
+write_basic_package_version_file(percycleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/percycleConfig.cmake cmake/PercycleAddBench.cmake ${PROJECT_BINARY_DIR}/percycleConfigVersion.cmake
+        DESTINATION ${package_dir})
+
+# The paths are relative to the .pc file, so that the installed tree can move.
+file(RELATIVE_PATH pc_to_includes ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(module IN ITEMS percycle percycle-main)
+    configure_file(cmake/${module}.pc.in ${module}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)

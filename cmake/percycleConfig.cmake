@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/percycleTargets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/PercycleAddBench.cmake")

@@ -1,0 +1,9 @@
+/* The subcommands of `percycle`. Each gets the arguments from its own name on, and returns the exit status. */
+#ifndef PERCYCLE_HARNESS_CLI_COMMANDS_H
+#define PERCYCLE_HARNESS_CLI_COMMANDS_H
+
+int percycle_events_command(int argc, char **argv);
+int percycle_machine_command(int argc, char **argv);
+int percycle_report_command(int argc, char **argv);
+
+#endif

@@ -1,0 +1,143 @@
+/* `percycle machine`: the context that a result would get here, for people to read. */
+#include "counters/estimate.h"
+#include "counters/tick_rate.h"
+#include "harness/cli/commands.h"
+#include "harness/run/delivery.h"
+#include "harness/run/driver/venue.h"
+#include "results/json.h"
+#include "results/text.h"
+
+#include <math.h>
+
+#define NAME "percycle machine"
+#define WATCH_NS 100000000
+
+static void watch_core(struct venue *venue, struct result *result) {
+    enum { MOST_PROBES = 20000 };
+    struct numbers readings = {0};
+    for (uint64_t began = percycle_now_ns(); percycle_now_ns() - began < WATCH_NS && readings.count < MOST_PROBES;) {
+        struct probe probe = percycle_probe();
+        percycle_quiet_record(&venue->quiet, probe.nops_per_cycle);
+        ARENA_APPEND(&result->arena, readings, probe.nops_per_cycle);
+        venue->ghz_sum += probe.cycles_per_tick * percycle_ticks_per_ns();
+        venue->ghz_count++;
+    }
+    double level = percycle_quiet_level(&venue->quiet), quiet = 0;
+    for (size_t i = 0; i < readings.count; i++)
+        quiet += percycle_is_quiet(readings.items[i], level);
+    percycle_venue_describe(venue, NULL, result);
+    percycle_context_set_number(result, "quiet_time_share", round(quiet / (double)readings.count * 100) / 100);
+}
+
+static void put_fact(FILE *stream, const char *heading, const char *text) {
+    if (!text)
+        return;
+    fprintf(stream, "%-14s", heading);
+    percycle_put_printable(stream, text);
+    fputc('\n', stream);
+}
+
+static void put_caches(FILE *stream, const struct result *result, struct arena *arena) {
+    const struct json_object *caches = json_object_object_get(result->context, "caches");
+    for (size_t i = 0; i < percycle_json_length(caches); i++) {
+        const struct json_object *cache = json_object_array_get_idx(caches, i);
+        double kibibytes = percycle_json_number(cache, "bytes") / 1024,
+               sharing = percycle_json_number(cache, "cpus_sharing");
+        bool in_mebibytes = fmod(kibibytes, 1024) == 0;
+        put_fact(stream, i == 0 ? "Caches" : "",
+                 percycle_arena_text(arena, "L%.0f %s, %s%s", percycle_json_number(cache, "level"),
+                                     percycle_json_text(cache, "type"),
+                                     isnan(kibibytes) ? "size unknown"
+                                                      : percycle_arena_text(arena, "%.0f %s",
+                                                                            in_mebibytes ? kibibytes / 1024 : kibibytes,
+                                                                            in_mebibytes ? "MiB" : "KiB"),
+                                     sharing > 1 ? percycle_arena_text(arena, ", shared by %.0f CPUs", sharing) : ""));
+    }
+}
+
+static const char *text_or(const struct result *result, const char *key, const char *otherwise) {
+    const char *text = percycle_context_text(result, key);
+    return text ? text : otherwise;
+}
+
+static const char *number_text(struct arena *arena, const struct result *result, const char *key) {
+    double number = percycle_context_number(result, key);
+    return isnan(number) ? "unknown" : percycle_arena_text(arena, "%g", number);
+}
+
+static bool write_facts(FILE *stream, const void *document, enum format format, enum sheet_style style) {
+    const struct result *result = document;
+    if (format == FORMAT_JSON)
+        return percycle_result_type.write(stream, document, format, style);
+    struct arena arena = {0};
+#define NUMBER(key) number_text(&arena, result, key)
+#define TEXT(...) percycle_arena_text(&arena, __VA_ARGS__)
+    put_fact(stream, "CPU",
+             TEXT("%s%s", text_or(result, "cpu", "unknown"),
+                  percycle_json_flag(result->context, "virtual_machine") ? ", in a virtual machine" : ""));
+    put_fact(stream, "Clock", TEXT("%s (%s)", text_or(result, "clock", ""), text_or(result, "clock_reason", "")));
+    put_fact(stream, "Remedy", percycle_context_text(result, "clock_remedy"));
+    put_fact(stream, "Read cost", TEXT("%s ns for one fenced counter read", NUMBER("counter_read_ns")));
+    put_fact(stream, "Speed",
+             TEXT("%.2f GHz, from a chain of multiplications", percycle_context_number(result, "ghz")));
+    put_fact(stream, "Quiet",
+             isnan(percycle_context_number(result, "quiet_level"))
+                 ? "never in 0.1 s: something else is using this core"
+                 : TEXT("%.0f%% of 0.1 s, at %s NOPs per cycle",
+                        100 * percycle_context_number(result, "quiet_time_share"), NUMBER("quiet_level")));
+    put_fact(stream, "Topology",
+             TEXT("packages: %s, cores: %s, CPUs: %s, allowed to this process: %s", NUMBER("packages"), NUMBER("cores"),
+                  NUMBER("cpus"), NUMBER("cpus_allowed")));
+    put_fact(stream, "Core kind", percycle_context_text(result, "core_kind"));
+    put_fact(stream, "SMT", TEXT("threads per core: %s", NUMBER("threads_per_core")));
+    put_fact(stream, "NUMA", TEXT("nodes: %s", NUMBER("numa_nodes")));
+    put_caches(stream, result, &arena);
+    put_fact(stream, "Governor", text_or(result, "governor", "unknown: the kernel does not show it"));
+    put_fact(stream, "Turbo", text_or(result, "turbo", "unknown: the kernel does not show it"));
+    put_fact(stream, "Kernel",
+             TEXT("Linux %s, %s", text_or(result, "kernel", ""), text_or(result, "architecture", "")));
+    bool whole = !arena.failed;
+    percycle_arena_free(&arena);
+    return whole;
+}
+
+static const struct document_type facts_type = {1 << FORMAT_TABLE | 1 << FORMAT_JSON, write_facts};
+
+static int describe(const struct run_options *options, const struct delivery *delivery) {
+    struct problem problem = {"out of memory"};
+    struct venue venue = {0};
+    struct result *result = percycle_result_new();
+    int status;
+    if (result && percycle_venue_open(&venue, options, &problem)) {
+        watch_core(&venue, result);
+        status = percycle_deliver(delivery, result, true, NAME) ? STATUS_FINE : STATUS_USAGE;
+    } else {
+        status = percycle_refuse(NAME, &problem);
+    }
+    percycle_venue_close(&venue);
+    percycle_result_free(result);
+    return status;
+}
+
+int percycle_machine_command(int argc, char **argv) {
+    struct run_options options;
+    struct problem problem;
+    bool has_good_variables = percycle_init_options(&options, &problem);
+    /* This is the command that explains why there is no counter, so that must not be an error here. */
+    if (options.settings.clock == CLOCK_WISH_PMU)
+        options.settings.clock = CLOCK_WISH_AUTO;
+    struct delivery delivery = {&facts_type, .arena = &options.arena};
+    const struct flag flags[] = {
+        {"cpu", "N", "Describe this CPU (default: one of the fastest kind)", percycle_take_index, &options.cpu},
+        {"format", "NAME", "The format of stdout: table or json", percycle_take_format, &delivery},
+        {"out", "FILE", "Also write to FILE, in the format of its extension", percycle_take_out, &delivery},
+        {0},
+    };
+    struct command command = {NAME, "[flags]", "Says which clock is in use, why, and how to get a better one.", flags,
+                              NULL};
+    int status = percycle_parse_flags(&command, &options.arena, argc, argv);
+    if (status == STATUS_GO_ON)
+        status = has_good_variables ? describe(&options, &delivery) : percycle_refuse(NAME, &problem);
+    percycle_free_options(&options);
+    return status;
+}

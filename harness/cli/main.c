@@ -1,0 +1,46 @@
+#include "harness/cli/commands.h"
+#include "harness/run/flags.h"
+
+#include <percycle.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *job;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"report", "Merge result files, and write them in any format", percycle_report_command},
+    {"machine", "Say which clock is in use and why, and describe the machine", percycle_machine_command},
+    {"events", "List and search the names of hardware events", percycle_events_command},
+};
+
+enum { COMMANDS = sizeof commands / sizeof *commands };
+
+static void print_help(FILE *stream) {
+    fputs("Usage: percycle COMMAND [arguments]\n\n", stream);
+    for (int i = 0; i < COMMANDS; i++)
+        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].job);
+    fputs("\n`percycle COMMAND --help` says more, and `percycle --version` prints the version.\n"
+          "Exit status: 0 fine, 1 slower, 2 bad usage or input, 3 a case failed or went missing.\n",
+          stream);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_USAGE;
+    }
+    for (int i = 0; i < COMMANDS; i++)
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
+        print_help(stdout);
+        return STATUS_FINE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("percycle %s\n", percycle_version());
+        return STATUS_FINE;
+    }
+    percycle_say("percycle", "unknown command '%s'; `percycle --help` lists them", argv[1]);
+    return STATUS_USAGE;
+}

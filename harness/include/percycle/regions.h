@@ -1,0 +1,213 @@
+/**
+ * @file
+ * Regions: count the cycles of any statement or block, in any program and on any thread.
+ *
+ * There is no set-up call. Regions nest, and a row stands for one path of labels. The table goes to stderr at exit.
+ *
+ * | Variable | Meaning |
+ * |---|---|
+ * | `PERCYCLE_OUT` | Write the result to this file instead. See percycle_write() for the name. |
+ * | `PERCYCLE_EVENTS` | More counters, by libpfm4 name, separated by commas. |
+ * | `PERCYCLE_CLOCK` | `auto` (the default), `pmu` or `estimated`. |
+ * | `PERCYCLE_FENCE` | `off` reads the counters unordered: half the cost, blurred edges. |
+ *
+ * Every function may be called from any thread. None aborts, writes to stdout, or changes errno, the locale or the
+ * affinity. Bad input gets one warning on stderr, and the program runs on.
+ */
+#ifndef PERCYCLE_REGIONS_H
+#define PERCYCLE_REGIONS_H
+
+#include <percycle/base.h>
+
+/* C11 and C++17 warn when a variadic macro is given no variable arguments, unless a system header defines it. */
+#pragma GCC system_header
+
+/**
+ * Runs `statement` once, as a region.
+ *
+ *     PROFILE("saxpy", saxpy(n, a, x, y), 8 * n, 2 * n, 4 * n);
+ *     PROFILE("saxpy", saxpy(n, a, x, y), .ops = 2 * n);
+ *     PROFILE("parse", rc = parse(text));
+ *
+ * `return`, `break`, `continue` and `goto` in the statement mean what they would without the wrapper, and close the
+ * region, as a C++ exception does. The label and the work are evaluated once, before the clock starts.
+ *
+ * @param label Any text. Labels are equal when their text is; the buffer may be reused at once.
+ * @param statement A statement or a block. A comma at its top level needs parentheses.
+ * @param ... The fields of percycle_work, by position or by name, in any arithmetic type. Those left out are 0.
+ */
+#define PERCYCLE_PROFILE(label, statement, ...) \
+    __extension__({                             \
+        PERCYCLE_OPEN_(label, __VA_ARGS__);     \
+        { statement; }                          \
+        (void)0;                                \
+    })
+
+/** Opens a region that lasts to the end of the enclosing block. The arguments are those of PERCYCLE_PROFILE(). */
+#define PERCYCLE_PROFILE_SCOPE(label, ...) PERCYCLE_REFUSE_JUMPS_ PERCYCLE_OPEN_(label, __VA_ARGS__)
+
+#ifndef PERCYCLE_NO_SHORT_NAMES
+/** The short name of PERCYCLE_PROFILE(). It is spelt out, since forwarding would expose the statement's commas. */
+#define PROFILE(label, statement, ...)      \
+    __extension__({                         \
+        PERCYCLE_OPEN_(label, __VA_ARGS__); \
+        { statement; }                      \
+        (void)0;                            \
+    })
+
+/** The short name of PERCYCLE_PROFILE_SCOPE(). */
+#define PROFILE_SCOPE(label, ...) PERCYCLE_REFUSE_JUMPS_ PERCYCLE_OPEN_(label, __VA_ARGS__)
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** Names one open region on the thread that began it. 0 stands for a region that is not being recorded. */
+typedef uint64_t percycle_token;
+
+#ifndef PERCYCLE_DISABLE
+
+/**
+ * Opens a region on this thread, inside the one that is open now. If that one has the same label, the call is direct
+ * recursion: it adds a call and its work to the same row, and its cycles are counted once.
+ *
+ * @return The token to give to percycle_end().
+ */
+PERCYCLE_API_ percycle_token percycle_begin(const char *label, percycle_work work);
+
+/**
+ * Closes the region of `token`, and any that a `longjmp` left open inside it. A token that is not open on this thread
+ * closes nothing, and is counted in the report.
+ */
+PERCYCLE_HOT_API_ void percycle_end(percycle_token token);
+
+/** Calls `function(argument)` once, as a region. */
+PERCYCLE_API_ void percycle_profile(const char *label, void (*function)(void *), void *argument, percycle_work work);
+
+/** Adds work to this thread's innermost open region, for amounts that are known only afterwards. */
+PERCYCLE_API_ void percycle_add_work(percycle_work work);
+
+/**
+ * Records a figure of your own in this thread's innermost open region, or in the body of a benchmark for its case.
+ * The row gets a column `name`, with the mean of the values recorded. A value must be finite.
+ */
+PERCYCLE_API_ void percycle_metric(const char *name, double value);
+
+/** Names this thread in the report, with up to 255 bytes that are copied. The defaults are "main" and "thread N". */
+PERCYCLE_API_ void percycle_thread_name(const char *name);
+
+/**
+ * Turns recording off (0) or on for all threads. It starts on. A region is recorded, whole, if it begins while capture
+ * is on. While capture is off, percycle_add_work() and percycle_metric() do nothing.
+ */
+PERCYCLE_API_ void percycle_capture(int on);
+
+/** Forgets what all threads have recorded. A region that is open goes on as a call that begins now, with no work; on
+ * another thread, one that ends within 10 ms may be dropped instead. */
+PERCYCLE_API_ void percycle_reset(void);
+
+/**
+ * Writes what has been recorded so far. Other threads may go on recording; a region that is still open counts as a
+ * call that ends now. The file is written whole or not at all. Do not call this from a signal handler.
+ *
+ * @param path The extension picks the format: `.json`, `.csv`, `.md`, or `.txt` or none for the table. `%p` becomes
+ *             the process ID, `%h` the host, `%r` the MPI or Slurm rank and `%%` a percent sign. A forked child adds
+ *             its process ID where there is no `%p`. NULL writes the table to stderr.
+ * @return 0, or -1 after a line on stderr that names the cause.
+ */
+PERCYCLE_API_ int percycle_write(const char *path);
+
+/** @return The version of the library in use, such as "0.1.0". */
+PERCYCLE_API_ const char *percycle_version(void);
+
+/* percycle_begin() with everything in registers. The second serves a label whose text the compiler knows: a hash of
+ * the text, made at compile time, finds the row without reading the label. */
+PERCYCLE_HOT_API_ percycle_token percycle_begin_(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
+                                                 uint64_t bytes_written);
+PERCYCLE_HOT_API_ percycle_token percycle_begin_known_(const char *label, uint64_t key, uint64_t bytes_read,
+                                                       uint64_t ops, uint64_t bytes_written);
+
+PERCYCLE_INLINE_ uint64_t percycle_stir_(uint64_t key, const char *label, size_t length, size_t offset) {
+    uint64_t word = 0;
+#define PERCYCLE_BYTE_(i) (offset + (i) < length ? (uint64_t)(unsigned char)label[offset + (i)] << 8 * (i) : 0)
+    word |= PERCYCLE_BYTE_(0) | PERCYCLE_BYTE_(1) | PERCYCLE_BYTE_(2) | PERCYCLE_BYTE_(3);
+    word |= PERCYCLE_BYTE_(4) | PERCYCLE_BYTE_(5) | PERCYCLE_BYTE_(6) | PERCYCLE_BYTE_(7);
+#undef PERCYCLE_BYTE_
+    key = (key ^ word) * 0x9e3779b97f4a7c15;
+    key = (key ^ key >> 32) * 0xd6e8feb86659fd93;
+    return key ^ key >> 32;
+}
+
+PERCYCLE_INLINE_ percycle_token percycle_open_(const char *label, percycle_work work) {
+    size_t length = label ? __builtin_strlen(label) : 0;
+#ifdef __OPTIMIZE__
+    if (__builtin_constant_p(length) && length > 0 && length <= 32) {
+        uint64_t key = percycle_stir_(percycle_stir_(1, label, length, 0), label, length, 8);
+        key = percycle_stir_(percycle_stir_(key, label, length, 16), label, length, 24);
+        if (__builtin_constant_p(key))
+            return percycle_begin_known_(label, key, work.bytes_read, work.ops, work.bytes_written);
+    }
+#endif
+    return percycle_begin_(label, length, work.bytes_read, work.ops, work.bytes_written);
+}
+
+PERCYCLE_INLINE_ void percycle_close_(const percycle_token *token) {
+    percycle_end(*token);
+}
+
+#define PERCYCLE_OPEN_(label, ...)                                                                              \
+    const percycle_token PERCYCLE_UNIQUE_(percycle_region_) __attribute__((cleanup(percycle_close_), unused)) = \
+        __extension__ percycle_open_((label), PERCYCLE_WORK_(__VA_ARGS__))
+
+#else /* PERCYCLE_DISABLE */
+
+PERCYCLE_INLINE_ percycle_token percycle_begin(const char *label, percycle_work work) {
+    return (void)label, (void)work, 0;
+}
+PERCYCLE_INLINE_ void percycle_end(percycle_token token) {
+    (void)token;
+}
+PERCYCLE_INLINE_ void percycle_profile(const char *label, void (*function)(void *), void *argument,
+                                       percycle_work work) {
+    (void)label, (void)work, function(argument);
+}
+PERCYCLE_INLINE_ void percycle_add_work(percycle_work work) {
+    (void)work;
+}
+PERCYCLE_INLINE_ void percycle_metric(const char *name, double value) {
+    (void)name, (void)value;
+}
+PERCYCLE_INLINE_ void percycle_thread_name(const char *name) {
+    (void)name;
+}
+PERCYCLE_INLINE_ void percycle_capture(int on) {
+    (void)on;
+}
+PERCYCLE_INLINE_ void percycle_reset(void) {}
+PERCYCLE_INLINE_ int percycle_write(const char *path) {
+    return (void)path, 0;
+}
+PERCYCLE_INLINE_ const char *percycle_version(void) {
+    return "disabled";
+}
+
+/* The label and the work are never evaluated, but they count as used. */
+#define PERCYCLE_OPEN_(label, ...) (void)__extension__(0 && percycle_begin((label), PERCYCLE_WORK_(__VA_ARGS__)))
+
+#endif
+
+/* gcc's C lets a goto or a case jump past a cleanup variable, which would close a region that never began. It does
+ * refuse to jump into the scope of a variably modified type. */
+#if !defined(__cplusplus) && !defined(__clang__) && !defined(PERCYCLE_DISABLE)
+#define PERCYCLE_REFUSE_JUMPS_ \
+    __extension__ typedef char PERCYCLE_UNIQUE_(percycle_no_jump_past_scope_)[((void)0, 1)] __attribute__((unused));
+#else
+#define PERCYCLE_REFUSE_JUMPS_
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,115 @@
+#include "harness/profile/report.h"
+
+#include "harness/context.h"
+#include "harness/profile/mishaps.h"
+#include "harness/profile/registry.h"
+#include "harness/profile/setup.h"
+#include "results/json.h"
+#include "results/merge.h"
+#include "results/output.h"
+
+#include <math.h>
+#include <percycle.h>
+#include <sched.h>
+#include <unistd.h>
+
+static struct result *collect(void) {
+    struct result *result = percycle_result_new();
+    if (!result)
+        return NULL;
+    percycle_collect_threads(result);
+    percycle_report_mishaps(result);
+    for (size_t i = 0; i < result->threads.count; i++)
+        percycle_merge_children(result, &result->rows, NULL, &result->threads.items[i]->root);
+    return result;
+}
+
+struct result *percycle_snapshot_regions(void) {
+    struct visit visit;
+    if (!percycle_enter(&visit))
+        return NULL;
+    struct result *result = collect();
+    percycle_leave(&visit);
+    return result;
+}
+
+/* A run of a program is one sample. */
+static void add_samples(struct result *result, struct tree *tree) {
+    FOR_EACH_ROW (row, tree) {
+        if (!isnan(row->cycles_per_call))
+            ARENA_APPEND(&result->arena, row->cycle_samples, row->cycles_per_call);
+        if (!isnan(row->ns_per_call))
+            ARENA_APPEND(&result->arena, row->ns_samples, row->ns_per_call);
+    }
+}
+
+static void describe(struct result *result, const struct setup *setup) {
+    percycle_describe_machine(result, &setup->clock, sched_getcpu());
+    percycle_json_set_flag(result->context, "fenced", setup->settings.fenced);
+    /* A counter stops while its thread sleeps, so only estimated cycles tell the core's speed. */
+    double cycles = 0, ns = 0;
+    FOR_EACH_CHILD (row, &result->rows.root) {
+        cycles += row->clock == ROW_CLOCK_ESTIMATED ? row->cycles : 0;
+        ns += row->clock == ROW_CLOCK_ESTIMATED ? row->ns_per_call * (double)row->calls.value : 0;
+    }
+    if (ns > 1000)
+        percycle_context_set_number(result, "ghz", round(cycles / ns * 1000) / 1000);
+    add_samples(result, &result->rows);
+    for (size_t i = 0; i < result->threads.count; i++)
+        add_samples(result, result->threads.items[i]);
+}
+
+static bool save(const struct result *result, const char *pattern, struct problem *problem) {
+    char path[PATH_MAX];
+    return percycle_expand_path(path, pattern, percycle_is_forked_child(), problem) &&
+           percycle_save(&percycle_result_type, result, path, problem);
+}
+
+static bool print(const struct result *result, struct problem *problem) {
+    return percycle_print(&percycle_result_type, result, FORMAT_TABLE, STDERR_FILENO, problem);
+}
+
+int percycle_write(const char *path) {
+    struct visit visit;
+    if (!percycle_enter(&visit))
+        return -1;
+    struct problem problem = {"cannot take a snapshot: out of memory"};
+    struct result *result = collect();
+    if (result)
+        describe(result, percycle_setup());
+    bool ok = result && (path ? save(result, path, &problem) : print(result, &problem));
+    if (!ok)
+        percycle_say("percycle", "%s", problem.text);
+    percycle_result_free(result);
+    percycle_leave(&visit);
+    return ok ? 0 : -1;
+}
+
+static void report_at_exit(struct result *result, const struct setup *setup) {
+    bool is_empty = !result->rows.root.first_child && result->dropped.count == 0;
+    if (is_empty && (!setup->out[0] || percycle_is_forked_child()))
+        return;
+    describe(result, setup);
+    struct problem problem;
+    if (setup->out[0] && save(result, setup->out, &problem))
+        return;
+    if (setup->out[0] && !setup->warned_of_out)
+        percycle_say("percycle", "PERCYCLE_OUT: %s; the table follows", problem.text);
+    if (!print(result, &problem))
+        percycle_say("percycle", "%s", problem.text);
+}
+
+void percycle_report_at_exit(void) {
+    const struct setup *setup = percycle_setup_if_done();
+    struct visit visit;
+    if (!setup || setup->is_hosted || !percycle_enter(&visit))
+        return;
+    percycle_close_own_regions();
+    struct result *result = collect();
+    if (result)
+        report_at_exit(result, setup);
+    else
+        percycle_say("percycle", "cannot report: out of memory");
+    percycle_result_free(result);
+    percycle_leave(&visit);
+}

@@ -1,0 +1,12 @@
+/* Turns a table into rows of the result model, while its thread may go on recording. */
+#ifndef PERCYCLE_HARNESS_PROFILE_ROWS_H
+#define PERCYCLE_HARNESS_PROFILE_ROWS_H
+
+#include "harness/profile/table.h"
+
+bool percycle_table_has_rows(const struct table *table);
+
+/* Merges the table's rows into `tree`. The caller holds the registry's lock. */
+void percycle_table_to_rows(const struct table *table, struct result *result, struct tree *tree);
+
+#endif

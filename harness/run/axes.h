@@ -1,0 +1,28 @@
+/* The text of axes: "n=100,4Ki,64..1Mi order=sorted,random". */
+#ifndef PERCYCLE_HARNESS_RUN_AXES_H
+#define PERCYCLE_HARNESS_RUN_AXES_H
+
+#include "results/problem.h"
+#include "results/result.h"
+
+struct axis {
+    const char *name;
+    struct texts values; /* numbers are spelt out in full */
+    bool is_numeric;
+};
+
+struct axes {
+    struct axis *items;
+    size_t count;
+};
+
+/* Appends the axes of `text`. */
+bool percycle_parse_axes(struct arena *arena, const char *text, struct axes *axes, struct problem *problem);
+
+/* NULL if there is none of that name. */
+const struct axis *percycle_find_axis(const struct axes *axes, const char *name);
+
+/* A whole number with an optional k, M, G, Ki, Mi or Gi, and nothing else. */
+bool percycle_parse_count(const char *text, uint64_t *count);
+
+#endif

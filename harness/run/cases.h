@@ -1,0 +1,33 @@
+/* Multiplies benchmarks out into the cases that the options ask for. */
+#ifndef PERCYCLE_HARNESS_RUN_CASES_H
+#define PERCYCLE_HARNESS_RUN_CASES_H
+
+#include "harness/run/catalogue.h"
+#include "harness/run/options.h"
+
+struct bench_case {
+    const char *id;
+    const struct benchmark *benchmark;
+    size_t benchmark_index;
+    struct params params;
+    int threads; /* 0 without --threads */
+    bool cold;
+};
+
+struct cases {
+    struct bench_case *items;
+    size_t count;
+};
+
+/* Appends the cases that pass the filter. */
+bool percycle_expand_cases(struct run_options *options, const struct catalogue *catalogue, struct cases *cases,
+                           struct problem *problem);
+
+/* Whether every --axis is one that some benchmark in the catalogues has. */
+bool percycle_check_axis_names(const struct run_options *options, const struct catalogue *const *catalogues,
+                               size_t count, struct problem *problem);
+
+/* Says why a run has no cases. */
+void percycle_explain_no_cases(const struct run_options *options, struct problem *problem);
+
+#endif

@@ -1,0 +1,36 @@
+#include "harness/run/delivery.h"
+
+#include "harness/settings.h"
+
+#include <unistd.h>
+
+bool percycle_take_format(void *target, const char *value, struct problem *problem) {
+    struct delivery *delivery = target;
+    delivery->has_format = true;
+    return percycle_format_by_name(delivery->type, value, &delivery->format, problem);
+}
+
+bool percycle_take_out(void *target, const char *value, struct problem *problem) {
+    struct delivery *delivery = target;
+    char *path = percycle_arena_alloc(delivery->arena, PATH_MAX);
+    if (!path)
+        return PROBLEM(problem, "out of memory");
+    ARENA_APPEND(delivery->arena, delivery->paths, path);
+    return percycle_expand_path(path, value, false, problem) && percycle_check_output(delivery->type, path, problem);
+}
+
+bool percycle_deliver(const struct delivery *delivery, const void *document, bool prints, const char *speaker) {
+    struct problem problem;
+    bool ok = true;
+    for (size_t i = 0; i < delivery->paths.count; i++) {
+        if (!percycle_save(delivery->type, document, delivery->paths.items[i], &problem)) {
+            percycle_say(speaker, "%s", problem.text);
+            ok = false;
+        }
+    }
+    if ((prints || !ok) && !percycle_print(delivery->type, document, delivery->format, STDOUT_FILENO, &problem)) {
+        percycle_say(speaker, "%s", problem.text);
+        ok = false;
+    }
+    return ok;
+}

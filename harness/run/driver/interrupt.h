@@ -1,0 +1,14 @@
+/* Lets a driver keep its finished rows when it is told to stop. The region library never comes here. */
+#ifndef PERCYCLE_HARNESS_RUN_DRIVER_INTERRUPT_H
+#define PERCYCLE_HARNESS_RUN_DRIVER_INTERRUPT_H
+
+/* Catches SIGINT and SIGTERM. */
+void percycle_catch_interrupts(void);
+
+/* The signal that was caught, or 0. */
+int percycle_interrupting_signal(void);
+
+/* Dies of that signal, if there was one, so that a shell loop stops too. */
+void percycle_pass_on_interrupt(void);
+
+#endif

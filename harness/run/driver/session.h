@@ -1,0 +1,70 @@
+/* One case in one worker: started, asked for batches, finished. */
+#ifndef PERCYCLE_HARNESS_RUN_DRIVER_SESSION_H
+#define PERCYCLE_HARNESS_RUN_DRIVER_SESSION_H
+
+#include "harness/run/driver/process.h"
+#include "harness/run/driver/venue.h"
+
+struct batches {
+    struct batch_figures *items; /* here each figure is per call, and `wall_ns` per step */
+    size_t count;
+};
+
+/* What is known of a case across its workers. */
+struct case_run {
+    const struct bench_case *spec;
+    const struct program *program;
+    struct result *result; /* holds the row, and all that the run keeps */
+    struct row *row;       /* gets notes, metrics, and the reason for a failure or a skip, as they come */
+    double spent_ns;       /* wall time, of the workers that have ended */
+
+    int64_t step_work[WORK_FIELDS]; /* negative if the case declared it so */
+    int own_threads;
+    bool prepares, has_regions;
+    uint64_t calls_per_batch; /* 0 until it has been sized */
+    double batch_ns;          /* the wall time of such a batch, with its preparation */
+};
+
+struct session {
+    struct venue *venue;
+    struct case_run *run;
+    struct process process;
+    uint64_t began_ns;
+    bool is_open;
+};
+
+/* What to ask a worker for. See `struct order` in the worker. */
+struct batch_request {
+    uint64_t calls, warm_ups, batches, quiet_wanted;
+    double shortest_ns, longest_ns;
+    bool with_regions;
+};
+
+/* Runs the body up to its loop. False if the case failed or was skipped, which its row then says, or on an interrupt.
+ * The worker counts as many of `events` as fit, in their order. */
+bool percycle_session_open(struct session *session, struct venue *venue, struct case_run *run,
+                           const struct event_list *events);
+
+/* Appends the batches to `batches`, and returns the whole answer for the caller to free. NULL closes the session. */
+struct json_object *percycle_session_measure(struct session *session, struct batch_request request, struct arena *arena,
+                                             struct batches *batches);
+
+/* Finds how many calls make a batch of about `batch_ns`, unless that is known. It warms the kernel up as it does. */
+bool percycle_session_size_batches(struct session *session, double batch_ns);
+
+/* Lets the body finish, with its checks. False as for opening. */
+bool percycle_session_close(struct session *session);
+
+/* The wall time since it was opened. */
+double percycle_session_age_ns(const struct session *session);
+
+/* How many copies of the body run. */
+int percycle_copies(const struct case_run *run);
+
+/* Whether the row has neither failed nor been skipped. */
+bool percycle_is_alive(const struct case_run *run);
+
+/* The wall time that a case may take in all, or 0 for no limit. */
+double percycle_timeout_ns(const struct run_options *options);
+
+#endif

@@ -1,0 +1,119 @@
+#include "harness/run/driver/summary.h"
+
+#include "harness/run/driver/sample.h"
+#include "results/statistics.h"
+
+#include <math.h>
+
+/* An empty loop takes one cycle a lap, or two if it straddles a cache line or shares its core. */
+#define EMPTY_LOOP_CYCLES 2.2
+#define NOTABLE_MEAN_RATIO 1.25
+#define NOTABLE_SPREAD 0.1
+
+static double quiet_level_for(const struct venue *venue, const struct case_run *run) {
+    return percycle_can_be_quiet(venue, run) ? percycle_quiet_level(&venue->quiet) : 0;
+}
+
+size_t percycle_quiet_rounds(const struct venue *venue, const struct measured_case *measured) {
+    double level = quiet_level_for(venue, &measured->run);
+    size_t quiet = 0;
+    for (size_t i = 0; i < measured->rounds.count; i++)
+        quiet += percycle_sample_of(&measured->rounds.items[i].batches, level).is_quiet;
+    return quiet;
+}
+
+void percycle_set_totals(const struct case_run *run, uint64_t steps) {
+    struct row *row = run->row;
+    row->calls = (struct total){true, steps * (uint64_t)percycle_copies(run)};
+    for (int field = 0; field < WORK_FIELDS; field++) {
+        if (run->step_work[field] < 0)
+            percycle_note_negative_work(run->result, row, field);
+        else if (__builtin_mul_overflow((uint64_t)run->step_work[field], steps, &row->work[field].value))
+            percycle_note_overflow(run->result, row, percycle_work_names[field]);
+        else
+            row->work[field].known = true;
+    }
+}
+
+static void add_events(const struct venue *venue, const struct measured_case *measured) {
+    for (size_t i = 0; i < venue->events.count; i++) {
+        const struct event_samples *samples = &measured->events[i];
+        struct figure event = {venue->events.events[i].name,
+                               percycle_median(samples->per_call.items, samples->per_call.count),
+                               (double)measured->run.row->calls.value, NULL};
+        if (isnan(event.value))
+            event.absent = samples->absent ? samples->absent : "the run ended before its turn on the PMU";
+        if (!event.absent || !venue->events.events[i].unasked)
+            percycle_figure_add(measured->run.result, &measured->run.row->events, event);
+    }
+}
+
+static void add_doubts(const struct venue *venue, const struct case_run *run, double typical_mean) {
+    struct result *result = run->result;
+    struct row *row = run->row;
+    if (row->cycles_per_call < EMPTY_LOOP_CYCLES)
+        percycle_add_note(result, &row->notes,
+                          "as fast as an empty loop: the compiler may have optimised the work away; "
+                          "see PERCYCLE_KEEP and PERCYCLE_OPAQUE");
+    else if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !(row->quiet_share < 0.5))
+        percycle_add_note(result, &row->notes,
+                          "the mean is well above this figure (see mean_cycles_per_call): some "
+                          "calls may be much slower than most");
+    if (row->quiet_share < 0.5)
+        percycle_add_note(result, &row->notes,
+                          "disturbed: %s processes found the core quiet, so this may read high; a "
+                          "longer --budget waits longer",
+                          row->quiet_share > 0 ? "few" : "no");
+    else if (percycle_spread(row->cycle_samples.items, row->cycle_samples.count) > NOTABLE_SPREAD)
+        percycle_add_note(result, &row->notes,
+                          "the processes disagree by more than 10%%; `samples` in the JSON has each");
+    if (percycle_copies(run) > venue->topology.separate_cores)
+        percycle_add_note(result, &row->notes, "some threads share a core");
+    if (!run->spec->benchmark->optimised)
+        percycle_add_note(result, &result->notes, "the benchmarks were compiled without optimisation");
+}
+
+void percycle_summarise(const struct venue *venue, struct measured_case *measured, size_t wanted) {
+    const struct case_run *run = &measured->run;
+    struct arena *arena = &run->result->arena;
+    struct row *row = run->row;
+    bool *is_kept = percycle_arena_alloc(arena, measured->rounds.count + 1);
+    if (!is_kept)
+        return;
+
+    double level = quiet_level_for(venue, run), cycle_sum = 0;
+    size_t quiet = percycle_quiet_rounds(venue, measured), quiet_left = quiet < wanted ? quiet : wanted;
+    size_t quiet_kept = quiet_left, others_left = wanted - quiet_left;
+    struct numbers walls = {0}, means = {0};
+    uint64_t steps = 0;
+    for (size_t i = 0; i < measured->rounds.count; i++) {
+        const struct round *round = &measured->rounds.items[i];
+        struct sample sample = percycle_sample_of(&round->batches, level);
+        size_t *left = sample.is_quiet ? &quiet_left : &others_left;
+        if (*left == 0)
+            continue;
+        --*left;
+        is_kept[i] = true;
+        steps += round->steps;
+        cycle_sum += percycle_sample_of(&round->batches, 0).mean_cycles * (double)round->steps;
+        ARENA_APPEND(arena, row->cycle_samples, sample.cycles);
+        ARENA_APPEND(arena, row->ns_samples, sample.ns);
+        ARENA_APPEND(arena, walls, sample.wall_ns);
+        ARENA_APPEND(arena, means, sample.mean_cycles);
+    }
+
+    row->clock = venue->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
+    percycle_set_totals(run, steps);
+    row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
+    row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
+    row->mean_cycles_per_call = cycle_sum / (double)steps;
+    if (percycle_can_be_quiet(venue, run))
+        row->quiet_share = (double)quiet_kept / (double)row->cycle_samples.count;
+    if (run->spec->threads || run->own_threads)
+        row->team =
+            (struct team){run->own_threads ? run->own_threads : run->spec->threads, percycle_copies(run),
+                          percycle_median(walls.items, walls.count), row->cycles_per_call * percycle_copies(run)};
+    add_events(venue, measured);
+    add_doubts(venue, run, percycle_median(means.items, means.count));
+    percycle_add_child_rows(run, &measured->children, is_kept, measured->rounds.count);
+}

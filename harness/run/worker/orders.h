@@ -1,0 +1,16 @@
+/* The leader's talk with the driver while the loop runs. The other members wait meanwhile. */
+#ifndef PERCYCLE_HARNESS_RUN_WORKER_ORDERS_H
+#define PERCYCLE_HARNESS_RUN_WORKER_ORDERS_H
+
+#include "harness/run/worker/state.h"
+
+/* Says that the case has reached its loop, and waits for an order. */
+void percycle_take_first_order(struct job *job);
+
+/* Records the members' batch. If that completes the order, it answers and waits for the next. */
+void percycle_end_batch(struct job *job);
+
+/* Blocks for the next message. NULL if the driver has gone. */
+struct json_object *percycle_await_message(struct channel *channel);
+
+#endif

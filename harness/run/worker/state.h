@@ -1,0 +1,110 @@
+/* What a worker knows of the case that it runs. Each copy of the body is a member; the first leads, and alone talks to
+ * the driver. */
+#ifndef PERCYCLE_HARNESS_RUN_WORKER_STATE_H
+#define PERCYCLE_HARNESS_RUN_WORKER_STATE_H
+
+#include "counters/estimate.h"
+#include "harness/run/catalogue.h"
+#include "harness/run/channel.h"
+#include "harness/run/worker/meter.h"
+#include "results/result.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdalign.h>
+
+/* What the driver has asked for: batches of `calls` calls, until every limit is met. */
+struct order {
+    uint64_t calls;
+    uint64_t warm_ups, fewest_batches;
+    double shortest_ns; /* measure at least this long */
+    double longest_ns;  /* and wait no longer than this for `quiet_wanted` quiet batches */
+    double quiet_level;
+    uint64_t quiet_wanted;
+    bool with_regions;
+    bool is_finish;
+};
+
+/* The figures of the order so far. */
+struct answer {
+    struct arena arena;
+    struct {
+        struct batch_figures *items;
+        size_t count;
+    } batches;
+    uint64_t began_ns, quiet_batches;
+    double events[PERCYCLE_MAX_EVENTS];
+    double speed_sum; /* in GHz, over the batches */
+};
+
+struct buffer {
+    char *start;
+    size_t bytes;
+    void *mapping;
+    size_t mapped_bytes;
+};
+
+/* A call of the statement is timed in a slice, and the two empty slices before it show what timing costs. */
+enum stage {
+    STAGE_BEFORE_LOOP,
+    STAGE_STARTING,
+    STAGE_LEARNING,
+    STAGE_WARMING,
+    STAGE_EMPTY,
+    STAGE_CALLS,
+    STAGE_AFTER_LOOP
+};
+
+struct percycle_bench {
+    alignas(128) struct job *job; /* members must not share a cache line */
+    int index;
+    pthread_t thread;
+    jmp_buf way_out;
+    struct arena arena;
+    struct {
+        struct buffer *items;
+        size_t count;
+    } buffers;
+    void (*before_each)(void *);
+    void *before_each_argument;
+    percycle_work work;
+
+    enum stage stage;
+    struct meter meter;
+    struct reading start, end;
+    uint64_t first_tick, last_tick; /* of the latest slice with calls */
+    double costs[MEASURES];         /* of timing a slice */
+    double sums[MEASURES];          /* of this batch */
+    uint64_t empty_slices, calls_left, switches_before;
+    percycle_token region;
+    struct probe probe; /* taken after the last batch */
+    double speed, nops; /* of the batch that has just ended */
+};
+
+struct job {
+    struct channel *channel;
+    const struct json_object *request;
+    const struct benchmark *benchmark;
+    bool uses_pmu, cold;
+    struct event_plan plan;
+    int thread_count, own_threads;
+    struct percycle_bench *members;
+
+    struct order order;
+    struct answer answer;
+    double batch_wall_ticks;
+    uint64_t batches_made;
+
+    /* The barrier. Once a member has left, the team is broken and nobody waits. */
+    alignas(128) unsigned arrived, generation;
+    bool is_broken;
+
+    pthread_mutex_t lock; /* for the outcome */
+    struct result *texts;
+    struct row outcome; /* its error, skipped, notes and metrics */
+};
+
+/* Whether the case has failed or been skipped. */
+bool percycle_job_is_over(struct job *job);
+
+#endif

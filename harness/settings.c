@@ -1,0 +1,112 @@
+#include "harness/settings.h"
+
+#include "counters/event_names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* An empty variable counts as unset. A set-user-ID program must not write where its caller says. */
+static const char *variable(const char *name) {
+    const char *value = secure_getenv(name);
+    return value && value[0] ? value : NULL;
+}
+
+void percycle_read_settings(struct settings *settings, void (*complain)(const char *text, void *state), void *state) {
+    *settings = (struct settings){.fenced = true, .out = variable("PERCYCLE_OUT")};
+    struct problem problem;
+
+    const char *clock = variable("PERCYCLE_CLOCK");
+    if (clock && strcasecmp(clock, "pmu") == 0) {
+        settings->clock = CLOCK_WISH_PMU;
+    } else if (clock && strcasecmp(clock, "estimated") == 0) {
+        settings->clock = CLOCK_WISH_ESTIMATED;
+    } else if (clock && strcasecmp(clock, "auto") != 0) {
+        percycle_describe_problem(&problem, "PERCYCLE_CLOCK is '%s'; use auto, pmu or estimated", clock);
+        complain(problem.text, state);
+    }
+
+    const char *fence = variable("PERCYCLE_FENCE");
+    if (fence && strcasecmp(fence, "off") == 0) {
+        settings->fenced = false;
+    } else if (fence && strcasecmp(fence, "on") != 0) {
+        percycle_describe_problem(&problem, "PERCYCLE_FENCE is '%s'; use on or off", fence);
+        complain(problem.text, state);
+    }
+
+    const char *events = variable("PERCYCLE_EVENTS");
+    char why[PERCYCLE_REASON_SIZE];
+    if (events && !percycle_events_parse(&settings->events, events, why)) {
+        percycle_describe_problem(&problem, "PERCYCLE_EVENTS: %s", why);
+        complain(problem.text, state);
+    }
+}
+
+long percycle_rank(void) {
+    /* MPI comes first: under mpirun in a Slurm job, every rank inherits one SLURM_PROCID. */
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK",
+                                        "SLURM_PROCID"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *value = variable(names[i]);
+        if (value && !value[strspn(value, "0123456789")])
+            return strtol(value, NULL, 10);
+    }
+    return -1;
+}
+
+static bool put_field(FILE *stream, char letter) {
+    char host[HOST_NAME_MAX + 1] = "";
+    switch (letter) {
+    case 'p': fprintf(stream, "%d", getpid()); return true;
+    case 'r': fprintf(stream, "%ld", percycle_rank() < 0 ? 0 : percycle_rank()); return true;
+    case '%': fputc('%', stream); return true;
+    case 'h':
+        gethostname(host, sizeof host - 1);
+        fputs(host, stream);
+        return true;
+    default: return false;
+    }
+}
+
+static bool has_pid_field(const char *pattern) {
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        if (at[1] == 'p')
+            return true;
+    return false;
+}
+
+/* Where the process ID goes in a name without %p. A device or a pipe keeps its name. */
+static const char *place_for_pid(const char *pattern) {
+    struct stat status;
+    if (has_pid_field(pattern) || strncmp(pattern, "/dev/std", 8) == 0 ||
+        (stat(pattern, &status) == 0 && !S_ISREG(status.st_mode)))
+        return NULL;
+    const char *extension = strrchr(pattern, '.');
+    return extension && !strchr(extension, '/') ? extension : pattern + strlen(pattern);
+}
+
+bool percycle_expand_path(char path[static PATH_MAX], const char *pattern, bool needs_pid, struct problem *problem) {
+    FILE *stream = fmemopen(path, PATH_MAX, "w");
+    if (!stream)
+        return PROBLEM(problem, "cannot write %s: out of memory", pattern);
+    path[0] = '\0';
+    const char *pid_place = needs_pid ? place_for_pid(pattern) : NULL;
+    bool known = true;
+    for (const char *at = pattern; known; at++) {
+        if (at == pid_place)
+            fprintf(stream, ".%d", getpid());
+        if (!*at)
+            break;
+        if (*at == '%')
+            known = put_field(stream, *++at);
+        else
+            fputc(*at, stream);
+    }
+    bool fits = fflush(stream) == 0 && ftell(stream) < PATH_MAX - 1;
+    fclose(stream);
+    if (!known)
+        return PROBLEM(problem, "cannot write %s: a %% must be followed by p, h, r or another %%", pattern);
+    return fits || PROBLEM(problem, "cannot write %.60s...: the name is too long", pattern);
+}

@@ -1,0 +1,19 @@
+# A file's name gives its instruction set. Only that file gets the flags, so the library runs on any CPU.
+file(GLOB sources CONFIGURE_DEPENDS *.c */reference.c */variants.c)
+file(GLOB references CONFIGURE_DEPENDS */reference.c)
+set_source_files_properties(${references} PROPERTIES
+    COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    file(GLOB avx2 CONFIGURE_DEPENDS */avx2.c)
+    set_source_files_properties(${avx2} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+    list(APPEND sources ${avx2})
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+    file(GLOB neon CONFIGURE_DEPENDS */neon.c)
+    list(APPEND sources ${neon})
+endif()
+
+add_library(percycle_kernels STATIC ${sources})
+percycle_own_code(percycle_kernels)
+# -fno-builtin keeps the compiler from turning a loop into a call to memcpy.
+target_compile_options(percycle_kernels PRIVATE -fno-builtin -falign-functions=64 -falign-loops=32)
