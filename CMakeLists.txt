@@ -9,6 +9,7 @@ project(percycle VERSION ${version} DESCRIPTION "A cycle-counting microbenchmark
 
 option(PERCYCLE_BUILD_BENCHMARKS "Build the bundled kernels and bench binaries" ${PROJECT_IS_TOP_LEVEL})
 option(PERCYCLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PERCYCLE_BUILD_FIGURES "Build the programs that scripts/figures runs" OFF)
 option(PERCYCLE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(PERCYCLE_WERROR "Treat warnings as errors" OFF)
 

@@ -1,9 +1,22 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+function(percycle_add_bundled_bench name)
+    percycle_add_bench(${name} ${ARGN})
+    percycle_own_code(${name})
+    target_link_libraries(${name} PRIVATE percycle_kernels m)
+    add_dependencies(percycle_benchmarks ${name})
+endfunction()
+
 add_custom_target(percycle_benchmarks)
+add_dependencies(percycle_benchmarks percycle_cli)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM stem)
-    percycle_add_bench(bench_${stem} ${source})
-    percycle_own_code(bench_${stem})
-    target_link_libraries(bench_${stem} PRIVATE percycle_kernels m)
-    add_dependencies(percycle_benchmarks bench_${stem})
+    percycle_add_bundled_bench(bench_${stem} ${source})
 endforeach()
+
+# Every file in one binary, which gives scripts/run-bench one table.
+percycle_add_bundled_bench(all_benchmarks ${sources})
+
+if(PERCYCLE_BUILD_FIGURES)
+    add_subdirectory(figures)
+endif()

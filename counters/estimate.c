@@ -14,7 +14,7 @@
 static struct {
     double read_ticks;       /* what timing nothing reads */
     double multiply_latency; /* in cycles */
-    uint64_t multiply_laps, nop_laps;
+    uint64_t multiply_laps, add_laps, nop_laps;
 } calibration;
 
 static double time_loop(void (*loop)(uint64_t), uint64_t laps) {
@@ -43,20 +43,21 @@ static double measure_read_ticks(void) {
 }
 
 static uint64_t laps_lasting(void (*loop)(uint64_t), double ticks) {
-    return (uint64_t)ceil(ticks / best_ticks_per_lap(loop, 64, 3));
+    return (uint64_t)ceil(ticks / best_ticks_per_lap(loop, 64, 6));
 }
 
 static void calibrate(void) {
     calibration.read_ticks = measure_read_ticks();
     double loop_ticks = STEPS_PER_LOOP * fmax(1, SMALLEST_STEP_NS * percycle_ticks_per_ns());
     calibration.multiply_laps = laps_lasting(percycle_multiply_chain, loop_ticks);
+    calibration.add_laps = laps_lasting(percycle_add_chain, loop_ticks);
     calibration.nop_laps = laps_lasting(percycle_nop_loop, loop_ticks / 2);
 
     /* An addition takes one cycle, but a busy sibling slows a chain of them by up to a sixth and leaves multiplications
      * alone. So additions only serve to find the multiplier's whole-number latency, and doubt is rounded up. */
     double add = INFINITY, multiply = INFINITY;
     for (int try = 0; try < 12; try++) {
-        add = fmin(add, best_ticks_per_lap(percycle_add_chain, 2 * calibration.multiply_laps, 1));
+        add = fmin(add, best_ticks_per_lap(percycle_add_chain, calibration.add_laps, 1));
         multiply = fmin(multiply, best_ticks_per_lap(percycle_multiply_chain, calibration.multiply_laps, 1));
     }
     calibration.multiply_latency = fmax(1, ceil(multiply / add - 0.3));
@@ -67,11 +68,21 @@ static void calibrate_once(void) {
     pthread_once(&once, calibrate);
 }
 
+static double speed_by_multiplying(void) {
+    return PERCYCLE_CHAIN_LAP * calibration.multiply_latency /
+           best_ticks_per_lap(percycle_multiply_chain, calibration.multiply_laps, 1);
+}
+
 double percycle_cycles_per_tick(void) {
     calibrate_once();
-    /* An interrupt can only make a chain look slow, so the better of two is kept. */
-    double ticks_per_lap = best_ticks_per_lap(percycle_multiply_chain, calibration.multiply_laps, 2);
-    return PERCYCLE_CHAIN_LAP * calibration.multiply_latency / ticks_per_lap;
+    /* A chain can only be slowed: both by an interrupt, and each by a sibling that wants the same unit. So the faster
+     * is the truer. The additions are only believed when they differ by more than the noise of the clock. */
+    double by_multiplying = speed_by_multiplying();
+    double by_adding = PERCYCLE_CHAIN_LAP / best_ticks_per_lap(percycle_add_chain, calibration.add_laps, 1);
+    if (by_adding < 1.01 * by_multiplying && by_adding > 0.8 * by_multiplying)
+        return by_multiplying;
+    double again = speed_by_multiplying();
+    return fmax(fmax(by_multiplying, again), by_adding);
 }
 
 struct probe percycle_probe(void) {

@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_COUNTERS_ESTIMATE_H
 #define PERCYCLE_COUNTERS_ESTIMATE_H
 
-/* This core's speed right now, from about 6 us of dependent multiplications. */
+/* This core's speed right now, from about 6 us of dependent multiplications and additions. */
 double percycle_cycles_per_tick(void);
 
 struct probe {

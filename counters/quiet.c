@@ -8,7 +8,9 @@
 enum {
     PEAK_REACH = 1, /* a peak is three bins wide */
     FLANK_BINS = 6, /* and stands well above this many bins to either side */
-    FEWEST_IN_PEAK = 8
+    FEWEST_IN_PEAK = 8,
+    MISJUDGED_BINS = 30, /* how far a slowed chain can shift a peak */
+
 };
 
 /* Every x86 core with two hyperthreads is at least four wide, so a lower peak is most likely a steady neighbour. */
@@ -33,23 +35,30 @@ static uint64_t readings_in(const struct quiet_history *history, int first, int 
     return sum;
 }
 
-/* A core that is alone gives the same rate again and again, and a shared one gives a smear below it. So the level is
- * the highest sharp peak. The highest reading would not do: it may come from a disturbed speed estimate, or be the top
- * of the smear in a run that never saw quiet. */
+/* The readings in a sharp peak at `bin`, or 0 if there is none. */
+static uint64_t peak_at(const struct quiet_history *history, int bin) {
+    uint64_t peak = readings_in(history, bin - PEAK_REACH, bin + PEAK_REACH);
+    uint64_t below = readings_in(history, bin - PEAK_REACH - FLANK_BINS, bin - PEAK_REACH - 1);
+    uint64_t above = readings_in(history, bin + PEAK_REACH + 1, bin + PEAK_REACH + FLANK_BINS);
+    bool is_summit = history->bins[bin] >= history->bins[bin - 1] && history->bins[bin] >= history->bins[bin + 1];
+    bool is_sharp = peak >= 2 * below && peak >= 4 * above;
+    return is_summit && is_sharp && peak >= FEWEST_IN_PEAK && peak >= history->readings / 1000 ? peak : 0;
+}
+
+/* A core that is alone gives the same rate again and again, and a shared one gives a smear below it, or a peak at about
+ * half. So the level is the highest sharp peak. The highest reading would not do: it may be the top of the smear in a
+ * run that never saw quiet. A peak that a much larger one follows closely comes from a misjudged speed. */
 double percycle_quiet_level(const struct quiet_history *history) {
-    for (int bin = PERCYCLE_QUIET_BINS - 2; bin > 0; bin--) {
-        uint64_t peak = readings_in(history, bin - PEAK_REACH, bin + PEAK_REACH);
-        uint64_t below = readings_in(history, bin - PEAK_REACH - FLANK_BINS, bin - PEAK_REACH - 1);
-        uint64_t above = readings_in(history, bin + PEAK_REACH + 1, PERCYCLE_QUIET_BINS);
-        bool is_summit = history->bins[bin] >= history->bins[bin - 1] && history->bins[bin] >= history->bins[bin + 1];
-        if (!is_summit || peak < FEWEST_IN_PEAK || peak < history->readings / 1000 || peak < 2 * below ||
-            peak < 4 * above)
-            continue;
-        double level = LOWEST_RATE * pow(BIN_RATIO, bin);
-        bool is_nearly_all = peak + below >= history->readings - history->readings / 20 && above <= peak / 100;
-        return level >= NARROWEST_SMT_CORE || is_nearly_all ? level : 0;
-    }
-    return 0;
+    int top = 0;
+    for (int bin = PERCYCLE_QUIET_BINS - 2; bin > 0 && bin > top - MISJUDGED_BINS; bin--)
+        if (history->bins[bin] && peak_at(history, bin) > (top ? 4 * peak_at(history, top) : 0))
+            top = bin;
+    double level = LOWEST_RATE * pow(BIN_RATIO, top);
+    uint64_t near = readings_in(history, top - PEAK_REACH - FLANK_BINS, top + PEAK_REACH);
+    uint64_t higher = readings_in(history, top + PEAK_REACH + 1, PERCYCLE_QUIET_BINS);
+    bool is_nearly_all = near >= history->readings - history->readings / 20 && higher <= near / 100;
+    bool is_overtopped = higher > near / 4;
+    return top && !is_overtopped && (level >= NARROWEST_SMT_CORE || is_nearly_all) ? level : 0;
 }
 
 bool percycle_is_quiet(double nops_per_cycle, double level) {

@@ -96,7 +96,7 @@ static void put_record(struct record record, const struct result *result, const 
     put_number(&record, "min_cycles", row->min_cycles);
     put_number(&record, "max_cycles", row->max_cycles);
     put_number(&record, "mean_cycles_per_call", row->mean_cycles_per_call);
-    put_number(&record, "quiet_share", row->quiet_share);
+    put_number(&record, "quiet_share", percycle_quiet_share(row));
     put_number(&record, "team_threads", row->team.threads);
     put_number(&record, "team_wall_ns", row->team.wall_ns);
     put_number(&record, "team_core_cycles", row->team.core_cycles);

@@ -3,6 +3,7 @@
 #include "results/statistics.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static double divide(double dividend, double divisor) {
     return divisor > 0 ? dividend / divisor : NAN;
@@ -49,4 +50,26 @@ double percycle_self_cycles(const struct row *row) {
 double percycle_row_spread(const struct row *row) {
     const struct numbers *samples = row->cycle_samples.count ? &row->cycle_samples : &row->ns_samples;
     return percycle_spread(samples->items, samples->count);
+}
+
+double percycle_quiet_share(const struct row *row) {
+    double quiet = 0;
+    for (size_t i = 0; i < row->quiet_samples.count; i++)
+        quiet += row->quiet_samples.items[i] > 0;
+    return divide(quiet, (double)row->quiet_samples.count);
+}
+
+double percycle_quiet_cycles(const struct row *row) {
+    size_t samples = row->cycle_samples.count, count = 0;
+    double *cycles = samples && samples == row->quiet_samples.count ? malloc(samples * sizeof *cycles) : NULL;
+    for (size_t i = 0; cycles && i < samples; i++)
+        if (row->quiet_samples.items[i] > 0)
+            cycles[count++] = row->cycle_samples.items[i];
+    double median = percycle_median(cycles, count);
+    free(cycles);
+    return median;
+}
+
+bool percycle_is_disturbed(const struct row *row) {
+    return percycle_quiet_share(row) <= 0.5 && !(row->cycles_per_call <= 1.02 * percycle_quiet_cycles(row));
 }

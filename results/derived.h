@@ -26,4 +26,14 @@ double percycle_self_cycles(const struct row *row);
 /* The spread between processes, of cycles or else of time. */
 double percycle_row_spread(const struct row *row);
 
+/* The share of the samples that were taken on a quiet core. */
+double percycle_quiet_share(const struct row *row);
+
+/* The median of those samples' cycles. */
+double percycle_quiet_cycles(const struct row *row);
+
+/* Whether a busy neighbour may have raised the row's figure: most samples had no quiet, and those that had, if any, are
+ * lower. */
+bool percycle_is_disturbed(const struct row *row);
+
 #endif

@@ -132,7 +132,6 @@ static void read_fields(struct reader *reader, const struct json_object *object,
     row->min_cycles = read_amount(reader, object, "min_cycles");
     row->max_cycles = read_amount(reader, object, "max_cycles");
     row->mean_cycles_per_call = read_amount(reader, object, "mean_cycles_per_call");
-    row->quiet_share = read_amount(reader, object, "quiet_share");
 
     const struct json_object *team = read_member(reader, object, "team", json_type_object);
     row->team = (struct team){read_amount(reader, team, "threads"), read_amount(reader, team, "calls_per_step"),
@@ -140,6 +139,7 @@ static void read_fields(struct reader *reader, const struct json_object *object,
     const struct json_object *samples = read_member(reader, object, "samples", json_type_object);
     read_samples(reader, samples, "cycles", &row->cycle_samples);
     read_samples(reader, samples, "ns", &row->ns_samples);
+    read_samples(reader, samples, "quiet", &row->quiet_samples);
 
     double weight = row->calls.known ? (double)row->calls.value : 1;
     read_figures(reader, object, "events", weight, &row->events);

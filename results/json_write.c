@@ -86,13 +86,14 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     percycle_json_set_number(object, "max_cycles", row->max_cycles);
     percycle_json_set_number(object, "mean_cycles_per_call", row->mean_cycles_per_call);
     percycle_json_set_number(object, "spread", percycle_row_spread(row));
-    percycle_json_set_number(object, "quiet_share", row->quiet_share);
+    percycle_json_set_number(object, "quiet_share", percycle_quiet_share(row));
     percycle_json_set_number(object, "ipc", percycle_ipc(row));
     if (!isnan(row->team.threads))
         set_team(object, row);
     if (row->cycle_samples.count || row->ns_samples.count) {
         set_samples(member_object(object, "samples"), "cycles", &row->cycle_samples);
         set_samples(member_object(object, "samples"), "ns", &row->ns_samples);
+        set_samples(member_object(object, "samples"), "quiet", &row->quiet_samples);
     }
     set_figures(object, "events", &row->events);
     set_figures(object, "metrics", &row->metrics);

@@ -51,7 +51,7 @@ static void copy_figures(struct row *into, const struct row *from) {
     into->min_cycles = from->min_cycles;
     into->max_cycles = from->max_cycles;
     into->mean_cycles_per_call = from->mean_cycles_per_call;
-    into->quiet_share = from->quiet_share;
+
     into->team = from->team;
 }
 
@@ -91,7 +91,6 @@ static void combine_figures(struct result *result, struct row *into, const struc
     into->max_cycles = isnan(into->max_cycles + from->max_cycles) ? NAN : fmax(into->max_cycles, from->max_cycles);
     into->mean_cycles_per_call =
         weighted_mean(into->mean_cycles_per_call, calls, from->mean_cycles_per_call, more_calls);
-    into->quiet_share = weighted_mean(into->quiet_share, runs, from->quiet_share, more_runs);
     into->team.wall_ns = weighted_mean(into->team.wall_ns, runs, from->team.wall_ns, more_runs);
     into->team.core_cycles = weighted_mean(into->team.core_cycles, runs, from->team.core_cycles, more_runs);
 
@@ -119,6 +118,7 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
     }
     add_samples(result, &into->cycle_samples, &from->cycle_samples);
     add_samples(result, &into->ns_samples, &from->ns_samples);
+    add_samples(result, &into->quiet_samples, &from->quiet_samples);
     if (!has_figures(into))
         copy_figures(into, from);
     else if (has_figures(from))

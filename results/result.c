@@ -79,7 +79,7 @@ struct row percycle_blank_row(void) {
         .min_cycles = NAN,
         .max_cycles = NAN,
         .mean_cycles_per_call = NAN,
-        .quiet_share = NAN,
+
         .team = {NAN, NAN, NAN, NAN},
     };
 }

@@ -86,8 +86,8 @@ struct row {
     double cycles, min_cycles, max_cycles;
 
     /* Benchmarks. */
-    double mean_cycles_per_call; /* over every batch, where `cycles_per_call` favours the fast ones */
-    double quiet_share;          /* of the samples, those taken while the core was quiet */
+    double mean_cycles_per_call;  /* over every batch, where `cycles_per_call` favours the fast ones */
+    struct numbers quiet_samples; /* for each sample, 1 if the core was quiet and 0 if not */
     struct team team;
 };
 

@@ -133,7 +133,7 @@ static void add_row(struct layout *layout, const struct result *result, const st
         line->tone = row->error ? TONE_BAD : TONE_FAINT;
     } else {
         fill_cells(layout, line->cells, row);
-        line->tone = row->quiet_share < 0.5 ? TONE_DOUBTFUL : TONE_NORMAL;
+        line->tone = percycle_is_disturbed(row) ? TONE_DOUBTFUL : TONE_NORMAL;
     }
     for (size_t i = 0; i < row->notes.count; i++)
         percycle_sheet_add_footnote(&layout->sheet, line, row->notes.items[i]);

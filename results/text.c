@@ -91,10 +91,10 @@ const char *percycle_short_number(char text[static PERCYCLE_NUMBER_SIZE], double
         snprintf(text, PERCYCLE_NUMBER_SIZE, "%.3g%s", value, suffixes[scale]);
     else
         snprintf(text, PERCYCLE_NUMBER_SIZE, "%.*f%s",
-                 size >= 999.95           ? 0
-                 : size >= 99.995         ? 1
-                 : size >= 1 || size == 0 ? 2
-                                          : 3,
+                 size >= 999.95                ? 0
+                 : size >= 99.995              ? 1
+                 : size >= 0.9995 || size == 0 ? 2
+                                               : 3,
                  value, suffixes[scale]);
     return text;
 }

@@ -1,0 +1,49 @@
+percycle_find_dependency(cmocka cmocka.h libcmocka-dev)
+
+# Tests of parts: one cmocka program for each file. Exit status 77 means that the hardware is missing.
+function(percycle_add_unit_test source library)
+    cmake_path(GET source STEM name)
+    add_executable(test_${name} ${source})
+    percycle_own_code(test_${name})
+    target_link_libraries(test_${name} PRIVATE ${library} percycle_kernels percycle_dependency::cmocka)
+    add_test(NAME unit.${name} COMMAND test_${name})
+    set_tests_properties(unit.${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 120)
+endfunction()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source IN LISTS unit_tests)
+    percycle_add_unit_test(${source} percycle_static)
+endforeach()
+
+# The library again, with a scripted clock in place of the machine's, so that tests can assert exact times.
+get_target_property(scripted_sources percycle_objects SOURCES)
+list(FILTER scripted_sources EXCLUDE REGEX "/counters/(loops|cpu_time)\\.c$")
+add_library(percycle_scripted STATIC ${scripted_sources} scripted/script.c)
+percycle_own_code(percycle_scripted)
+target_include_directories(percycle_scripted BEFORE PUBLIC scripted)
+target_link_libraries(percycle_scripted PUBLIC percycle_dependencies)
+percycle_add_unit_test(scripted/region_timing.c percycle_scripted)
+add_executable(scripted_bench scripted/bench.c ../harness/run/main.c)
+percycle_own_code(scripted_bench)
+target_link_libraries(scripted_bench PRIVATE percycle_scripted)
+
+add_subdirectory(programs)
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
+# Tests of the whole: one CTest test for each Python module, which runs the programs as a user would.
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+function(percycle_add_python_test name source label)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B ${source})
+    set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
+        "BUILD_DIR=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+endfunction()
+
+file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(source IN LISTS e2e_tests)
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${source})
+    percycle_add_python_test(e2e.${name} ${source} e2e)
+endforeach()
+percycle_add_python_test(emulated_pmu ${CMAKE_CURRENT_SOURCE_DIR}/emulated_pmu/test_guest.py emulated-pmu)

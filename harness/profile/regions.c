@@ -118,7 +118,7 @@ static bool folds_into_current(const struct table *table, const char *label, siz
 static struct node *prepare(const char *label, size_t length) {
     struct visit visit;
     if (!percycle_enter(&visit)) {
-        if (percycle_own_table->upkeep_due != UINT64_MAX) /* not one of the upkeep's own trials */
+        if (!percycle_is_trial(percycle_own_table, label))
             percycle_count_mishap(MISHAP_IN_HANDLER);
         return NULL;
     }

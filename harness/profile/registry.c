@@ -235,7 +235,7 @@ bool percycle_is_forked_child(void) {
 }
 
 bool percycle_is_parents_token(uint64_t token) {
-    return token >> 48 <= registry.tables_before_fork;
+    return token >> 48 > 0 && token >> 48 <= registry.tables_before_fork;
 }
 
 void percycle_collect_threads(struct result *result) {

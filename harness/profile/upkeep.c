@@ -133,3 +133,7 @@ void percycle_measure_costs(struct table *table, uint64_t began) {
     double interval_ns = fmin(fmax(affordable_ns, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS);
     table->upkeep_due = table->last_upkeep + (table->has_costs ? (uint64_t)(interval_ns * percycle_ticks_per_ns()) : 0);
 }
+
+bool percycle_is_trial(const struct table *table, const char *label) {
+    return table->upkeep_due == UINT64_MAX && (!strcmp(label, TRIAL_PARENT_LABEL) || !strcmp(label, TRIAL_CHILD_LABEL));
+}

@@ -10,4 +10,7 @@ void percycle_retune(struct table *table, uint64_t now);
 /* Measures the wrapper on this thread's own table, and sets the next upkeep. This one began at `began`. */
 void percycle_measure_costs(struct table *table, uint64_t began);
 
+/* Whether a region is one of those measurements, and not the program's. */
+bool percycle_is_trial(const struct table *table, const char *label);
+
 #endif

@@ -24,6 +24,10 @@
 #define PERCYCLE_JOIN_(left, right) PERCYCLE_PASTE_(left, right)
 #define PERCYCLE_UNIQUE_(stem) PERCYCLE_JOIN_(stem, __COUNTER__)
 
+/* C11 and C++17 warn when a variadic macro is given no variable arguments. gcc keeps quiet for a macro from a system
+ * header, and clang for one that pastes a comma onto them, which it may do in the arguments of this. */
+#define PERCYCLE_MAY_BE_EMPTY_(...)
+
 /**
  * The work that one call does. percycle divides it by the call's cycles to give the three rates.
  *

@@ -28,7 +28,9 @@
  *            `k`, `M`, `G`, `Ki`, `Mi` or `Gi` (`"n=100,4Ki"`), doubling ranges (`"n=64..4Ki"`) or words
  *            (`"order=sorted,random"`). A case's ID is `name/axis=value/...`.
  */
-#define PERCYCLE_BENCH(name, ...) PERCYCLE_BENCH_(#name, percycle_bench_##name, percycle_add_##name##_, __VA_ARGS__)
+#define PERCYCLE_BENCH(name, ...)            \
+    PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \
+    PERCYCLE_BENCH_(#name, percycle_bench_##name, percycle_add_##name##_, __VA_ARGS__)
 
 /**
  * Measures `statement`: repeats it inline, in batches, with a memory clobber after each call. A case has exactly one
@@ -37,25 +39,29 @@
  * @param statement A statement or a block. A comma at its top level needs parentheses.
  * @param ... The work of one call, as in PROFILE().
  */
-#define PERCYCLE_PROFILE_LOOP(statement, ...) \
-    __extension__({                           \
-        PERCYCLE_REPEAT_(__VA_ARGS__) {       \
-            statement;                        \
-        }                                     \
-        (void)0;                              \
+#define PERCYCLE_PROFILE_LOOP(statement, ...)    \
+    __extension__({                              \
+        PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \
+        PERCYCLE_REPEAT_(__VA_ARGS__) {          \
+            statement;                           \
+        }                                        \
+        (void)0;                                 \
     })
 
 #ifndef PERCYCLE_NO_SHORT_NAMES
 /** The short name of PERCYCLE_BENCH(). */
-#define BENCH(name, ...) PERCYCLE_BENCH_(#name, percycle_bench_##name, percycle_add_##name##_, __VA_ARGS__)
+#define BENCH(name, ...)                     \
+    PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \
+    PERCYCLE_BENCH_(#name, percycle_bench_##name, percycle_add_##name##_, __VA_ARGS__)
 
 /** The short name of PERCYCLE_PROFILE_LOOP(). */
-#define PROFILE_LOOP(statement, ...)    \
-    __extension__({                     \
-        PERCYCLE_REPEAT_(__VA_ARGS__) { \
-            statement;                  \
-        }                               \
-        (void)0;                        \
+#define PROFILE_LOOP(statement, ...)             \
+    __extension__({                              \
+        PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \
+        PERCYCLE_REPEAT_(__VA_ARGS__) {          \
+            statement;                           \
+        }                                        \
+        (void)0;                                 \
     })
 #endif
 

@@ -19,7 +19,6 @@
 
 #include <percycle/base.h>
 
-/* C11 and C++17 warn when a variadic macro is given no variable arguments, unless a system header defines it. */
 #pragma GCC system_header
 
 /**
@@ -36,27 +35,29 @@
  * @param statement A statement or a block. A comma at its top level needs parentheses.
  * @param ... The fields of percycle_work, by position or by name, in any arithmetic type. Those left out are 0.
  */
-#define PERCYCLE_PROFILE(label, statement, ...) \
-    __extension__({                             \
-        PERCYCLE_OPEN_(label, __VA_ARGS__);     \
-        { statement; }                          \
-        (void)0;                                \
+#define PERCYCLE_PROFILE(label, statement, ...)                                      \
+    __extension__({                                                                  \
+        PERCYCLE_OPEN_(label, __VA_ARGS__) PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__); \
+        { statement; }                                                               \
+        (void)0;                                                                     \
     })
 
 /** Opens a region that lasts to the end of the enclosing block. The arguments are those of PERCYCLE_PROFILE(). */
-#define PERCYCLE_PROFILE_SCOPE(label, ...) PERCYCLE_REFUSE_JUMPS_ PERCYCLE_OPEN_(label, __VA_ARGS__)
+#define PERCYCLE_PROFILE_SCOPE(label, ...) \
+    PERCYCLE_REFUSE_JUMPS_ PERCYCLE_OPEN_(label, __VA_ARGS__) PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__)
 
 #ifndef PERCYCLE_NO_SHORT_NAMES
 /** The short name of PERCYCLE_PROFILE(). It is spelt out, since forwarding would expose the statement's commas. */
-#define PROFILE(label, statement, ...)      \
-    __extension__({                         \
-        PERCYCLE_OPEN_(label, __VA_ARGS__); \
-        { statement; }                      \
-        (void)0;                            \
+#define PROFILE(label, statement, ...)                                               \
+    __extension__({                                                                  \
+        PERCYCLE_OPEN_(label, __VA_ARGS__) PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__); \
+        { statement; }                                                               \
+        (void)0;                                                                     \
     })
 
 /** The short name of PERCYCLE_PROFILE_SCOPE(). */
-#define PROFILE_SCOPE(label, ...) PERCYCLE_REFUSE_JUMPS_ PERCYCLE_OPEN_(label, __VA_ARGS__)
+#define PROFILE_SCOPE(label, ...) \
+    PERCYCLE_REFUSE_JUMPS_ PERCYCLE_OPEN_(label, __VA_ARGS__) PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__)
 #endif
 
 #ifdef __cplusplus

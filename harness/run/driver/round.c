@@ -7,7 +7,10 @@
 #define TEAM_BATCH_NS 100e3
 #define OWN_THREADS_BATCH_NS 1e6
 #define MOST_BATCHES_IN_A_ROUND 1000
-#define SHARE_ALWAYS_MEASURED 0.2
+#define SHARE_ALWAYS_MEASURED 0.6
+
+/* A core lets its vector units come up to speed in steps. On Zen 3 an AVX2 kernel ran up to 70% slower for 2 ms. */
+#define WARM_UP_NS 3e6
 
 enum { QUIET_BATCHES_WANTED = 24, FEWEST_BATCHES = 3 };
 
@@ -63,6 +66,7 @@ static struct batch_request plan_batches(const struct session *session, const st
     return (struct batch_request){
         .calls = run->calls_per_batch,
         .warm_ups = !is_warm && run->batch_ns < 1e9,
+        .warm_up_ns = is_slow ? 0 : fmin(WARM_UP_NS, left_ns / 2),
         .batches = is_slow ? 1 : FEWEST_BATCHES,
         .shortest_ns = left_ns * (percycle_can_be_quiet(session->venue, run) ? SHARE_ALWAYS_MEASURED : 1),
         .longest_ns = left_ns,

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define DEFAULT_BUDGET_NS 220e6
+#define DEFAULT_BUDGET_NS 260e6
 
 enum { DEFAULT_ROUNDS = 10, FEWEST_ROUNDS = 3 };
 
@@ -58,7 +58,7 @@ static void run_planned_rounds(struct schedule *schedule) {
             double left_ns = schedule->budget_ns - measured->run.spent_ns;
             percycle_run_round(schedule->venue, measured,
                                fmin(left_ns / (double)(schedule->rounds - round),
-                                    0.6 * schedule->budget_ns / (double)schedule->rounds));
+                                    0.5 * schedule->budget_ns / (double)schedule->rounds));
         }
     }
 }
@@ -73,8 +73,8 @@ static double extra_allowance_ns(const struct schedule *schedule, const struct m
         return usual_ns;
     bool is_disturbed = percycle_can_be_quiet(schedule->venue, &measured->run) &&
                         percycle_quiet_rounds(schedule->venue, measured) < schedule->rounds;
-    bool is_affordable = left_ns > measured->fixed_ns + 4 * measured->run.batch_ns + usual_ns / 10;
-    return is_disturbed && is_affordable ? fmin(0.6 * usual_ns, left_ns) : 0;
+    bool is_affordable = left_ns > measured->fixed_ns + fmax(4 * measured->run.batch_ns, 0.3 * usual_ns);
+    return is_disturbed && is_affordable ? fmin(0.5 * usual_ns, left_ns) : 0;
 }
 
 static void run_extra_rounds(struct schedule *schedule) {

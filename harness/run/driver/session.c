@@ -164,6 +164,7 @@ struct json_object *percycle_session_measure(struct session *session, struct bat
     struct json_object *order = percycle_message("do", "run");
     percycle_json_set_number(order, "calls", (double)request.calls);
     percycle_json_set_number(order, "warm_ups", (double)request.warm_ups);
+    percycle_json_set_number(order, "warm_up_ns", round(request.warm_up_ns));
     percycle_json_set_number(order, "batches", (double)request.batches);
     percycle_json_set_number(order, "shortest_ns", round(request.shortest_ns));
     percycle_json_set_number(order, "longest_ns", round(request.longest_ns));

@@ -36,7 +36,7 @@ struct session {
 /* What to ask a worker for. See `struct order` in the worker. */
 struct batch_request {
     uint64_t calls, warm_ups, batches, quiet_wanted;
-    double shortest_ns, longest_ns;
+    double warm_up_ns, shortest_ns, longest_ns;
     bool with_regions;
 };
 

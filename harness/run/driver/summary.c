@@ -1,7 +1,9 @@
 #include "harness/run/driver/summary.h"
 
 #include "harness/run/driver/sample.h"
+#include "results/derived.h"
 #include "results/statistics.h"
+#include "results/text.h"
 
 #include <math.h>
 
@@ -55,15 +57,18 @@ static void add_doubts(const struct venue *venue, const struct case_run *run, do
         percycle_add_note(result, &row->notes,
                           "as fast as an empty loop: the compiler may have optimised the work away; "
                           "see PERCYCLE_KEEP and PERCYCLE_OPAQUE");
-    else if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !(row->quiet_share < 0.5))
+    else if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !percycle_is_disturbed(row))
         percycle_add_note(result, &row->notes,
                           "the mean is well above this figure (see mean_cycles_per_call): some "
                           "calls may be much slower than most");
-    if (row->quiet_share < 0.5)
+    char quiet_cycles[PERCYCLE_NUMBER_SIZE];
+    if (percycle_is_disturbed(row) && percycle_quiet_share(row) > 0)
         percycle_add_note(result, &row->notes,
-                          "disturbed: %s processes found the core quiet, so this may read high; a "
-                          "longer --budget waits longer",
-                          row->quiet_share > 0 ? "few" : "no");
+                          "disturbed: most processes never found the core quiet; those that did read %s cycles",
+                          percycle_short_number(quiet_cycles, percycle_quiet_cycles(row)));
+    else if (percycle_is_disturbed(row))
+        percycle_add_note(result, &row->notes,
+                          "disturbed: the core was never quiet, so this may read high; a longer --budget waits longer");
     else if (percycle_spread(row->cycle_samples.items, row->cycle_samples.count) > NOTABLE_SPREAD)
         percycle_add_note(result, &row->notes,
                           "the processes disagree by more than 10%%; `samples` in the JSON has each");
@@ -83,7 +88,7 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
 
     double level = quiet_level_for(venue, run), cycle_sum = 0;
     size_t quiet = percycle_quiet_rounds(venue, measured), quiet_left = quiet < wanted ? quiet : wanted;
-    size_t quiet_kept = quiet_left, others_left = wanted - quiet_left;
+    size_t others_left = wanted - quiet_left;
     struct numbers walls = {0}, means = {0};
     uint64_t steps = 0;
     for (size_t i = 0; i < measured->rounds.count; i++) {
@@ -98,6 +103,8 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
         cycle_sum += percycle_sample_of(&round->batches, 0).mean_cycles * (double)round->steps;
         ARENA_APPEND(arena, row->cycle_samples, sample.cycles);
         ARENA_APPEND(arena, row->ns_samples, sample.ns);
+        if (percycle_can_be_quiet(venue, run))
+            ARENA_APPEND(arena, row->quiet_samples, sample.is_quiet);
         ARENA_APPEND(arena, walls, sample.wall_ns);
         ARENA_APPEND(arena, means, sample.mean_cycles);
     }
@@ -107,8 +114,6 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
     row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
     row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
     row->mean_cycles_per_call = cycle_sum / (double)steps;
-    if (percycle_can_be_quiet(venue, run))
-        row->quiet_share = (double)quiet_kept / (double)row->cycle_samples.count;
     if (run->spec->threads || run->own_threads)
         row->team =
             (struct team){run->own_threads ? run->own_threads : run->spec->threads, percycle_copies(run),

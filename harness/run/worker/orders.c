@@ -28,6 +28,7 @@ static void answer_and_take_order(struct job *job, struct json_object *answer) {
     job->order = (struct order){
         .calls = (uint64_t)amount_in(message, "calls", 1, MOST_CALLS),
         .warm_ups = (uint64_t)amount_in(message, "warm_ups", 0, MOST_BATCHES),
+        .warm_up_ns = amount_in(message, "warm_up_ns", 0, INFINITY),
         .fewest_batches = (uint64_t)amount_in(message, "batches", 1, MOST_BATCHES),
         .shortest_ns = amount_in(message, "shortest_ns", 0, INFINITY),
         .longest_ns = amount_in(message, "longest_ns", 0, INFINITY),
@@ -146,7 +147,8 @@ static void add_regions(struct json_object *message) {
 }
 
 void percycle_end_batch(struct job *job) {
-    if (job->batches_made++ >= job->order.warm_ups)
+    if (job->batches_made++ >= job->order.warm_ups &&
+        (double)(percycle_now_ns() - job->answer.began_ns) >= job->order.warm_up_ns)
         record_batch(job);
     job->batch_wall_ticks = 0;
     if (percycle_job_is_over(job)) {

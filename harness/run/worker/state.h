@@ -16,7 +16,9 @@
 /* What the driver has asked for: batches of `calls` calls, until every limit is met. */
 struct order {
     uint64_t calls;
-    uint64_t warm_ups, fewest_batches;
+    uint64_t warm_ups; /* batches to discard */
+    double warm_up_ns; /* and more of them, until this time has passed */
+    uint64_t fewest_batches;
     double shortest_ns; /* measure at least this long */
     double longest_ns;  /* and wait no longer than this for `quiet_wanted` quiet batches */
     double quiet_level;

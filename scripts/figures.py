@@ -1,0 +1,119 @@
+"""Measures the figures of docs/figures.md, and prints each beside its target. scripts/figures builds and calls it."""
+
+import argparse
+import itertools
+import json
+import os
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+
+def run_json(*command: object, **variables: str) -> Any:
+    """Runs a program that prints JSON."""
+    arguments = [str(word) for word in command]
+    done = subprocess.run(arguments, env={**os.environ, **variables}, capture_output=True, text=True, check=True)
+    return json.loads(done.stdout)
+
+
+def report(what: str, measured: str, target: str) -> None:
+    print(f"| {what} | {measured} | {target} |", flush=True)
+
+
+def chains(build: Path, runs: int) -> None:
+    """Dependent chains against their whole-number latencies, with estimated cycles."""
+    latencies: dict[str, list[float]] = {}
+    for _ in range(runs):
+        for row in run_json(build / "bench_latency", "--format", "json", PERCYCLE_CLOCK="estimated")["rows"]:
+            if "skipped" not in row:
+                latencies.setdefault(row["id"], []).append(1 / row["ops_per_cycle"])
+    for name, values in latencies.items():
+        whole = round(statistics.median(values))
+        errors = [abs(value / whole - 1) for value in values]
+        report(f"{name}, {whole} cycles: error", f"median {statistics.median(errors):.2%}, worst {max(errors):.2%}", "2%")
+
+
+def wrapper(build: Path, runs: int) -> None:
+    """An empty region against two reads of the timestamp counter."""
+    for fence, variables in (("fenced", {}), ("unfenced", {"PERCYCLE_FENCE": "off"})):
+        costs: dict[int, list[Any]] = {1: [], 64: []}
+        for _, threads in itertools.product(range(runs), costs):
+            costs[threads].append(
+                run_json(build / "figure_regions", "cost", threads, PERCYCLE_CLOCK="estimated", **variables))
+        for threads, results in costs.items():
+            ratios = [result["ratio"] for result in results]
+            ns = statistics.median(result["ns"] for result in results)
+            report(f"Empty region over its two reads, {fence}, {threads} thread(s)",
+                   f"median {statistics.median(ratios):.3f} ({ns:.0f} ns), worst run {max(ratios):.3f}", "1.2")
+
+
+def memory(build: Path, _runs: int) -> None:
+    """Memory and totals after few and many calls."""
+    calls = 100_000_000
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder) / "result.json"
+        used = run_json(build / "figure_regions", "memory", calls, PERCYCLE_OUT=str(out))
+        row = json.loads(out.read_text())["rows"][0]
+    totals = [row[key] for key in ("calls", "bytes_read", "ops", "bytes_written")]
+    is_exact = totals == [calls * amount for amount in (1, 3, 5, 7)]
+    report("Memory after a thousand calls, and after 100 million",
+           f"{used['early_kib']} KiB, {used['kib']} KiB; totals {'exact' if is_exact else 'WRONG'}", "no growth")
+
+
+def median_difference(runs: list[dict[str, float]]) -> float:
+    """Over every case and every pair of runs."""
+    return statistics.median(max(a[case], b[case]) / min(a[case], b[case]) - 1
+                             for a, b in itertools.combinations(runs, 2) for case in a)
+
+
+def google_benchmark(build: Path, runs: int) -> None:
+    """Default runs of both tools on the same twelve cases, in turns."""
+    ours: list[list[Any]] = []
+    theirs: list[list[Any]] = []
+    our_seconds = their_seconds = 0.0
+    for _ in range(runs):
+        began = time.monotonic()
+        ours.append(run_json(build / "all_benchmarks", "--filter", "^(saxpy|dot|copy)/", "--format", "json")["rows"])
+        middle = time.monotonic()
+        theirs.append(run_json(build / "figure_google_benchmark", "--benchmark_format=json")["benchmarks"])
+        our_seconds += middle - began
+        their_seconds += time.monotonic() - middle
+    cases = runs * len(theirs[0])
+    report("Time a case, percycle over Google Benchmark",
+           f"{our_seconds / cases:.2f} s / {their_seconds / cases:.2f} s = {our_seconds / their_seconds:.2f}", "0.33")
+    for what, is_included, unit, target in (("all cases", lambda n: True, "cycles", "0.33"),
+                                            ("all cases, percycle in ns", lambda n: True, "ns", ""),
+                                            ("cases in L1 and L2", lambda n: n <= 16384, "cycles", ""),
+                                            ("cases in L3 and memory", lambda n: n > 16384, "cycles", "")):
+        difference, their_difference = (
+            median_difference([{row[name]: row[figure] for row in rows
+                                if is_included(int(re.split("[=:]", row[name])[1]))} for rows in results])
+            for results, name, figure in ((ours, "id", f"{unit}_per_call"), (theirs, "name", "real_time")))
+        report(f"Median run-to-run difference, percycle over Google Benchmark: {what}",
+               f"{difference:.2%} / {their_difference:.2%} = {difference / their_difference:.2f}", target)
+
+
+FIGURES: dict[str, Callable[[Path, int], None]] = {
+    "chains": chains, "wrapper": wrapper, "memory": memory, "google-benchmark": google_benchmark}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/figures", description=__doc__)
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--runs", type=int, default=10, help="repetitions of each figure (default 10)")
+    parser.add_argument("figures", nargs="*", metavar="FIGURE", help=f"any of {', '.join(FIGURES)} (default: all)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.figures) - set(FIGURES):
+        parser.error(f"unknown figure: {', '.join(unknown)}")
+    print("| Figure | Measured | Target |\n|---|---|---|")
+    for name in arguments.figures or FIGURES:
+        FIGURES[name](arguments.build, arguments.runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${BUILD_DIR:-$root/build}
+build_packages=(gcc libc6-dev make cmake libpfm4-dev libhwloc-dev libjson-c-dev)
+
+say() {
+    printf '%s: %s\n' "$(basename "$0")" "$*" >&2
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+# need PACKAGE...: the names are Debian's.
+need() {
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        say "this is not Debian or Ubuntu, so nothing is installed for you. You need the equivalents of: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            say "packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}"
+            exit 2
+        fi
+        as_root=(sudo)
+    fi
+    say "installing${as_root[*]:+ with sudo}: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the package lists that are here"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        printf '%s\n' "$output" >&2
+        say "failed: $*"
+        exit 2
+    }
+}
+
+# build_target TARGET [CMAKE_OPTION...]
+build_target() {
+    say "building in $build"
+    quietly cmake -S "$root" -B "$build" "${@:2}"
+    quietly cmake --build "$build" --parallel "$(nproc)" --target "$1"
+}

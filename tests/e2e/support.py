@@ -1,0 +1,109 @@
+"""What the end-to-end tests share. CTest sets BUILD_DIR."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["BUILD_DIR"])
+PERCYCLE = BUILD / "percycle"
+CPUS = sorted(os.sched_getaffinity(0))
+QUICK = ["--rounds", "2", "--budget", "10ms"]
+
+
+def program(name):
+    return BUILD / "tests" / name
+
+
+def refuse_constant(word):
+    raise ValueError(f"{word} is not JSON")
+
+
+def parse_json(text):
+    return json.loads(text, parse_constant=refuse_constant)
+
+
+def rows_by_id(result):
+    rows = {row["id"]: row for row in result["rows"]}
+    assert len(rows) == len(result["rows"]), "IDs are not unique"
+    return rows
+
+
+def notes_of(row):
+    return " | ".join(row["notes"])
+
+
+def environment(variables):
+    inherited = {name: value for name, value in os.environ.items()
+                 if not name.startswith("PERCYCLE_") and name not in ("NO_COLOR", "GITHUB_STEP_SUMMARY")}
+    return {**inherited, "TERM": "xterm", **{name: str(value) for name, value in variables.items()}}
+
+
+class Case(unittest.TestCase):
+    """Each test gets an empty folder, in which its programs run."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="percycle-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def run_program(self, *command, status=0, before=None, **variables):
+        done = subprocess.run(command, cwd=self.folder, env=environment(variables), capture_output=True, timeout=400,
+                              preexec_fn=before, check=False)
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        if status is not None:
+            self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}")
+        return done
+
+    def run_on_terminal(self, *command, **variables):
+        """Returns all that the program wrote, with stdout and stderr on one terminal."""
+        ours, theirs = pty.openpty()
+        output = b""
+        with subprocess.Popen(command, cwd=self.folder, env=environment(variables), stdout=theirs, stderr=theirs):
+            os.close(theirs)
+            try:
+                while chunk := os.read(ours, 4096):
+                    output += chunk
+            except OSError:
+                pass
+        os.close(ours)
+        return output.decode()
+
+    def load(self, name):
+        return parse_json((self.folder / name).read_text(encoding="utf-8"))
+
+    def bench(self, binary, *flags, status=0, **variables):
+        """Returns the rows of a bench binary by ID, and keeps the whole result in `self.result`."""
+        self.result = parse_json(self.run_program(binary, "--format", "json", *flags, status=status, **variables).stdout)
+        return rows_by_id(self.result)
+
+    def profile(self, *command, **variables):
+        """The same for a profiled program. What it printed is in `self.done`."""
+        self.done = self.run_program(*command, PERCYCLE_OUT="out.json", **variables)
+        self.result = self.load("out.json")
+        return rows_by_id(self.result)
+
+    def assert_refused(self, command, *causes, **variables):
+        done = self.run_program(*command, status=2, **variables)
+        self.assertEqual(done.stdout, "")
+        self.assertEqual(done.stderr.count("\n"), 1, done.stderr)
+        for cause in causes:
+            self.assertIn(cause, done.stderr)
+
+
+def skip_all(reason):
+    print(f"skipped: {reason}")
+    sys.exit(77)
+
+
+def main():
+    """Runs the module's tests. It is a skip to CTest if every one was skipped."""
+    result = unittest.main(verbosity=2, exit=False).result
+    if result.wasSuccessful() and len(result.skipped) >= result.testsRun:
+        skip_all("no test could run here")
+    sys.exit(0 if result.wasSuccessful() else 1)

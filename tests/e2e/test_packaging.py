@@ -1,0 +1,65 @@
+"""percycle as a dependency: installed, through pkg-config, and through FetchContent."""
+
+import os
+import re
+import shutil
+
+from support import BUILD, QUICK, SOURCE, Case, main
+
+CMAKE = os.environ["CMAKE"]
+CONSUMER = SOURCE / "tests/consumer"
+
+
+class Packaging(Case):
+    def install(self):
+        """Installs in one place and moves the tree to another, as a tarball's user does."""
+        self.run_program(CMAKE, "--install", BUILD, "--prefix", self.folder / "installed")
+        return (self.folder / "installed").rename(self.folder / "moved")
+
+    def check_consumer(self, *definitions):
+        self.run_program(CMAKE, "-S", CONSUMER, "-B", "user build", *definitions)
+        self.run_program(CMAKE, "--build", "user build", "--parallel", "2")
+        for name in ("regions", "regions_static"):
+            self.assertEqual(self.profile(f"user build/{name}")["sum"]["ops"], 100)
+        row = self.bench("user build/bench_sort", *QUICK)["sort/n=100"]
+        self.assertEqual(row["ops"], 100 * row["calls"])
+        self.assertRegex(self.result["context"]["flags"], "-O2.*-fno-strict-aliasing")
+
+    def test_find_package(self):
+        prefix = self.install()
+        self.check_consumer(f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.assertRegex(self.run_program(prefix / "bin/percycle", "--version").stdout, r"^percycle \d+\.\d+\.\d+\n")
+
+    def test_pkg_config(self):
+        modules = next(self.install().glob("**/pkgconfig"))
+        for module, compiler, source in (("percycle", "cc", "regions.c"), ("percycle-main", "c++", "sort.cpp")):
+            flags = self.run_program("pkg-config", "--cflags", "--libs", module, PKG_CONFIG_PATH=modules).stdout.split()
+            self.run_program(compiler, CONSUMER / source, "-o", module, *flags)
+        self.assertIn("sum", self.profile("./percycle", LD_LIBRARY_PATH=modules.parent))
+        self.assertIn("no_axes", self.bench("./percycle-main", *QUICK, LD_LIBRARY_PATH=modules.parent))
+        self.assertIn("without optimisation", self.result["notes"][0])
+
+    def test_fetch_content_from_git(self):
+        for part in ("cmake", "counters", "harness", "results"):
+            shutil.copytree(SOURCE / part, self.folder / "repository" / part)
+        shutil.copy(SOURCE / "CMakeLists.txt", self.folder / "repository")
+        git = ["git", "-C", "repository", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Copy"]):
+            self.run_program(*git, *command)
+        self.check_consumer(f"-DPERCYCLE_URL=file://{self.folder}/repository")
+
+    def test_the_shared_library_is_versioned_and_exports_the_headers_api_alone(self):
+        self.assertIn("[libpercycle.so.0]", self.run_program("readelf", "-d", BUILD / "libpercycle.so").stdout)
+        symbols = self.run_program("nm", "-D", "--defined-only", BUILD / "libpercycle.so").stdout
+        headers = "".join(path.read_text() for path in (SOURCE / "harness/include").glob("**/*.h"))
+        self.assertEqual(set(re.findall(r" [^A] (\w+)", symbols)),
+                         set(re.findall(r"(?m)^PERCYCLE_(?:HOT_)?API_ [^(]*?(\w+)\(", headers)))
+
+    def test_the_static_library_has_no_symbol_outside_its_prefix(self):
+        symbols = re.findall(r"(?m)^\w+ [A-Z] (\S+)$", self.run_program("nm", "--defined-only", BUILD / "libpercycle.a").stdout)
+        self.assertGreater(len(symbols), 50)
+        self.assertEqual([name for name in symbols if not name.startswith(("percycle_", "DW.ref."))], [])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""Cross-builds percycle for arm64, and runs shell commands with it on a real kernel under QEMU."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections import namedtuple
+
+from support import BUILD, SOURCE
+
+ROOT = BUILD / "arm64-root"
+CROSS_BUILD = BUILD / "arm64"
+TOOLS = ("aarch64-linux-gnu-gcc", "qemu-system-aarch64", "cpio")
+PROGRAMS = {"percycle_cli": "percycle", "all_benchmarks": "all_benchmarks", **{name: f"tests/{name}" for name in (
+    "known_loop", "known_bench", "profiled", "test_pmu", "test_kernels")}}
+LIBRARIES = ("ld-linux-aarch64", "libc", "libm", "libgcc_s", "libpfm", "libhwloc", "libudev", "libcap", "libjson-c",
+             "libcmocka")
+
+Outcome = namedtuple("Outcome", "status output")
+
+
+def obstacle():
+    """Why the guest cannot run here, or None."""
+    if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
+        return f"{missing[0]} is not installed"
+    return None if (ROOT / "packages").exists() else f"there is no guest in {ROOT}; scripts/run-tests fetches one"
+
+
+def run(*command, **options):
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False, **options)
+    if done.returncode != 0:
+        raise RuntimeError(f"{command} failed:\n{done.stdout.decode(errors='replace')}")
+    return done.stdout
+
+
+def build():
+    """Fills the folder that becomes the guest's whole file system."""
+    cmake, tree = os.environ["CMAKE"], CROSS_BUILD / "tree"
+    library_folders = [ROOT / "usr/lib/aarch64-linux-gnu", ROOT / "lib/aarch64-linux-gnu"]
+    run(cmake, "-S", SOURCE, "-B", CROSS_BUILD, "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
+        "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc", f"-DCMAKE_FIND_ROOT_PATH={ROOT}", "-DPERCYCLE_WERROR=ON",
+        "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY",
+        f"-DCMAKE_C_FLAGS=-isystem '{ROOT}/usr/include/aarch64-linux-gnu'", "-DCMAKE_SKIP_RPATH=ON",
+        f"-DPERCYCLE_json-c_LIBRARY={next(ROOT.glob('**/libjson-c.so.5'))}",
+        "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined")
+    run(cmake, "--build", CROSS_BUILD, "--parallel", "2", "--target", *PROGRAMS)
+
+    shutil.rmtree(tree, ignore_errors=True)
+    for folder in ("bin", "lib", "proc", "sys", "dev", "etc", "tmp"):
+        (tree / folder).mkdir(parents=True)
+    for path in (next(ROOT.glob("**/bin/busybox")), *(CROSS_BUILD / name for name in PROGRAMS.values())):
+        shutil.copy(path, tree / "bin")
+    patterns = [(folder, f"{name}.so.*") for folder in library_folders for name in LIBRARIES]
+    for folder, pattern in [*patterns, (CROSS_BUILD, "libpercycle.so.0"), (CROSS_BUILD, "libprofiled_library.so")]:
+        for path in folder.glob(pattern):
+            shutil.copy(path, tree / "lib")
+    (tree / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\n")
+    (tree / "etc/group").write_text("root:x:0:\nuser:x:1000:\n")
+
+
+def boot(commands, pmu="on"):
+    """Runs each of the named commands in turn, and returns their outcomes by name."""
+    tree = CROSS_BUILD / "tree"
+    script = ["#!/bin/busybox sh", "/bin/busybox --install -s /bin", "mount -t proc none /proc",
+              "mount -t sysfs none /sys", "mount -t devtmpfs none /dev", "chmod -R a+rX /bin /lib /etc",
+              "chmod 755 /", "chmod 777 /tmp", "cd /tmp"]
+    for name, command in commands.items():
+        script += ["rm -f /tmp/*", f"echo '<<{name}'", f"({command})", f'echo ">>{name} $?"']
+    (tree / "init").write_text("\n".join([*script, "poweroff -f", ""]))
+    (tree / "init").chmod(0o755)
+    names = "\n".join(str(path.relative_to(tree)) for path in sorted(tree.rglob("*")))
+    initrd = CROSS_BUILD / "initrd.cpio"
+    initrd.write_bytes(run("cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0", input=names.encode(), cwd=tree))
+
+    # With shift=1 a cycle count is twice the instruction count, so that a mix-up of the two shows.
+    console = run("qemu-system-aarch64", "-M", "virt", "-accel", "tcg", "-cpu", f"cortex-a57,pmu={pmu}", "-smp", "1",
+                  "-m", "1024", "-icount", "shift=1,sleep=off", "-nic", "none", "-display", "none", "-monitor", "none",
+                  "-serial", "stdio", "-no-reboot", "-kernel", ROOT / "Image", "-initrd", initrd, "-append",
+                  "console=ttyAMA0 quiet loglevel=1 panic=-1 cryptomgr.notests", stdin=subprocess.DEVNULL,
+                  timeout=400).decode(errors="replace").replace("\r", "")
+    # QEMU exits with 0 even after a panic, so only the console tells.
+    outcomes = {name: Outcome(int(status), output)
+                for name, output, status in re.findall(r"(?ms)^<<(\w+)\n(.*?)^>>\1 (\d+)$", console)}
+    if set(outcomes) != set(commands):
+        raise RuntimeError(f"the guest did not finish:\n{console[-4000:]}")
+    return outcomes

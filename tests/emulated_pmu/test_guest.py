@@ -1,0 +1,216 @@
+"""Hardware counters on a real kernel. QEMU's PMU counts exactly: two cycles for each instruction."""
+
+import json
+import unittest
+
+import guest
+from support import main, notes_of, rows_by_id, skip_all
+
+# Ten names for the two events that QEMU counts. Its PMU has six counters besides the one for cycles.
+INSTRUCTIONS = ["instructions", "INST_RETIRED", "r8", "r08", "r008", "r0008"]
+CYCLES = ["cpu-cycles", "CPU_CYCLES", "r11", "r011"]
+TEN_EVENTS = ",".join(INSTRUCTIONS + CYCLES)
+
+
+def instructions_of(laps):
+    return 250 * laps + 1
+
+
+def region(arguments, events="instructions"):
+    return f"PERCYCLE_EVENTS={events} PERCYCLE_OUT=out.json {arguments} && cat out.json"
+
+
+def bench(flags):
+    return f"known_bench --rounds 2 --budget 20ms --format json {flags}"
+
+
+def setting(name, value):
+    return f"sysctl -qw kernel.perf_{name}={value}"
+
+
+def as_user(command):
+    return f"su user -c '{command}'"
+
+
+WITH_PMU = {
+    "defaults_as_user": as_user("percycle machine"),
+    "defaults_region_as_user": as_user(region("known_loop plain 400")),
+    "system_call_machine": "percycle machine",
+    "system_call_region": region("known_loop plain 400"),
+    "system_call_bench": bench("--filter known"),
+    "system_call_closed": region("known_loop closing_everything 400"),
+    "user_machine": f"{setting('user_access', 1)}; percycle machine",
+    "user_region": region("known_loop plain 400"),
+    "user_bench": bench(""),
+    "user_closed": region("known_loop closing_everything 400"),
+    "unfenced_region": region("PERCYCLE_FENCE=off known_loop plain 400"),
+    "counter_tests": "test_pmu",
+    "long": region("known_loop once 18000000"),
+    "ten_in_region": region("known_loop plain 400000", TEN_EVENTS),
+    "ten_in_bench": bench(f"--filter known/laps=400 --events {TEN_EVENTS}"),
+    "absent_in_region": region("known_loop plain 400", "r10,LLC-loads"),
+    "absent_in_bench": bench("--filter known/laps=400 --events r10,LLC-loads"),
+    "cold": bench("--filter known/laps=4/ --cold"),
+    "threads": region("known_loop threaded 40000"),
+    "fork": region("known_loop forked 400"),
+    "forked_child": "PERCYCLE_OUT=out.json known_loop forked 400 && cat out.*.json",
+    "paranoid_2": f"{setting('event_paranoid', 2)}; {as_user(region('known_loop plain 400'))}",
+    "paranoid_2_bench": as_user(bench("--filter known/laps=400")),
+    "few_descriptors": f"ulimit -n 1024; {as_user(region('profiled threaded 1000'))} | head -n 5",
+    "little_locked_memory": f"ulimit -n 4096; ulimit -l 0; {as_user(region('profiled threaded 1000'))} | head -n 5",
+    "kernel_tests": "test_kernels",
+    "kernels": "all_benchmarks --filter 'saxpy|dot|copy' --axis n=1000 --rounds 1 --budget 2ms --format json",
+}
+
+WITHOUT_PMU = {
+    "machine": "percycle machine",
+    "region": region("known_loop plain 4000"),
+    "bench": bench("--filter known/laps=400 --events page-faults"),
+}
+
+
+class Guest(unittest.TestCase):
+    outcomes = {}
+
+    def output(self, name):
+        self.assertEqual(self.outcomes[name].status, 0, self.outcomes[name].output)
+        return self.outcomes[name].output
+
+    def rows(self, name):
+        return rows_by_id(json.loads(self.output(name)))
+
+
+class WithPmu(Guest):
+    @classmethod
+    def setUpClass(cls):
+        cls.outcomes = guest.boot(WITH_PMU)
+
+    def assert_counts(self, row, instructions):
+        self.assertEqual((row["clock"], row["events"]["instructions"], row["cycles_per_call"]),
+                         ("pmu", instructions, 2 * instructions))
+
+    def assert_exact_region(self, row, laps=400):
+        # The caller keeps the token in a register: one move after the start, and one before the end, at most.
+        extra = row["events"]["instructions"] - instructions_of(laps)
+        self.assertIn(extra, (0, 1, 2))
+        self.assert_counts(row, instructions_of(laps) + extra)
+        self.assertEqual(row["min_cycles"], row["max_cycles"])
+
+    def test_a_region_counts_exactly(self):
+        for name in ("system_call_region", "user_region", "unfenced_region", "paranoid_2"):
+            with self.subTest(name):
+                rows = self.rows(name)
+                self.assert_exact_region(rows["parent > known"])
+                self.assertLess(rows["parent"]["self_cycles"], 2000)
+
+    def test_a_loop_counts_exactly_with_its_own_decrement_and_branch(self):
+        for name in ("system_call_bench", "user_bench"):
+            for laps in (4, 400):
+                with self.subTest(name=name, laps=laps):
+                    row = self.rows(name)[f"known/laps={laps}"]
+                    self.assert_counts(row, instructions_of(laps) + 2)
+                    self.assertEqual(row["ipc"], 0.5)
+        self.assert_counts(self.rows("paranoid_2_bench")["known/laps=400"], instructions_of(400) + 2)
+
+    def test_set_up_and_eviction_add_nothing(self):
+        self.assert_counts(self.rows("user_bench")["prepared/laps=4"], instructions_of(4) + 2)
+        self.assert_counts(self.rows("cold")["known/laps=4/cold"], instructions_of(4) + 2)
+
+    def test_a_kernels_own_threads_are_counted(self):
+        row = self.rows("user_bench")["own_thread"]
+        self.assertAlmostEqual(row["team"]["core_cycles"], 2 * instructions_of(4000), delta=10000)
+
+    def test_user_reads_and_system_calls_agree(self):
+        self.assertRegex(self.output("system_call_machine"), r"pmu \(.*system call\)\nRemedy .*perf_user_access=1")
+        self.assertRegex(self.output("user_machine"), r"pmu \(.*in user space\)\nRead cost")
+        self.assertIn("[  PASSED  ] 2 test(s)", self.output("counter_tests"))
+        self.assertEqual(*(self.rows(name)["parent > known"]["cycles"] for name in ("system_call_region", "user_region")))
+
+    def test_counts_pass_32_bits(self):
+        self.assertGreater(instructions_of(18_000_000), 2**32)
+        self.assert_exact_region(self.rows("long")["known"], 18_000_000)
+
+    def test_ten_events_are_scaled_and_marked_in_a_region(self):
+        row = self.rows("ten_in_region")["parent > known"]
+        self.assertAlmostEqual(row["cycles_per_call"], 2 * instructions_of(400_000), delta=500)
+        for name in INSTRUCTIONS + CYCLES:
+            expected = instructions_of(400_000) * (2 if name in CYCLES else 1)
+            self.assertAlmostEqual(row["events"][name] / expected, 1, delta=0.01)
+            self.assertIn(f"{name} is scaled", notes_of(row))
+
+    def test_ten_events_are_rerun_in_groups_in_a_benchmark(self):
+        row = self.rows("ten_in_bench")["known/laps=400"]
+        exact = instructions_of(400) + 2
+        self.assertEqual(row["events"], {name: exact * (2 if name in CYCLES else 1) for name in INSTRUCTIONS + CYCLES})
+        self.assertNotIn("scaled", notes_of(row))
+
+    def test_an_event_that_stays_at_zero_or_does_not_exist_is_absent(self):
+        for row in (self.rows("absent_in_region")["parent > known"], self.rows("absent_in_bench")["known/laps=400"]):
+            self.assertEqual(set(row["absent_events"]), {"r10", "LLC-loads"})
+            self.assertIn("never counted", row["absent_events"]["r10"])
+            self.assertFalse({"r10", "LLC-loads"} & set(row.get("events", {})))
+
+    def test_threads_count_their_own_work_alone(self):
+        result = json.loads(self.output("threads"))
+        self.assertEqual(len(result["threads"]), 4)
+        for rows in (result["rows"], *(thread["rows"] for thread in result["threads"])):
+            self.assert_exact_region(rows[0], 40000)
+
+    def test_a_forked_child_has_counters_of_its_own(self):
+        self.assertEqual(list(self.rows("fork")), ["before", "parent"])
+        self.assert_exact_region(self.rows("fork")["parent"])
+        self.assertEqual(list(self.rows("forked_child")), ["child"])
+        self.assertEqual(self.rows("forked_child")["child"]["cycles"], self.rows("fork")["parent"]["cycles"])
+
+    def test_a_closed_descriptor_never_gives_a_wrong_count(self):
+        self.assert_exact_region(self.rows("user_closed")["after"])
+        row = self.rows("system_call_closed")["after"]
+        self.assertEqual((row["calls"], row["clock"], "cycles" in row, "events" in row), (4, "none", False, False))
+
+    def test_paranoid_3_falls_back_and_explains(self):
+        self.assertRegex(self.output("defaults_as_user"),
+                         r"estimated \(kernel.perf_event_paranoid is 3\)\nRemedy .*perf_event_paranoid=2")
+        row = self.rows("defaults_region_as_user")["parent > known"]
+        self.assertEqual((row["clock"], row["calls"]), ("estimated", 4))
+        self.assertIn("paranoid", row["absent_events"]["instructions"])
+
+    def test_exhausted_limits_lose_no_calls(self):
+        def merged_row(name):
+            return json.loads(next(line for line in self.output(name).splitlines() if '"id"' in line).rstrip("],"))
+        self.assertEqual((merged_row("few_descriptors")["calls"], merged_row("few_descriptors")["ops"]), (100000, 300000))
+        self.assertIn("file descriptors", notes_of(merged_row("few_descriptors")))
+        self.assertEqual((merged_row("little_locked_memory")["calls"], merged_row("little_locked_memory")["clock"]),
+                         (100000, "pmu"))
+
+    def test_the_neon_kernels(self):
+        self.assertIn("neon: checked", self.output("kernel_tests"))
+        rows = self.rows("kernels")
+        for kernel in ("saxpy", "dot", "copy"):
+            self.assertIn("variant: neon", rows[f"{kernel}/n=1000"]["notes"])
+            self.assertLess(rows[f"{kernel}/n=1000"]["events"]["instructions"],
+                            rows[f"{kernel}_by_isa/isa=scalar/n=1000"]["events"]["instructions"] / 2)
+
+
+class WithoutPmu(Guest):
+    @classmethod
+    def setUpClass(cls):
+        cls.outcomes = guest.boot(WITHOUT_PMU, pmu="off")
+
+    def test_the_cause_is_named(self):
+        self.assertRegex(self.output("machine"), r"Clock +estimated \(no hardware counters.*\nRemedy .*PMU")
+
+    def test_cycles_are_estimated_and_software_events_still_count(self):
+        row = self.rows("region")["parent > known"]
+        self.assertEqual(row["clock"], "estimated")
+        self.assertIn("no hardware counters", row["absent_events"]["instructions"])
+        # Here every instruction takes the same time, so the estimate is one cycle for each.
+        row = self.rows("bench")["known/laps=400"]
+        self.assertAlmostEqual(row["cycles_per_call"] / instructions_of(400), 1, delta=0.05)
+        self.assertEqual((row["clock"], row["events"]), ("estimated", {"page-faults": 0}))
+
+
+if __name__ == "__main__":
+    if reason := guest.obstacle():
+        skip_all(reason)
+    guest.build()
+    main()

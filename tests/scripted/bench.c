@@ -1,0 +1,65 @@
+/* Cases that spend known cycles of the scripted clock. They run with --in-process, so that the driver shares it. */
+#include "counters/ticks.h"
+
+#include <percycle.h>
+
+BENCH(steady) {
+    script_spend_cycles(1e6);
+    PROFILE_LOOP(script_spend_cycles(3000), 6000, 1500, 300);
+    script_spend_cycles(1e6);
+}
+
+BENCH(nothing) {
+    PROFILE_LOOP(script_spend_cycles(1.5));
+}
+
+static void prepare(void *cycles) {
+    script_spend_cycles(*(double *)cycles);
+}
+
+BENCH(prepared, "cycles=30k,6M") {
+    double cycles = (double)percycle_arg(bench, "cycles");
+    percycle_before_each(bench, prepare, &cycles);
+    PROFILE_LOOP(script_spend_cycles(48));
+}
+
+BENCH(slow_start) {
+    script_spend_cycles(300e6);
+    PROFILE_LOOP(script_spend_cycles(3000));
+}
+
+BENCH(phases) {
+    PROFILE("set-up", script_spend_cycles(9000));
+    PROFILE_LOOP({
+        script_spend_cycles(300);
+        PROFILE("pack", script_spend_cycles(600), .bytes_read = 100);
+        for (int i = 0; i < 2; i++)
+            PROFILE("multiply", PROFILE("tile", script_spend_cycles(1050)));
+    });
+}
+
+BENCH(rehash) {
+    long calls = 0;
+    PROFILE_LOOP(script_spend_cycles(++calls % 500 == 0 ? 1500000 : 3000));
+}
+
+/* The neighbour is busy for nine tenths of the time, or always. */
+BENCH(neighbour, "quiet=sometimes,never") {
+    int is_always_busy = percycle_arg_text(bench, "quiet")[0] == 'n';
+    long calls = 0;
+    script_neighbour_is_busy = 1;
+    PROFILE_LOOP({
+        script_neighbour_is_busy = is_always_busy || ++calls % 1000 < 900;
+        script_spend_cycles(script_neighbour_is_busy ? 4800 : 3000);
+    });
+    script_neighbour_is_busy = 0;
+}
+
+BENCH(changing_speed) {
+    long calls = 0;
+    PROFILE_LOOP({
+        script_cycles_per_tick = ++calls / 500 % 2 ? 2 : 1;
+        script_spend_cycles(3000);
+    });
+    script_cycles_per_tick = 1.5;
+}

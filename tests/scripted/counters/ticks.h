@@ -1,0 +1,18 @@
+/* Stands in for counters/ticks.h: time passes only when a test says so, or by a fixed cost for each reading. */
+#ifndef PERCYCLE_COUNTERS_TICKS_H
+#define PERCYCLE_COUNTERS_TICKS_H
+
+#include <stdint.h>
+
+enum { SCRIPT_TICKS_PER_NS = 2, SCRIPT_READ_TICKS = 20 };
+
+extern double script_cycles_per_tick; /* 1.5 at first */
+extern int script_neighbour_is_busy;  /* which halves the rate of NOPs */
+
+void script_spend_cycles(double cycles);
+uint64_t percycle_ticks(void);
+uint64_t percycle_now_ns(void);
+
+static inline void percycle_fence(void) {}
+
+#endif

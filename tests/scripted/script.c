@@ -1,0 +1,56 @@
+/* Stands in for the known loops and the scheduler: a core with a multiplier of 3 cycles, 4 instructions wide. */
+#include "counters/cpu_time.h"
+#include "counters/loops.h"
+#include "counters/ticks.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+double script_cycles_per_tick = 1.5;
+int script_neighbour_is_busy;
+
+static uint64_t ticks = 1000000;
+
+static uint64_t advance(uint64_t by) {
+    return __atomic_add_fetch(&ticks, by, __ATOMIC_RELAXED);
+}
+
+__attribute__((constructor)) static void hide_any_real_pmu(void) {
+    setenv("PERCYCLE_CLOCK", "estimated", 1);
+}
+
+void script_spend_cycles(double cycles) {
+    advance((uint64_t)llround(cycles / script_cycles_per_tick));
+}
+
+uint64_t percycle_ticks(void) {
+    return advance(SCRIPT_READ_TICKS);
+}
+
+uint64_t percycle_now_ns(void) {
+    return advance(SCRIPT_READ_TICKS) / SCRIPT_TICKS_PER_NS;
+}
+
+void percycle_add_chain(uint64_t laps) {
+    script_spend_cycles((double)laps * PERCYCLE_CHAIN_LAP * (script_neighbour_is_busy ? 1.17 : 1));
+}
+
+void percycle_multiply_chain(uint64_t laps) {
+    script_spend_cycles((double)laps * PERCYCLE_CHAIN_LAP * 3);
+}
+
+void percycle_nop_loop(uint64_t laps) {
+    script_spend_cycles((double)laps * PERCYCLE_NOP_LAP / (script_neighbour_is_busy ? 2 : 4));
+}
+
+void percycle_varied_loop(uint64_t laps) {
+    script_spend_cycles((double)laps);
+}
+
+uint64_t percycle_process_cpu_ns(void) {
+    return percycle_now_ns();
+}
+
+uint64_t percycle_preemptions(void) {
+    return 0;
+}

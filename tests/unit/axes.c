@@ -1,0 +1,75 @@
+#include "harness/run/axes.h"
+
+#include "tests/unit/unit.h"
+
+static char shown[1024];
+
+/* The axes spelt out, or the problem. */
+static const char *parse(const char *text) {
+    struct arena arena = {0};
+    struct axes axes = {0};
+    struct problem problem;
+    bool ok = percycle_parse_axes(&arena, text, &axes, &problem);
+    const char *spelt = ok ? "" : problem.text;
+    for (size_t i = 0; ok && i < axes.count; i++) {
+        spelt = percycle_arena_text(&arena, "%s%s%s", spelt, axes.items[i].name, axes.items[i].is_numeric ? "#" : ":");
+        for (size_t j = 0; j < axes.items[i].values.count; j++)
+            spelt = percycle_arena_text(&arena, "%s%s;", spelt, axes.items[i].values.items[j]);
+    }
+    snprintf(shown, sizeof shown, "%s", spelt);
+    percycle_arena_free(&arena);
+    return shown;
+}
+
+TEST(numbers_take_units) {
+    assert_string_equal(parse("n=0,7,2k,3M,1G,1Ki,2Mi,4Gi"), "n#0;7;2000;3000000;1000000000;1024;2097152;4294967296;");
+    assert_string_equal(parse("n=18446744073709551615"), "n#18446744073709551615;");
+}
+
+TEST(ranges_double) {
+    assert_string_equal(parse("n=64..512"), "n#64;128;256;512;");
+    assert_string_equal(parse("n=1,3..20"), "n#1;3;6;12;");
+    assert_string_equal(parse("n=9223372036854775808..18446744073709551615"), "n#9223372036854775808;");
+}
+
+TEST(words_and_spaces) {
+    assert_string_equal(parse(" order = sorted, random  n=1 "), "order:sorted;random;n#1;");
+    assert_string_equal(parse("tile=3x3,8bit alpha=0.5,1"), "tile:3x3;8bit;alpha:0.5;1;");
+    assert_string_equal(parse(""), "");
+}
+
+TEST(mistakes_are_named) {
+    static const char *const cases[][2] = {
+        {"n", "no axis"},
+        {"=1", "no axis"},
+        {"n=", "empty"},
+        {"n=1,,2", "empty"},
+        {"n=1,", "empty"},
+        {"n=4K", "bad number '4K'"},
+        {"n=1MB", "bad number"},
+        {"n=-1", "bad number"},
+        {"n=1e6", "bad number"},
+        {"n=1.5k", "bad number"},
+        {"n=8..2", "bad range"},
+        {"n=0..8", "bad range"},
+        {"n=a..b", "bad range"},
+        {"n=1,banana", "banana"},
+        {"n=1Ki,1024", "twice"},
+        {"n=1 n=2", "twice"},
+        {"n=1,m=2", "space"},
+        {"n=99999999999999999999", "bad number"},
+        {"n=17179869184Gi", "bad number"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_holds(parse(cases[i][0]), cases[i][1]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_take_units),
+        cmocka_unit_test(ranges_double),
+        cmocka_unit_test(words_and_spaces),
+        cmocka_unit_test(mistakes_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

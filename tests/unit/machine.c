@@ -1,0 +1,121 @@
+/* Hardware that this machine lacks, as copies of the files through which the kernel would show it. */
+#include "counters/machine.h"
+
+#include "counters/core_pmu.h"
+#include "counters/refusal.h"
+#include "counters/self_test.h"
+#include "tests/unit/unit.h"
+
+#include <errno.h>
+
+#define DEVICES "/sys/bus/event_source/devices"
+#define PARANOID "/proc/sys/kernel/perf_event_paranoid"
+
+static void assert_refusal(const char *root, int error, const char *cause, const char *in_reason,
+                           const char *in_remedy) {
+    struct refusal refusal = percycle_explain_refusal(root, error);
+    assert_string_equal(refusal.cause, cause);
+    assert_holds(refusal.reason, in_reason);
+    assert_holds(refusal.remedy, in_remedy);
+}
+
+TEST(no_pmu_is_told_from_a_missing_event) {
+    assert_refusal(*state, ENOENT, "no-pmu", "on this machine", "kernel");
+    put_file(*state, "/proc/cpuinfo", "processor\t: 0\nflags\t\t: fpu hypervisor avx2\n");
+    assert_refusal(*state, ENOENT, "no-pmu", "in this VM", "pmu=on");
+    put_file(*state, DEVICES "/cpu/type", "4\n");
+    assert_refusal(*state, ENOENT, "no-event", "does not offer", "percycle events");
+}
+
+TEST(paranoid_is_told_from_seccomp) {
+    put_file(*state, DEVICES "/cpu/type", "4\n");
+    put_file(*state, PARANOID, "3\n");
+    put_file(*state, "/proc/self/status", "Name:\tx\nSeccomp_filters:\t0\nSeccomp:\t0\n");
+    assert_refusal(*state, EACCES, "paranoid", "perf_event_paranoid is 3", "sysctl kernel.perf_event_paranoid=2");
+    put_file(*state, PARANOID, "2\n");
+    assert_refusal(*state, EACCES, "paranoid", "is 2", "paranoid=1");
+    assert_refusal(*state, EPERM, "policy", "security policy", "CAP_PERFMON");
+    put_file(*state, "/proc/self/status", "Seccomp:\t2\n");
+    put_file(*state, PARANOID, "4\n");
+    assert_refusal(*state, EPERM, "seccomp", "seccomp", "--cap-add PERFMON");
+    assert_refusal(*state, ENOSYS, "seccomp", "seccomp", "seccomp=unconfined");
+    assert_refusal(*state, EACCES, "paranoid", "is 4", "paranoid=2");
+}
+
+TEST(a_remedy_that_would_not_bring_a_pmu_says_so) {
+    put_file(*state, PARANOID, "3\n");
+    assert_refusal(*state, EACCES, "paranoid", "is 3", "no PMU either");
+    assert_refusal(*state, EMFILE, "limit", "descriptors", "ulimit -n");
+    assert_holds(percycle_explain_syscall_reads(false), "perf_event_mlock_kb");
+}
+
+static struct event on_cpu(const char *root, int cpu, uint32_t type, uint64_t config) {
+    struct core_pmu pmu = percycle_core_pmu(root, cpu);
+    return percycle_event_on_pmu((struct event){.type = type, .config = config}, &pmu);
+}
+
+TEST(intel_hybrid_events_go_to_the_cpus_own_pmu) {
+    put_file(*state, DEVICES "/cpu_core/type", "4\n");
+    put_file(*state, DEVICES "/cpu_core/cpus", "0-7\n");
+    put_file(*state, DEVICES "/cpu_atom/type", "10\n");
+    put_file(*state, DEVICES "/cpu_atom/cpus", "8-11,14\n");
+    put_file(*state, DEVICES "/uncore_imc/cpumask", "0\n");
+    assert_int_equal(on_cpu(*state, 7, PERF_TYPE_HARDWARE, 1).config, 4ULL << 32 | 1);
+    assert_int_equal(on_cpu(*state, 14, PERF_TYPE_HW_CACHE, 2).config, 10ULL << 32 | 2);
+    assert_int_equal(on_cpu(*state, 8, PERF_TYPE_RAW, 0xc0).type, 10);
+    assert_int_equal(on_cpu(*state, 8, PERF_TYPE_SOFTWARE, 2).config, 2);
+    assert_int_equal(percycle_core_pmu(*state, 12).name[0], '\0');
+}
+
+TEST(big_little_events_take_the_pmus_own_type) {
+    put_file(*state, DEVICES "/armv8_cortex_a53/type", "8\n");
+    put_file(*state, DEVICES "/armv8_cortex_a53/cpus", "0-3\n");
+    assert_int_equal(on_cpu(*state, 0, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES).type, PERF_TYPE_HARDWARE);
+    put_file(*state, DEVICES "/armv8_cortex_a72/type", "9\n");
+    put_file(*state, DEVICES "/armv8_cortex_a72/cpus", "4-5\n");
+    struct event cycles = on_cpu(*state, 5, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+    assert_int_equal(cycles.type, 9);
+    assert_int_equal(cycles.config, 0x11);
+}
+
+TEST(governor_and_turbo_are_read_or_absent) {
+    struct machine machine = percycle_machine(*state, 3);
+    assert_string_equal(machine.governor, "");
+    assert_string_equal(machine.turbo, "");
+    put_file(*state, "/proc/cpuinfo", "cpu family\t: 6\nmodel\t\t: 151\nmodel name\t: Some CPU  \n");
+    put_file(*state, "/sys/devices/system/cpu/cpu3/cpufreq/scaling_governor", "powersave\n");
+    put_file(*state, "/sys/devices/system/cpu/cpufreq/boost", "1\n");
+    machine = percycle_machine(*state, 3);
+    assert_string_equal(machine.cpu, "Some CPU (family 6, model 151)");
+    assert_string_equal(machine.governor, "powersave");
+    assert_string_equal(machine.turbo, "on");
+    put_file(*state, "/sys/devices/system/cpu/intel_pstate/no_turbo", "1\n");
+    machine = percycle_machine(*state, 3);
+    assert_string_equal(machine.turbo, "off");
+}
+
+TEST(a_counter_that_reads_zero_or_nonsense_is_not_trusted) {
+    const struct event instructions = {
+        .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_INSTRUCTIONS, .exclude_kernel = true};
+    const struct event raw = {.type = PERF_TYPE_RAW, .config = 0x10};
+    assert_int_equal(percycle_judge_count(&percycle_cycles_event, 3010, 1000), SELF_TEST_PASSED);
+    assert_int_equal(percycle_judge_count(&percycle_cycles_event, 0, 1000), SELF_TEST_WRONG);
+    assert_int_equal(percycle_judge_count(&percycle_cycles_event, 1ULL << 48, 1000), SELF_TEST_WRONG);
+    assert_int_equal(percycle_judge_count(&instructions, 1035, 1000), SELF_TEST_PASSED);
+    assert_int_equal(percycle_judge_count(&instructions, 929 * 3000ULL, 1000), SELF_TEST_WRONG);
+    assert_int_equal(percycle_judge_count(&instructions, 400, 1000), SELF_TEST_WRONG);
+    assert_int_equal(percycle_judge_count(&raw, 0, 1000), SELF_TEST_SILENT);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        folder_test(no_pmu_is_told_from_a_missing_event),
+        folder_test(paranoid_is_told_from_seccomp),
+        folder_test(a_remedy_that_would_not_bring_a_pmu_says_so),
+        folder_test(intel_hybrid_events_go_to_the_cpus_own_pmu),
+        folder_test(big_little_events_take_the_pmus_own_type),
+        folder_test(governor_and_turbo_are_read_or_absent),
+        cmocka_unit_test(a_counter_that_reads_zero_or_nonsense_is_not_trusted),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
