@@ -35,7 +35,9 @@ def chains(build: Path, runs: int) -> None:
     for name, values in latencies.items():
         whole = round(statistics.median(values))
         errors = [abs(value / whole - 1) for value in values]
-        report(f"{name}, {whole} cycles: error", f"median {statistics.median(errors):.2%}, worst {max(errors):.2%}", "2%")
+        report(
+            f"{name}, {whole} cycles: error", f"median {statistics.median(errors):.2%}, worst {max(errors):.2%}", "2%"
+        )
 
 
 def wrapper(build: Path, runs: int) -> None:
@@ -44,12 +46,16 @@ def wrapper(build: Path, runs: int) -> None:
         costs: dict[int, list[Any]] = {1: [], 64: []}
         for _, threads in itertools.product(range(runs), costs):
             costs[threads].append(
-                run_json(build / "figure_regions", "cost", threads, PERCYCLE_CLOCK="estimated", **variables))
+                run_json(build / "figure_regions", "cost", threads, PERCYCLE_CLOCK="estimated", **variables)
+            )
         for threads, results in costs.items():
             ratios = [result["ratio"] for result in results]
             ns = statistics.median(result["ns"] for result in results)
-            report(f"Empty region over its two reads, {fence}, {threads} thread(s)",
-                   f"median {statistics.median(ratios):.3f} ({ns:.0f} ns), worst run {max(ratios):.3f}", "1.2")
+            report(
+                f"Empty region over its two reads, {fence}, {threads} thread(s)",
+                f"median {statistics.median(ratios):.3f} ({ns:.0f} ns), worst run {max(ratios):.3f}",
+                "1.2",
+            )
 
 
 def memory(build: Path, _runs: int) -> None:
@@ -61,14 +67,18 @@ def memory(build: Path, _runs: int) -> None:
         row = json.loads(out.read_text())["rows"][0]
     totals = [row[key] for key in ("calls", "bytes_read", "ops", "bytes_written")]
     is_exact = totals == [calls * amount for amount in (1, 3, 5, 7)]
-    report("Memory after a thousand calls, and after 100 million",
-           f"{used['early_kib']} KiB, {used['kib']} KiB; totals {'exact' if is_exact else 'WRONG'}", "no growth")
+    report(
+        "Memory after a thousand calls, and after 100 million",
+        f"{used['early_kib']} KiB, {used['kib']} KiB; totals {'exact' if is_exact else 'WRONG'}",
+        "no growth",
+    )
 
 
 def median_difference(runs: list[dict[str, float]]) -> float:
     """Over every case and every pair of runs."""
-    return statistics.median(max(a[case], b[case]) / min(a[case], b[case]) - 1
-                             for a, b in itertools.combinations(runs, 2) for case in a)
+    return statistics.median(
+        max(a[case], b[case]) / min(a[case], b[case]) - 1 for a, b in itertools.combinations(runs, 2) for case in a
+    )
 
 
 def google_benchmark(build: Path, runs: int) -> None:
@@ -84,22 +94,39 @@ def google_benchmark(build: Path, runs: int) -> None:
         our_seconds += middle - began
         their_seconds += time.monotonic() - middle
     cases = runs * len(theirs[0])
-    report("Time a case, percycle over Google Benchmark",
-           f"{our_seconds / cases:.2f} s / {their_seconds / cases:.2f} s = {our_seconds / their_seconds:.2f}", "0.33")
-    for what, is_included, unit, target in (("all cases", lambda n: True, "cycles", "0.33"),
-                                            ("all cases, percycle in ns", lambda n: True, "ns", ""),
-                                            ("cases in L1 and L2", lambda n: n <= 16384, "cycles", ""),
-                                            ("cases in L3 and memory", lambda n: n > 16384, "cycles", "")):
+    report(
+        "Time a case, percycle over Google Benchmark",
+        f"{our_seconds / cases:.2f} s / {their_seconds / cases:.2f} s = {our_seconds / their_seconds:.2f}",
+        "0.33",
+    )
+    for what, is_included, unit, target in (
+        ("all cases", lambda n: True, "cycles", "0.33"),
+        ("all cases, percycle in ns", lambda n: True, "ns", ""),
+        ("cases in L1 and L2", lambda n: n <= 16384, "cycles", ""),
+        ("cases in L3 and memory", lambda n: n > 16384, "cycles", ""),
+    ):
         difference, their_difference = (
-            median_difference([{row[name]: row[figure] for row in rows
-                                if is_included(int(re.split("[=:]", row[name])[1]))} for rows in results])
-            for results, name, figure in ((ours, "id", f"{unit}_per_call"), (theirs, "name", "real_time")))
-        report(f"Median run-to-run difference, percycle over Google Benchmark: {what}",
-               f"{difference:.2%} / {their_difference:.2%} = {difference / their_difference:.2f}", target)
+            median_difference(
+                [
+                    {row[name]: row[figure] for row in rows if is_included(int(re.split("[=:]", row[name])[1]))}
+                    for rows in results
+                ]
+            )
+            for results, name, figure in ((ours, "id", f"{unit}_per_call"), (theirs, "name", "real_time"))
+        )
+        report(
+            f"Median run-to-run difference, percycle over Google Benchmark: {what}",
+            f"{difference:.2%} / {their_difference:.2%} = {difference / their_difference:.2f}",
+            target,
+        )
 
 
 FIGURES: dict[str, Callable[[Path, int], None]] = {
-    "chains": chains, "wrapper": wrapper, "memory": memory, "google-benchmark": google_benchmark}
+    "chains": chains,
+    "wrapper": wrapper,
+    "memory": memory,
+    "google-benchmark": google_benchmark,
+}
 
 
 def main() -> None:

@@ -13,8 +13,9 @@ is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
 
-# need PACKAGE...: the names are Debian's.
+# need [PACKAGE...]: these, and what every build needs. The names are Debian's.
 need() {
+    set -- "${build_packages[@]}" "$@"
     if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
         say "this is not Debian or Ubuntu, so nothing is installed for you. You need the equivalents of: $*"
         return

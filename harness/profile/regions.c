@@ -70,11 +70,16 @@ HOT percycle_token start_clock(struct table *table, struct node *node) {
     return token;
 }
 
+OUT_OF_LINE void count_call(struct node *node, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
+    node->calls++;
+    percycle_node_add_work(node, &(percycle_work){bytes_read, ops, bytes_written});
+}
+
+/* Every way to the clock ends in a tail call, so that what follows the reading is the same on all of them. */
 OUT_OF_LINE percycle_token open_carefully(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
                                           uint64_t bytes_written) {
     percycle_node_begin_change(node);
-    node->calls++;
-    percycle_node_add_work(node, &(percycle_work){bytes_read, ops, bytes_written});
+    count_call(node, bytes_read, ops, bytes_written);
     return start_clock(table, node);
 }
 
@@ -99,11 +104,10 @@ HOT percycle_token open_node(struct table *table, struct node *node, uint64_t by
     return start_clock(table, node);
 }
 
-static percycle_token recurse(struct table *table, const percycle_work *work) {
+static percycle_token recurse(struct table *table, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
     struct node *node = table->current;
-    node->calls++;
+    count_call(node, bytes_read, ops, bytes_written);
     node->flags |= NODE_RECURSED;
-    percycle_node_add_work(node, work);
     table->debt += (uint64_t)(int64_t)table->time_costs.nested;
     for (size_t i = 0; i < table->counter_count; i++)
         table->counter_debts[i] += table->counter_costs[i].nested;
@@ -115,7 +119,7 @@ static bool folds_into_current(const struct table *table, const char *label, siz
 }
 
 /* Makes the table and the path. NULL if the call cannot be recorded. */
-static struct node *prepare(const char *label, size_t length) {
+OUT_OF_LINE struct node *prepare(const char *label, size_t length) {
     struct visit visit;
     if (!percycle_enter(&visit)) {
         if (!percycle_is_trial(percycle_own_table, label))
@@ -160,7 +164,7 @@ OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_
         return 0;
     table = percycle_own_table;
     if (node == table->current)
-        return recurse(table, &(percycle_work){bytes_read, ops, bytes_written});
+        return recurse(table, bytes_read, ops, bytes_written);
     if (key)
         node->key = key;
     *(key ? shortcut_for_key(table, key) : shortcut_for_address(table, label)) = node;

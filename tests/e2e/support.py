@@ -39,8 +39,11 @@ def notes_of(row):
 
 
 def environment(variables):
-    inherited = {name: value for name, value in os.environ.items()
-                 if not name.startswith("PERCYCLE_") and name not in ("NO_COLOR", "GITHUB_STEP_SUMMARY")}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("PERCYCLE_") and name not in ("NO_COLOR", "GITHUB_STEP_SUMMARY")
+    }
     return {**inherited, "TERM": "xterm", **{name: str(value) for name, value in variables.items()}}
 
 
@@ -53,8 +56,15 @@ class Case(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def run_program(self, *command, status=0, before=None, **variables):
-        done = subprocess.run(command, cwd=self.folder, env=environment(variables), capture_output=True, timeout=400,
-                              preexec_fn=before, check=False)
+        done = subprocess.run(
+            command,
+            cwd=self.folder,
+            env=environment(variables),
+            capture_output=True,
+            timeout=400,
+            preexec_fn=before,
+            check=False,
+        )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         if status is not None:
             self.assertEqual(done.returncode, status, f"{command}\n{done.stdout[-3000:]}\n{done.stderr[-3000:]}")
@@ -79,7 +89,9 @@ class Case(unittest.TestCase):
 
     def bench(self, binary, *flags, status=0, **variables):
         """Returns the rows of a bench binary by ID, and keeps the whole result in `self.result`."""
-        self.result = parse_json(self.run_program(binary, "--format", "json", *flags, status=status, **variables).stdout)
+        self.result = parse_json(
+            self.run_program(binary, "--format", "json", *flags, status=status, **variables).stdout
+        )
         return rows_by_id(self.result)
 
     def profile(self, *command, **variables):

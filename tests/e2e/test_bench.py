@@ -42,19 +42,35 @@ class Cases(Case):
 
     def test_cases_are_listed_in_source_order_with_axes_multiplied(self):
         cases = self.listed()
-        self.assertEqual(cases[:5], ["work/n=100/order=up", "work/n=100/order=down", "work/n=1024/order=up",
-                                     "work/n=1024/order=down", "placed"])
+        self.assertEqual(
+            cases[:5],
+            [
+                "work/n=100/order=up",
+                "work/n=100/order=down",
+                "work/n=1024/order=up",
+                "work/n=1024/order=down",
+                "placed",
+            ],
+        )
         self.assertEqual(cases[-3:], ["table_a", "table_b/k=1", "table_b/k=2"])
 
     def test_flags_change_the_cases(self):
-        self.assertEqual(self.listed("--filter=^work.*up", "--axis", "n=1k..2k"), ["work/n=1000/order=up", "work/n=2000/order=up"])
-        self.assertEqual(self.listed("--filter", "placed", "--threads", "1,2", "--cold"),
-                         ["placed/threads=1/cold", "placed/threads=2/cold"])
+        self.assertEqual(
+            self.listed("--filter=^work.*up", "--axis", "n=1k..2k"), ["work/n=1000/order=up", "work/n=2000/order=up"]
+        )
+        self.assertEqual(
+            self.listed("--filter", "placed", "--threads", "1,2", "--cold"),
+            ["placed/threads=1/cold", "placed/threads=2/cold"],
+        )
 
     def test_a_row_has_exact_totals_and_a_sample_for_each_process(self):
         row = self.bench(FEATURES, "--filter", "^work/n=1024/order=up")["work/n=1024/order=up"]
-        self.assertEqual((row["kind"], row["params"], row["metrics"]), ("bench", {"n": 1024, "order": "up"}, {"half": 512}))
-        self.assertEqual([row[key] for key in ("bytes_read", "ops", "bytes_written")], [row["calls"] * 1024 * k for k in (8, 2, 4)])
+        self.assertEqual(
+            (row["kind"], row["params"], row["metrics"]), ("bench", {"n": 1024, "order": "up"}, {"half": 512})
+        )
+        self.assertEqual(
+            [row[key] for key in ("bytes_read", "ops", "bytes_written")], [row["calls"] * 1024 * k for k in (8, 2, 4)]
+        )
         self.assertEqual([len(row["samples"][key]) for key in ("cycles", "ns", "quiet")], [10, 10, 10])
         self.assertAlmostEqual(row["cycles_per_call"], statistics.median(row["samples"]["cycles"]))
         self.assertAlmostEqual(row["ops_per_cycle"], 2048 / row["cycles_per_call"])
@@ -63,7 +79,9 @@ class Cases(Case):
         self.assertEqual(row["clock"], context["clock"])
         self.assertRegex(context["compiler"], "^(gcc|clang) ")
         self.assertIn("-falign-functions=64", context["flags"])
-        self.assertLessEqual({"cpu", "clock_reason", "caches", "numa_nodes", "threads_per_core", "counter_read_ns"}, set(context))
+        self.assertLessEqual(
+            {"cpu", "clock_reason", "caches", "numa_nodes", "threads_per_core", "counter_read_ns"}, set(context)
+        )
 
     def test_the_harness_keeps_its_promises_to_the_body(self):
         rows = self.bench(FEATURES, *QUICK)
@@ -93,8 +111,18 @@ class Cases(Case):
 
     @unittest.skipUnless(platform.machine() == "x86_64" and shutil.which("qemu-x86_64"), "needs qemu-x86_64")
     def test_the_default_build_runs_on_the_oldest_x86_64(self):
-        self.run_program("qemu-x86_64", "-cpu", "qemu64", BUILD / "bench_saxpy", "--axis", "n=100", "--in-process",
-                         *QUICK, "--out", "out.json")
+        self.run_program(
+            "qemu-x86_64",
+            "-cpu",
+            "qemu64",
+            BUILD / "bench_saxpy",
+            "--axis",
+            "n=100",
+            "--in-process",
+            *QUICK,
+            "--out",
+            "out.json",
+        )
         rows = rows_by_id(self.load("out.json"))
         self.assertIn("variant: scalar", rows["saxpy/n=100"]["notes"])
         self.assertIn("no AVX2", rows["saxpy_by_isa/isa=avx2/n=100"]["skipped"])
@@ -116,11 +144,23 @@ class Workers(Case):
 
     def test_each_fault_costs_its_own_row(self):
         rows = self.bench(FAULTY, *QUICK, "--timeout", "3s", status=3)
-        causes = {"crashes": "SIGSEGV", "aborts_after_its_loop": "SIGABRT", "hangs": "timed out", "exits": "exited with status 0",
-                  "crashes_and_leaves_a_child": "SIGBUS", "closes_every_descriptor": "worker",
-                  "wrong_before": 'expected 5, got "4"', "wrong_after": "wrong afterwards", "wrong_on_one_thread": "last thread",
-                  "no_loop": "no PROFILE_LOOP", "two_loops": "more than one", "breaks": "early", "returns": "early",
-                  "unknown_axis": "no axis 'n'", "too_large": "cannot allocate"}
+        causes = {
+            "crashes": "SIGSEGV",
+            "aborts_after_its_loop": "SIGABRT",
+            "hangs": "timed out",
+            "exits": "exited with status 0",
+            "crashes_and_leaves_a_child": "SIGBUS",
+            "closes_every_descriptor": "worker",
+            "wrong_before": 'expected 5, got "4"',
+            "wrong_after": "wrong afterwards",
+            "wrong_on_one_thread": "last thread",
+            "no_loop": "no PROFILE_LOOP",
+            "two_loops": "more than one",
+            "breaks": "early",
+            "returns": "early",
+            "unknown_axis": "no axis 'n'",
+            "too_large": "cannot allocate",
+        }
         for name, cause in causes.items():
             self.assertIn(cause, rows[name]["error"])
             self.assertFalse({"calls", "cycles_per_call", "ns_per_call", "samples"} & set(rows[name]), name)
@@ -140,6 +180,7 @@ class Workers(Case):
                     before = set(processes_in(self.folder))
                     time.sleep(0.5)
                     return len(before & set(processes_in(self.folder))) == 2
+
                 self.assertTrue(wait_until(is_hanging))
                 driver.send_signal(number)
             self.assertEqual(driver.returncode, -number)
@@ -153,7 +194,9 @@ class Workers(Case):
 @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
 class Threads(Case):
     def test_copies_run_on_separate_cpus_with_labelled_rates(self):
-        rows = self.bench(FEATURES, "--filter", "placed", "--threads", "1,2,9999", "--rounds", "1", "--cpu", str(CPUS[0]))
+        rows = self.bench(
+            FEATURES, "--filter", "placed", "--threads", "1,2,9999", "--rounds", "1", "--cpu", str(CPUS[0])
+        )
         row = rows["placed/threads=2"]
         self.assertEqual(len(set(re.findall(r"CPU (\d+)", notes_of(row)))), 2)
         self.assertEqual((row["params"], row["team"]["threads"], row["ops"]), ({"threads": 2}, 2, 100 * row["calls"]))
@@ -169,12 +212,17 @@ class Threads(Case):
 
     def test_set_up_and_cold_work_in_a_team(self):
         rows = self.bench(FEATURES, "--filter", "prepared|bytes=5000", "--threads", "2", "--cold", *QUICK)
-        self.assertEqual(rows["allocates/bytes=5000/threads=2/cold"]["params"], {"bytes": 5000, "threads": 2, "cold": 1})
+        self.assertEqual(
+            rows["allocates/bytes=5000/threads=2/cold"]["params"], {"bytes": 5000, "threads": 2, "cold": 1}
+        )
         self.assertIn("nothing to evict", notes_of(rows["prepared/threads=2/cold"]))
 
     def test_a_fault_on_one_thread_does_not_hang_the_others(self):
         rows = self.bench(FAULTY, "--filter", "one_thread|breaks", "--threads", "2", status=3)
-        self.assertEqual([row["error"] for row in rows.values()], ["the last thread is wrong", "the case left its PROFILE_LOOP early"])
+        self.assertEqual(
+            [row["error"] for row in rows.values()],
+            ["the last thread is wrong", "the case left its PROFILE_LOOP early"],
+        )
 
     def test_a_kernel_with_its_own_threads_gets_their_cpus(self):
         rows = self.bench(FEATURES, "--filter", "own_threads", *QUICK)
@@ -187,18 +235,40 @@ class Threads(Case):
 class BadInput(Case):
     def test_a_bad_flag_gets_one_line_before_any_measuring(self):
         for *flags, cause in (
-                ("--frobnicate", "unknown flag"), ("--round", "3", "unknown flag"), ("stray", "unexpected"), ("--filter", "needs a value"),
-                ("--filter", "(", "regular expression"), ("--filter", "no\nsuch", "matches no case"), ("--axis", "n", "no axis"),
-                ("--axis", "m=1", "no benchmark has an axis 'm'"), ("--axis", "n=big", "whole numbers"), ("--axis", "n=4K", "'4K'"),
-                ("--rounds", "0", "from 1"), ("--budget", "5", "unit"), ("--timeout", "-1s", "time"), ("--format", "xml", "table, md"),
-                ("--cpu", "9999", "CPU 9999"), ("--threads", "0", "from 1"), ("--threads", "two", "'two'"), ("--cold=yes", "no value"),
-                ("--events", "instructons", "nearest is 'instructions'"), ("--out", "missing/x.json", "No such file"),
-                ("--out", ".", "directory"), ("--out", "x.xlsx", "names no format"), ("--out", "--list", "needs a value")):
+            ("--frobnicate", "unknown flag"),
+            ("--round", "3", "unknown flag"),
+            ("stray", "unexpected"),
+            ("--filter", "needs a value"),
+            ("--filter", "(", "regular expression"),
+            ("--filter", "no\nsuch", "matches no case"),
+            ("--axis", "n", "no axis"),
+            ("--axis", "m=1", "no benchmark has an axis 'm'"),
+            ("--axis", "n=big", "whole numbers"),
+            ("--axis", "n=4K", "'4K'"),
+            ("--rounds", "0", "from 1"),
+            ("--budget", "5", "unit"),
+            ("--timeout", "-1s", "time"),
+            ("--format", "xml", "table, md"),
+            ("--cpu", "9999", "CPU 9999"),
+            ("--threads", "0", "from 1"),
+            ("--threads", "two", "'two'"),
+            ("--cold=yes", "no value"),
+            ("--events", "instructons", "nearest is 'instructions'"),
+            ("--out", "missing/x.json", "No such file"),
+            ("--out", ".", "directory"),
+            ("--out", "x.xlsx", "names no format"),
+            ("--out", "--list", "needs a value"),
+        ):
             with self.subTest(flags):
                 self.assert_refused([FEATURES, *flags], cause)
 
     def test_a_bad_variable_or_declared_axis_is_refused_too(self):
-        for name, value in (("PERCYCLE_CLOCK", "tsc"), ("PERCYCLE_FENCE", "2"), ("PERCYCLE_EVENTS", "nope"), ("PERCYCLE_OUT", "a/b.json")):
+        for name, value in (
+            ("PERCYCLE_CLOCK", "tsc"),
+            ("PERCYCLE_FENCE", "2"),
+            ("PERCYCLE_EVENTS", "nope"),
+            ("PERCYCLE_OUT", "a/b.json"),
+        ):
             self.assert_refused([FEATURES], name, value, **{name: value})
         self.assert_refused([FEATURES], "table_a", "bad range", AXES_OF_TABLE_A="n=9..1")
 

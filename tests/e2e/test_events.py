@@ -16,16 +16,36 @@ class Events(Case):
             self.assertLess(rows["sleep"]["events"]["page-faults"], 2)
 
     def test_set_up_adds_nothing_to_a_benchmarks_events(self):
-        self.assertEqual(self.bench(FEATURES, "--filter", "faults", "--events", "page-faults", *QUICK)["faults"]["events"]["page-faults"], 9)
+        self.assertEqual(
+            self.bench(FEATURES, "--filter", "faults", "--events", "page-faults", *QUICK)["faults"]["events"][
+                "page-faults"
+            ],
+            9,
+        )
 
     def test_events_are_columns_in_every_format(self):
-        for name, pattern in (("table", r"page-faults/call.*\n.* 9\.00"), ("md", r"page-faults/call.*\n.*\n.* 9\.00"),
-                              ("csv", r",page-faults.*\n.*,9\b")):
-            done = self.run_program(FEATURES, "--filter", "faults", "--format", name, *QUICK, PERCYCLE_EVENTS="page-faults")
+        for name, pattern in (
+            ("table", r"page-faults/call.*\n.* 9\.00"),
+            ("md", r"page-faults/call.*\n.*\n.* 9\.00"),
+            ("csv", r",page-faults.*\n.*,9\b"),
+        ):
+            done = self.run_program(
+                FEATURES, "--filter", "faults", "--format", name, *QUICK, PERCYCLE_EVENTS="page-faults"
+            )
             self.assertRegex(done.stdout, pattern)
 
     def test_an_event_that_cannot_be_counted_is_absent_with_the_reason(self):
-        self.run_program(WITHOUT_PERF, FEATURES, "--filter", "placed", "--events", "instructions", *QUICK, "--out=b.json", "--out=b.txt")
+        self.run_program(
+            WITHOUT_PERF,
+            FEATURES,
+            "--filter",
+            "placed",
+            "--events",
+            "instructions",
+            *QUICK,
+            "--out=b.json",
+            "--out=b.txt",
+        )
         regions = self.profile(WITHOUT_PERF, PROFILED, "nested", PERCYCLE_EVENTS="instructions")
         for row in (self.load("b.json")["rows"][0], regions["outer"]):
             self.assertNotIn("events", row)
@@ -60,9 +80,13 @@ class Machine(Case):
 
     def test_it_shows_a_synthetic_topology(self):
         layout = "pack:2 numa:1 l2:4(size=2097152) core:1 pu:2"
-        context = parse_json(self.run_program(PERCYCLE, "machine", "--format=json", HWLOC_SYNTHETIC=layout).stdout)["context"]
+        context = parse_json(self.run_program(PERCYCLE, "machine", "--format=json", HWLOC_SYNTHETIC=layout).stdout)[
+            "context"
+        ]
         self.assertEqual([context[key] for key in ("cores", "threads_per_core", "numa_nodes")], [8, 2, 2])
-        self.assertIn("L2 unified, 2 MiB, shared by 2 CPUs", self.run_program(PERCYCLE, "machine", HWLOC_SYNTHETIC=layout).stdout)
+        self.assertIn(
+            "L2 unified, 2 MiB, shared by 2 CPUs", self.run_program(PERCYCLE, "machine", HWLOC_SYNTHETIC=layout).stdout
+        )
 
     def test_it_recognises_a_seccomp_filter(self):
         text = self.run_program(WITHOUT_PERF, PERCYCLE, "machine").stdout

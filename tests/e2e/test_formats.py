@@ -10,12 +10,28 @@ import unicodedata
 from support import PERCYCLE, QUICK, Case, main, parse_json, program, rows_by_id
 
 PROFILED = program("profiled")
-LABELS = ['say "hi", twice', "=1+1", "@cmd", "-2", "a|b", "<b>bold</b> &amp;", "back\\slash", "*stars* `ticks` [x](y)",
-          "two\nlines", "\x1b[31mred", "行列の積", "e\u0301", "%s%n", "a > b"]
+LABELS = [
+    'say "hi", twice',
+    "=1+1",
+    "@cmd",
+    "-2",
+    "a|b",
+    "<b>bold</b> &amp;",
+    "back\\slash",
+    "*stars* `ticks` [x](y)",
+    "two\nlines",
+    "\x1b[31mred",
+    "行列の積",
+    "e\u0301",
+    "%s%n",
+    "a > b",
+]
 
 
 def width(text):
-    return sum(0 if unicodedata.combining(each) else 2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
+    return sum(
+        0 if unicodedata.combining(each) else 2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text
+    )
 
 
 class Labels(Case):
@@ -37,7 +53,9 @@ class Labels(Case):
         header, *records = csv.reader(io.StringIO(text, newline=""))
         self.assertTrue(text.startswith("id,name,") and text.endswith("\r\n"))
         self.assertEqual({len(record) for record in records}, {len(header)})
-        self.assertEqual([record[1] for record in records[:-1]], ["'" + each if each[0] in "=@-" else each for each in LABELS])
+        self.assertEqual(
+            [record[1] for record in records[:-1]], ["'" + each if each[0] in "=@-" else each for each in LABELS]
+        )
         self.assertEqual(header[-1], LABELS[0])
 
     def test_a_metric_cannot_take_a_fixed_columns_name(self):
@@ -57,7 +75,7 @@ class Labels(Case):
         text = self.write("out.txt")
         _, header, *lines = text.splitlines()
         self.assertNotIn("\x1b", text)
-        ends = {width(re.match(r".*?   +1(?= )", line)[0]) for line in lines[:len(LABELS) + 1]}
+        ends = {width(re.match(r".*?   +1(?= )", line)[0]) for line in lines[: len(LABELS) + 1]}
         self.assertEqual(ends, {header.index("Calls") + len("Calls")})
 
 
@@ -83,7 +101,9 @@ class Report(Case):
         return parse_json(self.run_program(PERCYCLE, "report", *files, "--format", "json").stdout)
 
     def test_a_file_comes_through_whole(self):
-        self.run_program(PROFILED, "labelled", *LABELS, PERCYCLE_OUT="regions.json", PERCYCLE_EVENTS="page-faults,r12345678")
+        self.run_program(
+            PROFILED, "labelled", *LABELS, PERCYCLE_OUT="regions.json", PERCYCLE_EVENTS="page-faults,r12345678"
+        )
         self.run_program(PROFILED, "misused", PERCYCLE_OUT="misused.json")
         self.run_program(program("feature_bench"), "--threads", "1,9999", *QUICK, "--out", "bench.json")
         for name in ("regions.json", "misused.json", "bench.json"):
@@ -91,7 +111,9 @@ class Report(Case):
 
     def test_every_format_is_the_same_from_a_file_as_from_the_run(self):
         extensions = ("txt", "md", "csv")
-        self.run_program(program("feature_bench"), *QUICK, "--out=run.json", *(f"--out=run.{each}" for each in extensions))
+        self.run_program(
+            program("feature_bench"), *QUICK, "--out=run.json", *(f"--out=run.{each}" for each in extensions)
+        )
         done = self.run_program(PERCYCLE, "report", "run.json", *(f"--out=again.{each}" for each in extensions))
         self.assertEqual(done.stdout, "")
         for each in extensions:
@@ -114,11 +136,20 @@ class Report(Case):
     def test_a_bad_file_is_refused_with_its_name_and_the_cause(self):
         good = '{"percycle": 1, "rows": [{"id": "a", "calls": 1}]}'
         for content, cause in (
-                (b" \n", "empty"), (good[:30], "cut short"), ("{]", "bad JSON at line 1"), (good + good, "more text"),
-                ("[1]", "not a result"), ('{"percycle": 2}', "newer"), ('{"percycle": 1}', "'rows'"),
-                (good.replace("1}", '"many"}'), "'calls'"), (good.replace("1}", "-1}"), "'calls'"),
-                (good.replace("}]", '}, {"id": "a"}]'), "twice"), (good.encode("utf-16"), "UTF-16"),
-                ("id,name,calls\r\n", "CSV"), ("     Calls   Cycles/call\n", "--out FILE.json")):
+            (b" \n", "empty"),
+            (good[:30], "cut short"),
+            ("{]", "bad JSON at line 1"),
+            (good + good, "more text"),
+            ("[1]", "not a result"),
+            ('{"percycle": 2}', "newer"),
+            ('{"percycle": 1}', "'rows'"),
+            (good.replace("1}", '"many"}'), "'calls'"),
+            (good.replace("1}", "-1}"), "'calls'"),
+            (good.replace("}]", '}, {"id": "a"}]'), "twice"),
+            (good.encode("utf-16"), "UTF-16"),
+            ("id,name,calls\r\n", "CSV"),
+            ("     Calls   Cycles/call\n", "--out FILE.json"),
+        ):
             (self.folder / "bad.json").write_bytes(content if isinstance(content, bytes) else content.encode())
             self.assert_refused([PERCYCLE, "report", "bad.json"], "bad.json: ", cause)
         self.assert_refused([PERCYCLE, "report", "absent.json"], "absent.json: No such file")

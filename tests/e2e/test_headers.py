@@ -7,9 +7,18 @@ from support import BUILD, SOURCE, Case, main
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", f"-I{SOURCE}/harness/include"]
 LINK = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lpercycle"]
-COMPILERS = [command for command in (
-    ["gcc", "-std=c11"], ["clang", "-std=c11"], ["g++", "-xc++", "-std=c++14"], ["g++", "-xc++", "-std=c++20"],
-    ["clang++", "-xc++", "-std=c++17"], ["clang++", "-xc++", "-std=c++20"]) if shutil.which(command[0])]
+COMPILERS = [
+    command
+    for command in (
+        ["gcc", "-std=c11"],
+        ["clang", "-std=c11"],
+        ["g++", "-xc++", "-std=c++14"],
+        ["g++", "-xc++", "-std=c++20"],
+        ["clang++", "-xc++", "-std=c++17"],
+        ["clang++", "-xc++", "-std=c++20"],
+    )
+    if shutil.which(command[0])
+]
 
 
 class Headers(Case):
@@ -23,13 +32,29 @@ class Headers(Case):
                 with self.subTest(compiler=compiler, level=level):
                     self.run_program(*compiler, *STRICT, level, SOURCE / "tests/programs/macros.c", *LINK)
                     rows = self.profile("./a.out")
-                    expected = {"continue": 5, "break": 3, "return": 1, "if": 1, "goto": 1, "once": 1, "named": 1,
-                                "named > nested": 1, "scope": 1, "scope > second scope": 1, "last": 1}
+                    expected = {
+                        "continue": 5,
+                        "break": 3,
+                        "return": 1,
+                        "if": 1,
+                        "goto": 1,
+                        "once": 1,
+                        "named": 1,
+                        "named > nested": 1,
+                        "scope": 1,
+                        "scope > second scope": 1,
+                        "last": 1,
+                    }
                     if "++" in compiler[0]:
                         expected.update({"throw": 1, "throw > functor": 1, "catch": 1})
                     self.assertEqual({name: row["calls"] for name, row in rows.items()}, expected)
                     self.assertEqual([rows["once"][key] for key in ("bytes_read", "ops", "bytes_written")], [3, 2, 1])
                     self.assertEqual(self.done.stdout + self.done.stderr, "")
+
+    def test_the_end_of_a_region_is_not_bound_lazily(self):
+        for compiler in COMPILERS:
+            self.run_program(*compiler, *STRICT, "-O2", SOURCE / "tests/consumer/regions.c", *LINK)
+            self.assertNotRegex(self.run_program("readelf", "-rW", "a.out").stdout, r"JUMP_SLOT.* percycle_end")
 
     def test_disabled_regions_leave_nothing_to_link(self):
         for compiler in COMPILERS:
@@ -41,8 +66,9 @@ class Headers(Case):
         for compiler in COMPILERS:
             with self.subTest(compiler):
                 self.run_program(*compiler, *STRICT, "-O0", "-c", SOURCE / "tests/programs/barriers.c")
-                assembly = self.run_program(*compiler, *STRICT, "-O2", "-fcf-protection=none", "-S", "-o-",
-                                            SOURCE / "tests/programs/barriers.c").stdout
+                assembly = self.run_program(
+                    *compiler, *STRICT, "-O2", "-fcf-protection=none", "-S", "-o-", SOURCE / "tests/programs/barriers.c"
+                ).stdout
                 bodies = dict(re.findall(r"(?ms)^(\w+):(.*?)\.cfi_endproc", assembly))
                 self.assertEqual(len(re.findall(r"(?m)^\t[a-z]", bodies["costs_nothing"])), 1, bodies["costs_nothing"])
                 self.assertNotRegex(bodies["copies_nothing"], "memcpy|rep |movups|ldp")
@@ -52,46 +78,80 @@ class Headers(Case):
         for compiler in COMPILERS:
             for header in (SOURCE / "harness/include/percycle").iterdir():
                 self.compile_text(compiler, f"#include <percycle/{header.name}>\nextern int some;\n", "-fsyntax-only")
-            self.compile_text(compiler, """
+            self.compile_text(
+                compiler,
+                """
                 #include <percycle.h>
                 static void PROFILE(void) {} static void PROFILE_SCOPE(void) {} static void PROFILE_LOOP(void) {}
                 static void BENCH(void) { PERCYCLE_PROFILE("twin", PROFILE()); PROFILE_SCOPE(); PROFILE_LOOP(); }
                 PERCYCLE_BENCH(BENCH) { PERCYCLE_PROFILE_LOOP(BENCH()); }
                 PERCYCLE_BENCH(axes, "n=1", "m=2") { PERCYCLE_PROFILE_LOOP(BENCH(), 1, 2.0); }
-                """, "-DPERCYCLE_NO_SHORT_NAMES", "-O2", "-c")
+                """,
+                "-DPERCYCLE_NO_SHORT_NAMES",
+                "-O2",
+                "-c",
+            )
 
     def test_a_jump_past_a_scope_does_not_compile(self):
         for compiler in COMPILERS:
-            done = self.compile_text(compiler, """
+            done = self.compile_text(
+                compiler,
+                """
                 #include <percycle.h>
                 int f(int x) { if (x) goto in; { PROFILE_SCOPE("s"); in: return 1; } }
-                """, "-fsyntax-only", status=1)
+                """,
+                "-fsyntax-only",
+                status=1,
+            )
             self.assertIn("jump", done.stderr)
 
     def test_link_time_optimisation_keeps_the_source_order(self):
-        self.compile_text(["gcc"], "#include <percycle.h>\nBENCH(z) {}\nBENCH(a) {}\nBENCH(m) {}\n", "-O2", "-flto",
-                          "-Wl,--gc-sections", "-lpercycle-main", *LINK)
+        self.compile_text(
+            ["gcc"],
+            "#include <percycle.h>\nBENCH(z) {}\nBENCH(a) {}\nBENCH(m) {}\n",
+            "-O2",
+            "-flto",
+            "-Wl,--gc-sections",
+            "-lpercycle-main",
+            *LINK,
+        )
         self.assertEqual(self.run_program("./a.out", "--list").stdout, "z\na\nm\n")
 
     def test_regions_in_an_openmp_loop_count_on_every_thread(self):
-        self.compile_text(["gcc"], """
+        self.compile_text(
+            ["gcc"],
+            """
             #include <percycle.h>
             int main(void) {
                 #pragma omp parallel for schedule(static) num_threads(4)
                 for (int i = 0; i < 400; i++) PROFILE("body", (void)0);
-            }""", "-fopenmp", *LINK)
+            }""",
+            "-fopenmp",
+            *LINK,
+        )
         self.assertEqual(self.profile("./a.out")["body"]["calls"], 400)
         self.assertEqual([thread["rows"][0]["calls"] for thread in self.result["threads"]], [100] * 4)
 
     def test_the_rows_of_plug_ins_outlive_them(self):
         for label in ("first", "other"):
-            self.compile_text(["gcc"], f'#include <percycle.h>\nvoid run(void) {{ PROFILE("{label}", (void)0); }}\n',
-                              "-O2", "-shared", "-fPIC", f"-o{label}.so", *LINK)
-        self.compile_text(["gcc", "-w"], """
+            self.compile_text(
+                ["gcc"],
+                f'#include <percycle.h>\nvoid run(void) {{ PROFILE("{label}", (void)0); }}\n',
+                "-O2",
+                "-shared",
+                "-fPIC",
+                f"-o{label}.so",
+                *LINK,
+            )
+        self.compile_text(
+            ["gcc", "-w"],
+            """
             #include <dlfcn.h>
             int main(int argc, char **argv) {
                 while (*++argv) { void *p = dlopen(*argv, RTLD_NOW); ((void (*)(void))dlsym(p, "run"))(); dlclose(p); }
-            }""", "-ldl")
+            }""",
+            "-ldl",
+        )
         rows = self.profile("./a.out", "./first.so", "./other.so", "./first.so")
         self.assertEqual({name: row["calls"] for name, row in rows.items()}, {"first": 2, "other": 1})
 

@@ -52,11 +52,15 @@ class Packaging(Case):
         self.assertIn("[libpercycle.so.0]", self.run_program("readelf", "-d", BUILD / "libpercycle.so").stdout)
         symbols = self.run_program("nm", "-D", "--defined-only", BUILD / "libpercycle.so").stdout
         headers = "".join(path.read_text() for path in (SOURCE / "harness/include").glob("**/*.h"))
-        self.assertEqual(set(re.findall(r" [^A] (\w+)", symbols)),
-                         set(re.findall(r"(?m)^PERCYCLE_(?:HOT_)?API_ [^(]*?(\w+)\(", headers)))
+        self.assertEqual(
+            set(re.findall(r" [^A] (\w+)", symbols)),
+            set(re.findall(r"(?m)^PERCYCLE_(?:HOT_)?API_ [^(]*?(\w+)\(", headers)),
+        )
 
     def test_the_static_library_has_no_symbol_outside_its_prefix(self):
-        symbols = re.findall(r"(?m)^\w+ [A-Z] (\S+)$", self.run_program("nm", "--defined-only", BUILD / "libpercycle.a").stdout)
+        symbols = re.findall(
+            r"(?m)^\w+ [A-Z] (\S+)$", self.run_program("nm", "--defined-only", BUILD / "libpercycle.a").stdout
+        )
         self.assertGreater(len(symbols), 50)
         self.assertEqual([name for name in symbols if not name.startswith(("percycle_", "DW.ref."))], [])
 

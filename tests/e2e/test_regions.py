@@ -12,10 +12,19 @@ PROFILED = program("profiled")
 class Recording(Case):
     def test_rows_form_a_tree_with_exact_totals(self):
         rows = self.profile(PROFILED, "nested")
-        totals = {name: [row[key] for key in ("calls", "bytes_read", "ops", "bytes_written")] for name, row in rows.items()}
-        self.assertEqual(list(totals.items()), [
-            ("outer", [3, 24, 6, 12]), ("outer > inner", [3, 0, 3000, 0]), ("outer > functor", [3, 21, 15, 0]),
-            ("outer > library", [3, 0, 3, 0]), ("inner", [1, 0, 0, 0])])
+        totals = {
+            name: [row[key] for key in ("calls", "bytes_read", "ops", "bytes_written")] for name, row in rows.items()
+        }
+        self.assertEqual(
+            list(totals.items()),
+            [
+                ("outer", [3, 24, 6, 12]),
+                ("outer > inner", [3, 0, 3000, 0]),
+                ("outer > functor", [3, 21, 15, 0]),
+                ("outer > library", [3, 0, 3, 0]),
+                ("inner", [1, 0, 0, 0]),
+            ],
+        )
         self.assertEqual(rows["outer > functor"]["metrics"], {"depth": 2})
         self.assertEqual((self.done.stdout, self.done.stderr), ("own output\n", ""))
 
@@ -35,7 +44,17 @@ class Recording(Case):
         self.assertIn("cycles: estimated (PERCYCLE_CLOCK=estimated)", done.stderr)
 
     def test_labels_are_equal_when_their_text_is(self):
-        labels = ["aaaa1", "aaaa2", "aaaa1", "x" * 20 + "1" + "x" * 20, "x" * 20 + "2" + "x" * 20, "a", "b", "literal", ""]
+        labels = [
+            "aaaa1",
+            "aaaa2",
+            "aaaa1",
+            "x" * 20 + "1" + "x" * 20,
+            "x" * 20 + "2" + "x" * 20,
+            "a",
+            "b",
+            "literal",
+            "",
+        ]
         rows = self.profile(PROFILED, "labelled", *labels)
         self.assertEqual([row["calls"] for row in rows.values()], [2, 1, 1, 1, 1, 1, 2, 1])
 
@@ -101,8 +120,13 @@ class ThreadsAndProcesses(Case):
         self.assertEqual(self.result["threads"][-1]["name"], "(other threads)")
 
     def test_running_out_of_descriptors_loses_no_calls(self):
-        rows = self.profile(PROFILED, "threaded", "1000", PERCYCLE_EVENTS="task-clock",
-                            before=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128)))
+        rows = self.profile(
+            PROFILED,
+            "threaded",
+            "1000",
+            PERCYCLE_EVENTS="task-clock",
+            before=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128)),
+        )
         self.assertEqual(rows["call"]["calls"], 100_000)
         self.assertTrue("task-clock" in rows["call"].get("absent_events", {}) or "only some" in notes_of(rows["call"]))
 
@@ -147,8 +171,12 @@ class Guest(Case):
             self.assertRegex(self.done.stderr, f"{name}.*'{value}'")
 
     def test_an_unwritable_file_sends_the_table_to_stderr(self):
-        for path, cause in (("missing/out.json", "No such file"), ("out.xlsx", "names no format"), ("%q.json", "must be followed"),
-                            ("/dev/full", "No space")):
+        for path, cause in (
+            ("missing/out.json", "No such file"),
+            ("out.xlsx", "names no format"),
+            ("%q.json", "must be followed"),
+            ("/dev/full", "No space"),
+        ):
             done = self.run_program(PROFILED, "nested", PERCYCLE_OUT=path)
             self.assertEqual(done.stderr.count("percycle: "), 1)
             self.assertIn(cause, done.stderr)
@@ -156,8 +184,12 @@ class Guest(Case):
 
     def test_a_file_is_written_whole_or_not_at_all(self):
         (self.folder / "out.json").write_text("the old result")
-        done = self.run_program(PROFILED, "nested", PERCYCLE_OUT="out.json",
-                                before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
+        done = self.run_program(
+            PROFILED,
+            "nested",
+            PERCYCLE_OUT="out.json",
+            before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
+        )
         self.assertIn("\nouter ", done.stderr)
         self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["the old result"])
 

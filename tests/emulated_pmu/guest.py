@@ -11,10 +11,23 @@ from support import BUILD, SOURCE
 ROOT = BUILD / "arm64-root"
 CROSS_BUILD = BUILD / "arm64"
 TOOLS = ("aarch64-linux-gnu-gcc", "qemu-system-aarch64", "cpio")
-PROGRAMS = {"percycle_cli": "percycle", "all_benchmarks": "all_benchmarks", **{name: f"tests/{name}" for name in (
-    "known_loop", "known_bench", "profiled", "test_pmu", "test_kernels")}}
-LIBRARIES = ("ld-linux-aarch64", "libc", "libm", "libgcc_s", "libpfm", "libhwloc", "libudev", "libcap", "libjson-c",
-             "libcmocka")
+PROGRAMS = {
+    "percycle_cli": "percycle",
+    "all_benchmarks": "all_benchmarks",
+    **{name: f"tests/{name}" for name in ("known_loop", "known_bench", "profiled", "test_pmu", "test_kernels")},
+}
+LIBRARIES = (
+    "ld-linux-aarch64",
+    "libc",
+    "libm",
+    "libgcc_s",
+    "libpfm",
+    "libhwloc",
+    "libudev",
+    "libcap",
+    "libjson-c",
+    "libcmocka",
+)
 
 Outcome = namedtuple("Outcome", "status output")
 
@@ -37,12 +50,24 @@ def build():
     """Fills the folder that becomes the guest's whole file system."""
     cmake, tree = os.environ["CMAKE"], CROSS_BUILD / "tree"
     library_folders = [ROOT / "usr/lib/aarch64-linux-gnu", ROOT / "lib/aarch64-linux-gnu"]
-    run(cmake, "-S", SOURCE, "-B", CROSS_BUILD, "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
-        "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc", f"-DCMAKE_FIND_ROOT_PATH={ROOT}", "-DPERCYCLE_WERROR=ON",
-        "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY",
-        f"-DCMAKE_C_FLAGS=-isystem '{ROOT}/usr/include/aarch64-linux-gnu'", "-DCMAKE_SKIP_RPATH=ON",
+    run(
+        cmake,
+        "-S",
+        SOURCE,
+        "-B",
+        CROSS_BUILD,
+        "-DCMAKE_SYSTEM_NAME=Linux",
+        "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
+        "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc",
+        f"-DCMAKE_FIND_ROOT_PATH={ROOT}",
+        "-DPERCYCLE_WERROR=ON",
+        "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY",
+        "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY",
+        f"-DCMAKE_C_FLAGS=-isystem '{ROOT}/usr/include/aarch64-linux-gnu'",
+        "-DCMAKE_SKIP_RPATH=ON",
         f"-DPERCYCLE_json-c_LIBRARY={next(ROOT.glob('**/libjson-c.so.5'))}",
-        "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined")
+        "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined",
+    )
     run(cmake, "--build", CROSS_BUILD, "--parallel", "2", "--target", *PROGRAMS)
 
     shutil.rmtree(tree, ignore_errors=True)
@@ -61,11 +86,24 @@ def build():
 def boot(commands, pmu="on"):
     """Runs each of the named commands in turn, and returns their outcomes by name."""
     tree = CROSS_BUILD / "tree"
-    script = ["#!/bin/busybox sh", "/bin/busybox --install -s /bin", "mount -t proc none /proc",
-              "mount -t sysfs none /sys", "mount -t devtmpfs none /dev", "chmod -R a+rX /bin /lib /etc",
-              "chmod 755 /", "chmod 777 /tmp", "cd /tmp"]
+    script = [
+        "#!/bin/busybox sh",
+        "/bin/busybox --install -s /bin",
+        "mount -t proc none /proc",
+        "mount -t sysfs none /sys",
+        "mount -t devtmpfs none /dev",
+        "chmod -R a+rX /bin /lib /etc",
+        "chmod 755 /",
+        "chmod 777 /tmp",
+        "cd /tmp",
+    ]
     for name, command in commands.items():
-        script += ["rm -f /tmp/*", f"echo '<<{name}'", f"({command})", f'echo ">>{name} $?"']
+        script += [
+            "rm -f /tmp/*",
+            f"echo '<<{name}'",
+            f"({command}) >/output 2>&1; status=$?; cat /output",
+            f'echo ">>{name} $status"',
+        ]
     (tree / "init").write_text("\n".join([*script, "poweroff -f", ""]))
     (tree / "init").chmod(0o755)
     names = "\n".join(str(path.relative_to(tree)) for path in sorted(tree.rglob("*")))
@@ -73,14 +111,47 @@ def boot(commands, pmu="on"):
     initrd.write_bytes(run("cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0", input=names.encode(), cwd=tree))
 
     # With shift=1 a cycle count is twice the instruction count, so that a mix-up of the two shows.
-    console = run("qemu-system-aarch64", "-M", "virt", "-accel", "tcg", "-cpu", f"cortex-a57,pmu={pmu}", "-smp", "1",
-                  "-m", "1024", "-icount", "shift=1,sleep=off", "-nic", "none", "-display", "none", "-monitor", "none",
-                  "-serial", "stdio", "-no-reboot", "-kernel", ROOT / "Image", "-initrd", initrd, "-append",
-                  "console=ttyAMA0 quiet loglevel=1 panic=-1 cryptomgr.notests", stdin=subprocess.DEVNULL,
-                  timeout=400).decode(errors="replace").replace("\r", "")
+    console = (
+        run(
+            "qemu-system-aarch64",
+            "-M",
+            "virt",
+            "-accel",
+            "tcg",
+            "-cpu",
+            f"cortex-a57,pmu={pmu}",
+            "-smp",
+            "1",
+            "-m",
+            "1024",
+            "-icount",
+            "shift=1,sleep=off",
+            "-nic",
+            "none",
+            "-display",
+            "none",
+            "-monitor",
+            "none",
+            "-serial",
+            "stdio",
+            "-no-reboot",
+            "-kernel",
+            ROOT / "Image",
+            "-initrd",
+            initrd,
+            "-append",
+            "console=ttyAMA0 quiet loglevel=1 panic=-1 cryptomgr.notests",
+            stdin=subprocess.DEVNULL,
+            timeout=400,
+        )
+        .decode(errors="replace")
+        .replace("\r", "")
+    )
     # QEMU exits with 0 even after a panic, so only the console tells.
-    outcomes = {name: Outcome(int(status), output)
-                for name, output, status in re.findall(r"(?ms)^<<(\w+)\n(.*?)^>>\1 (\d+)$", console)}
+    outcomes = {
+        name: Outcome(int(status), output)
+        for name, output, status in re.findall(r"(?ms)^<<(\w+)\n(.*?)^>>\1 (\d+)$", console)
+    }
     if set(outcomes) != set(commands):
         raise RuntimeError(f"the guest did not finish:\n{console[-4000:]}")
     return outcomes

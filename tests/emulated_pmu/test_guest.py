@@ -45,6 +45,7 @@ WITH_PMU = {
     "user_closed": region("known_loop closing_everything 400"),
     "unfenced_region": region("PERCYCLE_FENCE=off known_loop plain 400"),
     "counter_tests": "test_pmu",
+    "short": region("known_loop once 1"),
     "long": region("known_loop once 18000000"),
     "ten_in_region": region("known_loop plain 400000", TEN_EVENTS),
     "ten_in_bench": bench(f"--filter known/laps=400 --events {TEN_EVENTS}"),
@@ -86,13 +87,15 @@ class WithPmu(Guest):
         cls.outcomes = guest.boot(WITH_PMU)
 
     def assert_counts(self, row, instructions):
-        self.assertEqual((row["clock"], row["events"]["instructions"], row["cycles_per_call"]),
-                         ("pmu", instructions, 2 * instructions))
+        self.assertEqual(
+            (row["clock"], row["events"]["instructions"], row["cycles_per_call"]),
+            ("pmu", instructions, 2 * instructions),
+        )
 
     def assert_exact_region(self, row, laps=400):
-        # The caller keeps the token in a register: one move after the start, and one before the end, at most.
+        # The compiler may put a few register moves of the caller's inside the region.
         extra = row["events"]["instructions"] - instructions_of(laps)
-        self.assertIn(extra, (0, 1, 2))
+        self.assertIn(extra, (0, 1, 2, 3))
         self.assert_counts(row, instructions_of(laps) + extra)
         self.assertEqual(row["min_cycles"], row["max_cycles"])
 
@@ -113,8 +116,11 @@ class WithPmu(Guest):
         self.assert_counts(self.rows("paranoid_2_bench")["known/laps=400"], instructions_of(400) + 2)
 
     def test_set_up_and_eviction_add_nothing(self):
-        self.assert_counts(self.rows("user_bench")["prepared/laps=4"], instructions_of(4) + 2)
-        self.assert_counts(self.rows("cold")["known/laps=4/cold"], instructions_of(4) + 2)
+        for row in (self.rows("user_bench")["prepared/laps=4"], self.rows("cold")["known/laps=4/cold"]):
+            # Each call enters the loop anew, through the NOP that may align it.
+            padding = row["events"]["instructions"] - instructions_of(4) - 2
+            self.assertIn(padding, (0, 1))
+            self.assert_counts(row, instructions_of(4) + 2 + padding)
 
     def test_a_kernels_own_threads_are_counted(self):
         row = self.rows("user_bench")["own_thread"]
@@ -124,11 +130,15 @@ class WithPmu(Guest):
         self.assertRegex(self.output("system_call_machine"), r"pmu \(.*system call\)\nRemedy .*perf_user_access=1")
         self.assertRegex(self.output("user_machine"), r"pmu \(.*in user space\)\nRead cost")
         self.assertIn("[  PASSED  ] 2 test(s)", self.output("counter_tests"))
-        self.assertEqual(*(self.rows(name)["parent > known"]["cycles"] for name in ("system_call_region", "user_region")))
+        self.assertEqual(
+            *(self.rows(name)["parent > known"]["cycles"] for name in ("system_call_region", "user_region"))
+        )
 
     def test_counts_pass_32_bits(self):
         self.assertGreater(instructions_of(18_000_000), 2**32)
         self.assert_exact_region(self.rows("long")["known"], 18_000_000)
+        long, short = (self.rows(name)["known"]["events"]["instructions"] for name in ("long", "short"))
+        self.assertEqual(long - short, instructions_of(18_000_000) - instructions_of(1))
 
     def test_ten_events_are_scaled_and_marked_in_a_region(self):
         row = self.rows("ten_in_region")["parent > known"]
@@ -168,8 +178,10 @@ class WithPmu(Guest):
         self.assertEqual((row["calls"], row["clock"], "cycles" in row, "events" in row), (4, "none", False, False))
 
     def test_paranoid_3_falls_back_and_explains(self):
-        self.assertRegex(self.output("defaults_as_user"),
-                         r"estimated \(kernel.perf_event_paranoid is 3\)\nRemedy .*perf_event_paranoid=2")
+        self.assertRegex(
+            self.output("defaults_as_user"),
+            r"estimated \(kernel.perf_event_paranoid is 3\)\nRemedy .*perf_event_paranoid=2",
+        )
         row = self.rows("defaults_region_as_user")["parent > known"]
         self.assertEqual((row["clock"], row["calls"]), ("estimated", 4))
         self.assertIn("paranoid", row["absent_events"]["instructions"])
@@ -177,18 +189,24 @@ class WithPmu(Guest):
     def test_exhausted_limits_lose_no_calls(self):
         def merged_row(name):
             return json.loads(next(line for line in self.output(name).splitlines() if '"id"' in line).rstrip("],"))
-        self.assertEqual((merged_row("few_descriptors")["calls"], merged_row("few_descriptors")["ops"]), (100000, 300000))
+
+        self.assertEqual(
+            (merged_row("few_descriptors")["calls"], merged_row("few_descriptors")["ops"]), (100000, 300000)
+        )
         self.assertIn("file descriptors", notes_of(merged_row("few_descriptors")))
-        self.assertEqual((merged_row("little_locked_memory")["calls"], merged_row("little_locked_memory")["clock"]),
-                         (100000, "pmu"))
+        self.assertEqual(
+            (merged_row("little_locked_memory")["calls"], merged_row("little_locked_memory")["clock"]), (100000, "pmu")
+        )
 
     def test_the_neon_kernels(self):
         self.assertIn("neon: checked", self.output("kernel_tests"))
         rows = self.rows("kernels")
         for kernel in ("saxpy", "dot", "copy"):
             self.assertIn("variant: neon", rows[f"{kernel}/n=1000"]["notes"])
-            self.assertLess(rows[f"{kernel}/n=1000"]["events"]["instructions"],
-                            rows[f"{kernel}_by_isa/isa=scalar/n=1000"]["events"]["instructions"] / 2)
+            self.assertLess(
+                rows[f"{kernel}/n=1000"]["events"]["instructions"],
+                rows[f"{kernel}_by_isa/isa=scalar/n=1000"]["events"]["instructions"] / 2,
+            )
 
 
 class WithoutPmu(Guest):

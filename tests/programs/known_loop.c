@@ -14,7 +14,8 @@ static void *run_known(void *label) {
 }
 
 static void plain(void) {
-    PROFILE("parent", run_known(NULL));
+    long laps = number_argument(0);
+    PROFILE("parent", for (int call = 0; call < 4; call++) PROFILE("known", known_loop(laps)));
 }
 
 static void once(void) {

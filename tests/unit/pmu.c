@@ -9,7 +9,7 @@
 
 TEST(user_reads_and_system_calls_agree) {
     struct counter counter;
-    struct count before, during, after;
+    struct count before, during = {0}, after;
     assert_int_equal(percycle_counter_open(&counter, &percycle_cycles_event, COUNTER_PINNED), 0);
     if (!counter.page || !percycle_user_read(counter.page, &during))
         skip();

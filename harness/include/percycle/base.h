@@ -16,8 +16,10 @@
 #define PERCYCLE_API_ __attribute__((visibility("default")))
 #if defined(__x86_64__) && !defined(__clang__)
 #define PERCYCLE_HOT_API_ PERCYCLE_API_ __attribute__((noplt))
+#define PERCYCLE_HAS_NOPLT_ 1
 #else
 #define PERCYCLE_HOT_API_ PERCYCLE_API_
+#define PERCYCLE_HAS_NOPLT_ 0
 #endif
 #define PERCYCLE_INLINE_ static inline __attribute__((always_inline, unused))
 #define PERCYCLE_PASTE_(left, right) left##right

@@ -153,13 +153,33 @@ PERCYCLE_INLINE_ percycle_token percycle_open_(const char *label, percycle_work 
     return percycle_begin_(label, length, work.bytes_read, work.ops, work.bytes_written);
 }
 
-PERCYCLE_INLINE_ void percycle_close_(const percycle_token *token) {
-    percycle_end(*token);
+/* A lazily bound percycle_end() would be looked up inside the first region. Taking its address binds it at load. */
+struct percycle_region_ {
+    percycle_token token;
+    void (*end)(percycle_token token);
+};
+
+PERCYCLE_INLINE_ struct percycle_region_ percycle_open_region_(const char *label, percycle_work work) {
+    struct percycle_region_ region = {0, percycle_end};
+#if !PERCYCLE_HAS_NOPLT_
+    __asm__ volatile("" : "+r"(region.end));
+#endif
+    region.token = percycle_open_(label, work);
+    return region;
 }
 
-#define PERCYCLE_OPEN_(label, ...)                                                                              \
-    const percycle_token PERCYCLE_UNIQUE_(percycle_region_) __attribute__((cleanup(percycle_close_), unused)) = \
-        __extension__ percycle_open_((label), PERCYCLE_WORK_(__VA_ARGS__))
+PERCYCLE_INLINE_ void percycle_close_region_(const struct percycle_region_ *region) {
+#if PERCYCLE_HAS_NOPLT_
+    percycle_end(region->token);
+#else
+    region->end(region->token);
+#endif
+}
+
+#define PERCYCLE_OPEN_(label, ...)                                   \
+    const struct percycle_region_ PERCYCLE_UNIQUE_(percycle_region_) \
+        __attribute__((cleanup(percycle_close_region_), unused)) =   \
+            __extension__ percycle_open_region_((label), PERCYCLE_WORK_(__VA_ARGS__))
 
 #else /* PERCYCLE_DISABLE */
 
