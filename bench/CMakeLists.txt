@@ -15,6 +15,8 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # Every file in one binary, which gives scripts/run-bench one table.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+percycle_hide_from_ab(${CMAKE_CURRENT_BINARY_DIR})
 percycle_add_bundled_bench(all_benchmarks ${sources})
 
 if(PERCYCLE_BUILD_FIGURES)

@@ -2,6 +2,7 @@
 
 #include "counters/sysfs.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,4 +58,10 @@ size_t percycle_available_memory(const char *root) {
     char kibibytes[32];
     bool is_told = percycle_read_field(root, "/proc/meminfo", "MemAvailable", kibibytes, sizeof kibibytes);
     return is_told ? (size_t)strtoull(kibibytes, NULL, 10) << 10 : SIZE_MAX;
+}
+
+double percycle_resident_bytes(void) {
+    char kibibytes[32];
+    bool is_told = percycle_read_field("", "/proc/self/status", "RssAnon", kibibytes, sizeof kibibytes);
+    return is_told ? 1024 * (double)strtoull(kibibytes, NULL, 10) : NAN;
 }

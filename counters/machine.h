@@ -21,4 +21,7 @@ bool percycle_is_virtual_machine(const char *root);
 /* The bytes that could be allocated without swapping, or SIZE_MAX if the kernel does not say. */
 size_t percycle_available_memory(const char *root);
 
+/* This process's anonymous memory that is resident now, or NaN. */
+double percycle_resident_bytes(void);
+
 #endif

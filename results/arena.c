@@ -53,13 +53,7 @@ static bool is_ascii(const char *text) {
 static char *make_valid(char *text) {
     if (is_ascii(text))
         return text;
-    char *valid = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&valid, &size);
-    if (stream) {
-        percycle_put_valid(stream, text);
-        fclose(stream);
-    }
+    char *valid = percycle_valid(text);
     free(text);
     return valid;
 }
@@ -86,13 +80,15 @@ const char *percycle_arena_text(struct arena *arena, const char *format, ...) {
     return text;
 }
 
-void percycle_arena_free(struct arena *arena) {
+bool percycle_arena_free(struct arena *arena) {
+    bool was_whole = !arena->failed;
     while (arena->blocks) {
         struct arena_block *previous = arena->blocks->previous;
         free(arena->blocks);
         arena->blocks = previous;
     }
     arena->failed = false;
+    return was_whole;
 }
 
 void percycle_arena_keep(void *item) {

@@ -33,7 +33,8 @@ const char *percycle_arena_text(struct arena *arena, const char *format, ...) __
 const char *percycle_arena_vtext(struct arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
-void percycle_arena_free(struct arena *arena);
+/* Returns whether every allocation had succeeded. */
+bool percycle_arena_free(struct arena *arena);
 
 /* The destructor to give tdestroy() for items that an arena owns. */
 void percycle_arena_keep(void *item);

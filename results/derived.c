@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static double divide(double dividend, double divisor) {
     return divisor > 0 ? dividend / divisor : NAN;
@@ -72,4 +73,21 @@ double percycle_quiet_cycles(const struct row *row) {
 
 bool percycle_is_disturbed(const struct row *row) {
     return percycle_quiet_share(row) <= 0.5 && !(row->cycles_per_call <= 1.02 * percycle_quiet_cycles(row));
+}
+
+const struct row *percycle_top_row(const struct row *row) {
+    while (row->depth > 1)
+        row = row->parent;
+    return row;
+}
+
+bool percycle_stands_alone(const struct row *row) {
+    return row->depth == 1 || percycle_top_row(row)->kind == ROW_REGION;
+}
+
+bool percycle_has_param(const struct row *row, const char *name) {
+    for (size_t i = 0; i < row->params.count; i++)
+        if (strcmp(row->params.items[i].name, name) == 0)
+            return true;
+    return false;
 }

@@ -26,6 +26,14 @@ double percycle_self_cycles(const struct row *row);
 /* The spread between processes, of cycles or else of time. */
 double percycle_row_spread(const struct row *row);
 
+/* The top-level row above it, or itself. */
+const struct row *percycle_top_row(const struct row *row);
+
+/* False for a benchmark's child row, which only explains its case. */
+bool percycle_stands_alone(const struct row *row);
+
+bool percycle_has_param(const struct row *row, const char *name);
+
 /* The share of the samples that were taken on a quiet core. */
 double percycle_quiet_share(const struct row *row);
 

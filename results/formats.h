@@ -9,6 +9,8 @@ bool percycle_write_table(FILE *stream, const struct result *result, enum sheet_
 bool percycle_write_csv(FILE *stream, const struct result *result);
 bool percycle_write_json(FILE *stream, const struct result *result);
 
+bool percycle_write_gbench(FILE *stream, const struct result *result);
+
 /* The distinct names among the rows' events or metrics, in order of appearance. */
 struct texts percycle_event_columns(struct arena *arena, const struct tree *tree);
 struct texts percycle_metric_columns(struct arena *arena, const struct tree *tree);

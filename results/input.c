@@ -68,7 +68,9 @@ struct result *percycle_parse_result(const char *text, size_t size, struct probl
     if (!file)
         return NULL;
     struct result *result = percycle_result_new();
-    bool ok = result && percycle_result_from_json(result, file, problem);
+    bool is_gbench = json_object_object_get(file, "benchmarks") && !json_object_object_get(file, "percycle");
+    bool ok = result && (is_gbench ? percycle_result_from_gbench(result, file, problem)
+                                   : percycle_result_from_json(result, file, problem));
     json_object_put(file);
     if (!result || result->arena.failed)
         ok = PROBLEM(problem, "out of memory");

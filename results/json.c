@@ -73,3 +73,18 @@ const char *percycle_json_line(struct json_object *value) {
     return value ? json_object_to_json_string_ext(value, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
                  : NULL;
 }
+
+bool percycle_json_put(FILE *stream, const char *before, struct json_object *value) {
+    const char *line = percycle_json_line(value);
+    if (line)
+        fprintf(stream, "%s%s", before, line);
+    json_object_put(value);
+    return line != NULL;
+}
+
+struct json_object *percycle_json_new_texts(const char *const *texts, size_t count) {
+    struct json_object *array = json_object_new_array();
+    for (size_t i = 0; i < count; i++)
+        percycle_json_append(array, json_object_new_string(texts[i]));
+    return array;
+}

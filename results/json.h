@@ -4,9 +4,12 @@
 
 #include <json-c/json.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 /* NULL unless `number` is finite. */
 struct json_object *percycle_json_new_number(double number);
+
+struct json_object *percycle_json_new_texts(const char *const *texts, size_t count);
 
 /* These take over `value` and return it, or NULL if either argument is. */
 struct json_object *percycle_json_set(struct json_object *object, const char *key, struct json_object *value);
@@ -30,5 +33,8 @@ size_t percycle_json_length(const struct json_object *array);
 
 /* One line, valid until `value` changes or is freed. NULL without memory. */
 const char *percycle_json_line(struct json_object *value);
+
+/* Writes `before` and then that line. Takes over `value`. */
+bool percycle_json_put(FILE *stream, const char *before, struct json_object *value);
 
 #endif

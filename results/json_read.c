@@ -133,6 +133,11 @@ static void read_fields(struct reader *reader, const struct json_object *object,
     row->max_cycles = read_amount(reader, object, "max_cycles");
     row->mean_cycles_per_call = read_amount(reader, object, "mean_cycles_per_call");
 
+    row->jitter = read_amount(reader, object, "jitter");
+    row->memory_bytes = read_amount(reader, object, "memory_bytes");
+    row->ns_summary.deviation = read_amount(reader, object, "ns_deviation");
+    row->ns_summary.count = isnan(row->ns_summary.deviation) ? 0 : fmax(read_amount(reader, object, "repetitions"), 0);
+
     const struct json_object *team = read_member(reader, object, "team", json_type_object);
     row->team = (struct team){read_amount(reader, team, "threads"), read_amount(reader, team, "calls_per_step"),
                               read_amount(reader, team, "wall_ns"), read_amount(reader, team, "core_cycles")};
@@ -202,7 +207,9 @@ static bool check_version(const struct json_object *file, struct problem *proble
                        "the file is in format %.0f, which is newer than this percycle's format %d; upgrade percycle",
                        version, PERCYCLE_RESULT_FORMAT);
     if (version != PERCYCLE_RESULT_FORMAT)
-        return PROBLEM(problem, "this JSON is not a result: it has no \"percycle\" format number");
+        return PROBLEM(
+            problem,
+            "this JSON is not a result: it has neither percycle's format number nor Google Benchmark's 'benchmarks'");
     return true;
 }
 

@@ -37,13 +37,6 @@ static void set_figures(struct json_object *object, const char *key, const struc
     }
 }
 
-static struct json_object *texts_to_json(const struct texts *texts) {
-    struct json_object *array = json_object_new_array();
-    for (size_t i = 0; i < texts->count; i++)
-        percycle_json_append(array, json_object_new_string(texts->items[i]));
-    return array;
-}
-
 static void set_params(struct json_object *object, const struct row *row) {
     struct json_object *params = member_object(object, "params");
     for (size_t i = 0; i < row->params.count; i++) {
@@ -87,6 +80,12 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     percycle_json_set_number(object, "mean_cycles_per_call", row->mean_cycles_per_call);
     percycle_json_set_number(object, "spread", percycle_row_spread(row));
     percycle_json_set_number(object, "quiet_share", percycle_quiet_share(row));
+    percycle_json_set_number(object, "jitter", row->jitter);
+    percycle_json_set_number(object, "memory_bytes", row->memory_bytes);
+    if (row->ns_summary.count > 0) {
+        percycle_json_set_number(object, "repetitions", row->ns_summary.count);
+        percycle_json_set_number(object, "ns_deviation", row->ns_summary.deviation);
+    }
     percycle_json_set_number(object, "ipc", percycle_ipc(row));
     if (!isnan(row->team.threads))
         set_team(object, row);
@@ -97,49 +96,41 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     }
     set_figures(object, "events", &row->events);
     set_figures(object, "metrics", &row->metrics);
-    percycle_json_set(object, "notes", texts_to_json(&row->notes));
+    percycle_json_set(object, "notes", percycle_json_new_texts(row->notes.items, row->notes.count));
     percycle_json_set_text(object, "error", row->error);
     percycle_json_set_text(object, "skipped", row->skipped);
     return object;
-}
-
-/* Takes over `value`. */
-static bool put(FILE *stream, const char *before, struct json_object *value) {
-    const char *line = percycle_json_line(value);
-    if (line)
-        fprintf(stream, "%s%s", before, line);
-    json_object_put(value);
-    return line != NULL;
 }
 
 static bool put_rows(FILE *stream, const struct tree *tree) {
     bool whole = true;
     fputs("\"rows\": [", stream);
     FOR_EACH_ROW (row, tree)
-        whole &= put(stream, row == tree->root.first_child ? "\n  " : ",\n  ", percycle_row_to_json(row));
+        whole &= percycle_json_put(stream, row == tree->root.first_child ? "\n  " : ",\n  ", percycle_row_to_json(row));
     fputs("]", stream);
     return whole;
 }
 
 bool percycle_write_json(FILE *stream, const struct result *result) {
     fprintf(stream, "{\"percycle\": %d,\n", PERCYCLE_RESULT_FORMAT);
-    bool whole = put(stream, " \"context\": ", json_object_get(result->context));
+    bool whole = percycle_json_put(stream, " \"context\": ", json_object_get(result->context));
     if (result->partial)
         fputs(",\n \"partial\": true", stream);
     if (result->notes.count)
-        whole &= put(stream, ",\n \"notes\": ", texts_to_json(&result->notes));
+        whole &= percycle_json_put(
+            stream, ",\n \"notes\": ", percycle_json_new_texts(result->notes.items, result->notes.count));
     if (result->dropped.count) {
         struct json_object *dropped = json_object_new_object();
         for (size_t i = 0; i < result->dropped.count; i++)
             percycle_json_set_number(dropped, result->dropped.items[i].name, result->dropped.items[i].value);
-        whole &= put(stream, ",\n \"dropped\": ", dropped);
+        whole &= percycle_json_put(stream, ",\n \"dropped\": ", dropped);
     }
     fputs(",\n ", stream);
     whole &= put_rows(stream, &result->rows);
     fputs(",\n \"threads\": [", stream);
     for (size_t i = 0; i < result->threads.count; i++) {
-        whole &= put(stream,
-                     i ? ",\n {\"name\": " : "\n {\"name\": ", json_object_new_string(result->threads.items[i]->name));
+        whole &= percycle_json_put(
+            stream, i ? ",\n {\"name\": " : "\n {\"name\": ", json_object_new_string(result->threads.items[i]->name));
         fputs(", ", stream);
         whole &= put_rows(stream, result->threads.items[i]);
         fputs("}", stream);

@@ -52,7 +52,10 @@ static void copy_figures(struct row *into, const struct row *from) {
     into->max_cycles = from->max_cycles;
     into->mean_cycles_per_call = from->mean_cycles_per_call;
 
+    into->jitter = from->jitter;
+    into->memory_bytes = from->memory_bytes;
     into->team = from->team;
+    into->ns_summary = from->ns_summary;
 }
 
 static void combine_clocks(struct result *result, struct row *into, const struct row *from) {
@@ -91,6 +94,8 @@ static void combine_figures(struct result *result, struct row *into, const struc
     into->max_cycles = isnan(into->max_cycles + from->max_cycles) ? NAN : fmax(into->max_cycles, from->max_cycles);
     into->mean_cycles_per_call =
         weighted_mean(into->mean_cycles_per_call, calls, from->mean_cycles_per_call, more_calls);
+    into->jitter = fmax(into->jitter, from->jitter);
+    into->memory_bytes = fmax(into->memory_bytes, from->memory_bytes);
     into->team.wall_ns = weighted_mean(into->team.wall_ns, runs, from->team.wall_ns, more_runs);
     into->team.core_cycles = weighted_mean(into->team.core_cycles, runs, from->team.core_cycles, more_runs);
 
@@ -116,6 +121,13 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
                      (struct param){percycle_arena_text(arena, "%s", param->name),
                                     percycle_arena_text(arena, "%s", param->text), param->is_number});
     }
+    /* A row that has a figure but no samples, such as a file's aggregate, is one sample when it meets another. */
+    bool meets_another = has_figures(into) && has_figures(from) && into->kind != ROW_REGION;
+    if (meets_another && into->ns_samples.count == 0 && !isnan(into->ns_per_call))
+        ARENA_APPEND(arena, into->ns_samples, into->ns_per_call);
+    if (meets_another && from->ns_samples.count == 0 && !isnan(from->ns_per_call))
+        ARENA_APPEND(arena, into->ns_samples, from->ns_per_call);
+    into->ns_summary.count = meets_another ? 0 : into->ns_summary.count;
     add_samples(result, &into->cycle_samples, &from->cycle_samples);
     add_samples(result, &into->ns_samples, &from->ns_samples);
     add_samples(result, &into->quiet_samples, &from->quiet_samples);

@@ -5,7 +5,7 @@
 #include "results/problem.h"
 #include "results/sheet.h"
 
-enum format { FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON, FORMATS };
+enum format { FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON, FORMAT_GBENCH, FORMAT_JUNIT, FORMATS };
 
 /* A kind of document: a result, or a comparison. */
 struct document_type {

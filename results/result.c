@@ -80,6 +80,8 @@ struct row percycle_blank_row(void) {
         .max_cycles = NAN,
         .mean_cycles_per_call = NAN,
 
+        .jitter = NAN,
+        .memory_bytes = NAN,
         .team = {NAN, NAN, NAN, NAN},
     };
 }
@@ -133,8 +135,14 @@ void percycle_add_note(struct result *result, struct texts *notes, const char *f
         is_new &= strcmp(notes->items[i], note) != 0;
     if (is_new)
         ARENA_APPEND(&result->arena, *notes, percycle_arena_text(&result->arena, "%s", note));
-    result->arena.failed |= scratch.failed;
-    percycle_arena_free(&scratch);
+    result->arena.failed |= !percycle_arena_free(&scratch);
+}
+
+const char *percycle_join_notes(struct arena *arena, const struct texts *notes) {
+    const char *joined = "";
+    for (size_t i = 0; i < notes->count; i++)
+        joined = percycle_arena_text(arena, "%s%s%s", joined, i ? "; " : "", notes->items[i]);
+    return joined;
 }
 
 void percycle_note_negative_work(struct result *result, struct row *row, enum work_field field) {

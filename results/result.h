@@ -88,7 +88,14 @@ struct row {
     /* Benchmarks. */
     double mean_cycles_per_call;  /* over every batch, where `cycles_per_call` favours the fast ones */
     struct numbers quiet_samples; /* for each sample, 1 if the core was quiet and 0 if not */
+    double jitter;                /* how far the batches of a process spread, as a share of its sample */
+    double memory_bytes;          /* that the case had in use */
     struct team team;
+
+    /* All that a Google Benchmark file of aggregates says of its repetitions. The count is 0 otherwise. */
+    struct {
+        double count, deviation;
+    } ns_summary;
 };
 
 struct tree {
@@ -135,6 +142,9 @@ struct row *percycle_row_after(const struct row *row);
 /* Adds a note, unless it is there already. */
 void percycle_add_note(struct result *result, struct texts *notes, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* The notes as one text, with semicolons between them. */
+const char *percycle_join_notes(struct arena *arena, const struct texts *notes);
 
 /* Say why a total is left out. */
 void percycle_note_negative_work(struct result *result, struct row *row, enum work_field field);

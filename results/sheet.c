@@ -3,6 +3,7 @@
 #include "results/text.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,11 @@ struct sheet_line *percycle_sheet_add_line(struct sheet *sheet, const char *labe
     const char **cells = percycle_arena_alloc(arena, (sheet->headings.count + 1) * sizeof *cells);
     ARENA_APPEND(arena, sheet->lines, (struct sheet_line){.label = label, .cells = cells});
     return arena->failed ? NULL : &sheet->lines.items[sheet->lines.count - 1];
+}
+
+const char *percycle_number_cell(struct arena *arena, double value) {
+    char text[PERCYCLE_NUMBER_SIZE];
+    return isfinite(value) ? percycle_arena_text(arena, "%s", percycle_short_number(text, value)) : NULL;
 }
 
 static int compare_footnotes(const void *left, const void *right) {
@@ -58,13 +64,7 @@ static bool needs_markdown_escape(const char *text, const char *at) {
 }
 
 static void put_markdown(struct page *page, const char *text) {
-    char *printable = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&printable, &size);
-    if (stream) {
-        percycle_put_printable(stream, text);
-        fclose(stream);
-    }
+    char *printable = percycle_printable(text);
     page->arena.failed |= !printable;
     for (const char *at = printable; at && *at; at++) {
         const char *entity = *at == '<'   ? "&lt;"
@@ -232,8 +232,7 @@ void percycle_page_draw_footnotes(struct page *page) {
 }
 
 bool percycle_page_finish(struct page *page) {
-    bool whole = !page->arena.failed;
+
     tdestroy(page->footnotes_by_text, percycle_arena_keep);
-    percycle_arena_free(&page->arena);
-    return whole;
+    return percycle_arena_free(&page->arena);
 }

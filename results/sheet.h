@@ -45,6 +45,9 @@ struct sheet_line *percycle_sheet_add_line(struct sheet *sheet, const char *labe
 
 void percycle_sheet_add_footnote(struct sheet *sheet, struct sheet_line *line, const char *text);
 
+/* A number for reading, or NULL if it is not finite. */
+const char *percycle_number_cell(struct arena *arena, double value);
+
 /* Columns with no filled cell are left out. */
 void percycle_sheet_draw(const struct sheet *sheet);
 

@@ -14,7 +14,7 @@ void percycle_sort(double *values, size_t count) {
         qsort(values, count, sizeof *values, compare_doubles);
 }
 
-static double *sorted_copy(const double *values, size_t count) {
+double *percycle_sorted_copy(const double *values, size_t count) {
     double *copy = count ? malloc(count * sizeof *copy) : NULL;
     if (copy)
         percycle_sort(memcpy(copy, values, count * sizeof *copy), count);
@@ -30,7 +30,7 @@ double percycle_sorted_quantile(const double *sorted, size_t count, double share
 }
 
 double percycle_quantile(const double *values, size_t count, double share) {
-    double *sorted = sorted_copy(values, count);
+    double *sorted = percycle_sorted_copy(values, count);
     double quantile = sorted ? percycle_sorted_quantile(sorted, count, share) : NAN;
     free(sorted);
     return quantile;
@@ -41,7 +41,7 @@ double percycle_median(const double *values, size_t count) {
 }
 
 double percycle_spread(const double *values, size_t count) {
-    double *sorted = count > 1 ? sorted_copy(values, count) : NULL;
+    double *sorted = count > 1 ? percycle_sorted_copy(values, count) : NULL;
     if (!sorted)
         return NAN;
     double median = percycle_sorted_quantile(sorted, count, 0.5);

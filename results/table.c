@@ -1,7 +1,6 @@
 /* Which columns and remarks a result's table has. sheet.c draws it. */
 #include "results/derived.h"
 #include "results/formats.h"
-#include "results/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -60,14 +59,9 @@ struct texts percycle_metric_columns(struct arena *arena, const struct tree *tre
     return names;
 }
 
-static const char *number_cell(struct arena *arena, double value) {
-    char text[PERCYCLE_NUMBER_SIZE];
-    return isfinite(value) ? percycle_arena_text(arena, "%s", percycle_short_number(text, value)) : NULL;
-}
-
 /* No work declared is no rate to show. */
 static const char *rate_cell(struct arena *arena, double rate) {
-    return rate > 0 ? number_cell(arena, rate) : NULL;
+    return rate > 0 ? percycle_number_cell(arena, rate) : NULL;
 }
 
 static const char *percent_cell(struct arena *arena, double share) {
@@ -77,21 +71,18 @@ static const char *percent_cell(struct arena *arena, double share) {
 static const char *calls_cell(struct arena *arena, struct total calls) {
     if (calls.known && calls.value < 1000000)
         return percycle_arena_text(arena, "%" PRIu64, calls.value);
-    return number_cell(arena, calls.known ? (double)calls.value : NAN);
+    return percycle_number_cell(arena, calls.known ? (double)calls.value : NAN);
 }
 
 static void fill_shares(const struct layout *layout, const char **cells, const struct row *row) {
     struct arena *arena = &layout->sheet.page->arena;
-    const struct row *top = row;
-    while (top->depth > 1)
-        top = top->parent;
     double cycles = percycle_total_cycles(row);
     double parent_cycles = row->depth > 1 ? percycle_total_cycles(row->parent) : layout->tree_cycles;
     if (row->kind == ROW_REGION)
         cells[SHARE_OF_PARENT] = percent_cell(arena, cycles / parent_cycles);
-    if (top->kind == ROW_REGION) {
+    if (percycle_top_row(row)->kind == ROW_REGION) {
         cells[SHARE_OF_TOTAL] = percent_cell(arena, cycles / layout->tree_cycles);
-        cells[CYCLES] = number_cell(arena, cycles);
+        cells[CYCLES] = percycle_number_cell(arena, cycles);
     }
 }
 
@@ -99,7 +90,7 @@ static void fill_figures(struct arena *arena, const char **cells, const struct t
                          const struct figures *figures) {
     for (size_t i = 0; i < names->count; i++) {
         const struct figure *figure = percycle_figure_find(figures, names->items[i]);
-        cells[i] = !figure ? NULL : isnan(figure->value) ? "-" : number_cell(arena, figure->value);
+        cells[i] = !figure ? NULL : isnan(figure->value) ? "-" : percycle_number_cell(arena, figure->value);
     }
 }
 
@@ -107,16 +98,16 @@ static void fill_cells(const struct layout *layout, const char **cells, const st
     struct arena *arena = &layout->sheet.page->arena;
     cells[CALLS] = calls_cell(arena, row->calls);
     fill_shares(layout, cells, row);
-    cells[CYCLES_PER_CALL] = number_cell(arena, row->cycles_per_call);
+    cells[CYCLES_PER_CALL] = percycle_number_cell(arena, row->cycles_per_call);
     cells[SPREAD] = percent_cell(arena, percycle_row_spread(row));
-    cells[NS_PER_CALL] = number_cell(arena, row->ns_per_call);
+    cells[NS_PER_CALL] = percycle_number_cell(arena, row->ns_per_call);
     for (int field = 0; field < WORK_FIELDS; field++)
         cells[FIRST_RATE + field] = rate_cell(arena, percycle_rate(row, field));
-    cells[TEAM_WALL] = number_cell(arena, row->team.wall_ns);
-    cells[TEAM_CYCLES] = number_cell(arena, row->team.core_cycles);
+    cells[TEAM_WALL] = percycle_number_cell(arena, row->team.wall_ns);
+    cells[TEAM_CYCLES] = percycle_number_cell(arena, row->team.core_cycles);
     cells[TEAM_BYTES] = rate_cell(arena, percycle_team_rate(row, WORK_READ) + percycle_team_rate(row, WORK_WRITTEN));
     cells[TEAM_OPS] = rate_cell(arena, percycle_team_rate(row, WORK_OPS));
-    cells[IPC] = number_cell(arena, percycle_ipc(row));
+    cells[IPC] = percycle_number_cell(arena, percycle_ipc(row));
     fill_figures(arena, cells + FIXED_COLUMNS, &layout->events, &row->events);
     fill_figures(arena, cells + FIXED_COLUMNS + layout->events.count, &layout->metrics, &row->metrics);
 }

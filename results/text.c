@@ -56,8 +56,23 @@ static size_t put_text(FILE *stream, const char *text, bool printable_only) {
     return width;
 }
 
-void percycle_put_valid(FILE *stream, const char *text) {
-    put_text(stream, text, false);
+static char *copy_text(const char *text, bool printable_only) {
+    char *copy = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&copy, &size);
+    if (stream) {
+        put_text(stream, text, printable_only);
+        fclose(stream);
+    }
+    return copy;
+}
+
+char *percycle_printable(const char *text) {
+    return copy_text(text, true);
+}
+
+char *percycle_valid(const char *text) {
+    return copy_text(text, false);
 }
 
 size_t percycle_put_printable(FILE *stream, const char *text) {

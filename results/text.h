@@ -8,12 +8,13 @@
 /* Gives this thread UTF-8 characters and plain numbers, whatever the program's locale. Undo it with uselocale(). */
 locale_t percycle_use_plain_locale(void);
 
-/* Writes `text` as valid UTF-8: any other byte becomes \xNN. */
-void percycle_put_valid(FILE *stream, const char *text);
-
-/* As percycle_put_valid(), and spells out control characters too. Returns the width in terminal columns. With no
- * stream it only measures. */
+/* Writes `text` with control characters, and bytes that are no UTF-8, spelt out as \xNN. Returns the width in terminal
+ * columns. With no stream it only measures. */
 size_t percycle_put_printable(FILE *stream, const char *text);
+
+/* Copies for the caller to free, or NULL: the first as that writes it, the second with control characters kept. */
+char *percycle_printable(const char *text);
+char *percycle_valid(const char *text);
 
 /* Reads digits with an optional decimal point, whatever the locale. NaN if there are none. */
 double percycle_read_decimal(const char *text, const char **rest);

@@ -46,7 +46,7 @@ def wrapper(build: Path, runs: int) -> None:
         costs: dict[int, list[Any]] = {1: [], 64: []}
         for _, threads in itertools.product(range(runs), costs):
             costs[threads].append(
-                run_json(build / "figure_regions", "cost", threads, PERCYCLE_CLOCK="estimated", **variables)
+                run_json(build / "bench/figure_regions", "cost", threads, PERCYCLE_CLOCK="estimated", **variables)
             )
         for threads, results in costs.items():
             ratios = [result["ratio"] for result in results]
@@ -63,7 +63,7 @@ def memory(build: Path, _runs: int) -> None:
     calls = 100_000_000
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "result.json"
-        used = run_json(build / "figure_regions", "memory", calls, PERCYCLE_OUT=str(out))
+        used = run_json(build / "bench/figure_regions", "memory", calls, PERCYCLE_OUT=str(out))
         row = json.loads(out.read_text())["rows"][0]
     totals = [row[key] for key in ("calls", "bytes_read", "ops", "bytes_written")]
     is_exact = totals == [calls * amount for amount in (1, 3, 5, 7)]
@@ -88,9 +88,9 @@ def google_benchmark(build: Path, runs: int) -> None:
     our_seconds = their_seconds = 0.0
     for _ in range(runs):
         began = time.monotonic()
-        ours.append(run_json(build / "all_benchmarks", "--filter", "^(saxpy|dot|copy)/", "--format", "json")["rows"])
+        ours.append(run_json(build / "bench/all_benchmarks", "--filter", "^(saxpy|dot|copy)/", "--format", "json")["rows"])
         middle = time.monotonic()
-        theirs.append(run_json(build / "figure_google_benchmark", "--benchmark_format=json")["benchmarks"])
+        theirs.append(run_json(build / "bench/figure_google_benchmark", "--benchmark_format=json")["benchmarks"])
         our_seconds += middle - began
         their_seconds += time.monotonic() - middle
     cases = runs * len(theirs[0])

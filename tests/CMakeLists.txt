@@ -11,6 +11,8 @@ function(percycle_add_unit_test source library)
 endfunction()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+percycle_hide_from_ab(${CMAKE_CURRENT_BINARY_DIR})
+percycle_hide_from_ab(${PROJECT_BINARY_DIR}/arm64)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
     percycle_add_unit_test(${source} percycle_static)

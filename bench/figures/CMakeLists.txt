@@ -10,3 +10,11 @@ if(benchmark_FOUND)
     percycle_own_code(figure_google_benchmark)
     target_link_libraries(figure_google_benchmark PRIVATE percycle_kernels benchmark::benchmark_main)
 endif()
+
+# One binary for each amount of planted work, in percent. The first is copied to make a build's twin.
+foreach(extra IN ITEMS 0 1 2 3 20 100)
+    percycle_add_bench(figure_gate_${extra} gate.c)
+    percycle_own_code(figure_gate_${extra})
+    target_compile_definitions(figure_gate_${extra} PRIVATE EXTRA_PERCENT=${extra})
+    target_link_libraries(figure_gate_${extra} PRIVATE percycle_kernels m)
+endforeach()

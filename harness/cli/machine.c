@@ -96,9 +96,7 @@ static bool write_facts(FILE *stream, const void *document, enum format format, 
     put_fact(stream, "Turbo", text_or(result, "turbo", "unknown: the kernel does not show it"));
     put_fact(stream, "Kernel",
              TEXT("Linux %s, %s", text_or(result, "kernel", ""), text_or(result, "architecture", "")));
-    bool whole = !arena.failed;
-    percycle_arena_free(&arena);
-    return whole;
+    return percycle_arena_free(&arena);
 }
 
 static const struct document_type facts_type = {1 << FORMAT_TABLE | 1 << FORMAT_JSON, write_facts};

@@ -9,6 +9,8 @@ static const struct {
     const char *name, *job;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"ab", "Run two builds against each other, interleaved", percycle_ab_command},
+    {"compare", "Compare stored results, percycle's or Google Benchmark's", percycle_compare_command},
     {"report", "Merge result files, and write them in any format", percycle_report_command},
     {"machine", "Say which clock is in use and why, and describe the machine", percycle_machine_command},
     {"events", "List and search the names of hardware events", percycle_events_command},

@@ -1,7 +1,9 @@
 /* A bench binary's command line. The same binary is the driver and, with a flag that only drivers pass, a worker. */
 #include "harness/profile/setup.h"
 #include "harness/run/delivery.h"
+#include "harness/run/driver/count.h"
 #include "harness/run/driver/interrupt.h"
+#include "harness/run/driver/progress.h"
 #include "harness/run/driver/schedule.h"
 #include "harness/run/worker/worker.h"
 #include "results/text.h"
@@ -17,7 +19,7 @@ struct invocation {
     struct delivery delivery;
     struct cases cases;
     const char *name;
-    bool lists;
+    bool lists, counts;
 };
 
 static int parse_arguments(struct invocation *invocation, int argc, char **argv) {
@@ -30,7 +32,10 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
         {"rounds", "N", "Processes for each case; each gives one sample (default 10)", percycle_take_positive,
          &options->rounds},
         {"events", "LIST", "Count these events too; `percycle events` lists them", percycle_take_events, options},
-        {"format", "NAME", "The format of stdout: table, md, csv or json", percycle_take_format, &invocation->delivery},
+        {"count", NULL, "Count instructions under Valgrind, exactly, and measure no time", percycle_take_switch,
+         &invocation->counts},
+        {"format", "NAME", "The format of stdout: table, md, csv, json or gbench", percycle_take_format,
+         &invocation->delivery},
         {"out", "FILE", "Also write the result to FILE, in the format of its extension", percycle_take_out,
          &invocation->delivery},
         {"in-process", NULL, "Start no workers, for gdb and perf; a crash ends the run", percycle_take_switch,
@@ -38,6 +43,7 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
         {0},
     };
     struct command command = {invocation->name, "[flags]",
+                              /* `percycle ab` knows a static bench binary by the first three words. */
                               "Runs percycle benchmarks, and prints their cycles per call and work per cycle.\n"
                               "Exit status: 0 fine, 2 bad usage or nothing to run, 3 a case failed.",
                               flags, NULL};
@@ -49,12 +55,9 @@ static bool choose_cases(struct invocation *invocation, struct problem *problem)
     const struct catalogue *catalogue = percycle_own_catalogue();
     if (!catalogue)
         return PROBLEM(problem, "out of memory");
-    if (!percycle_expand_cases(options, catalogue, &invocation->cases, problem) ||
-        !percycle_check_axis_names(options, &catalogue, 1, problem))
-        return false;
-    if (invocation->cases.count == 0)
-        percycle_explain_no_cases(options, problem);
-    return invocation->cases.count > 0;
+    return percycle_expand_cases(options, catalogue, &invocation->cases, problem) &&
+           percycle_check_choice(options, catalogue, invocation->cases.count, problem) &&
+           (!invocation->counts || percycle_can_count(options, problem));
 }
 
 static int list_cases(const struct cases *cases) {
@@ -63,6 +66,24 @@ static int list_cases(const struct cases *cases) {
         putchar('\n');
     }
     return fflush(stdout) == 0 ? STATUS_FINE : STATUS_USAGE;
+}
+
+static void count(struct invocation *invocation, struct venue *venue, struct result *result) {
+    char path[PATH_MAX];
+    struct program self = {realpath("/proc/self/exe", path) ? path : program_invocation_name,
+                           .name = program_invocation_name};
+    percycle_catch_interrupts();
+    for (size_t i = 0; i < invocation->cases.count; i++) {
+        const struct bench_case *spec = &invocation->cases.items[i];
+        struct case_run run;
+        percycle_show_progress("counting", i, invocation->cases.count, spec->id);
+        if (percycle_begin_case(&run, venue, &self, spec, spec->id, result))
+            percycle_count_case(venue, &run);
+    }
+    percycle_clear_progress();
+    result->partial = percycle_interrupting_signal() != 0;
+    percycle_venue_describe(venue, invocation->cases.items[0].benchmark, result);
+    percycle_describe_counting(result);
 }
 
 static void measure(struct invocation *invocation, struct venue *venue, struct result *result) {
@@ -91,7 +112,7 @@ static int run_cases(struct invocation *invocation) {
     struct result *result = percycle_result_new();
     int status;
     if (result && percycle_venue_open(&venue, &invocation->options, &problem)) {
-        measure(invocation, &venue, result);
+        (invocation->counts ? count : measure)(invocation, &venue, result);
         status = percycle_deliver(&invocation->delivery, result, true, invocation->name) ? STATUS_FINE : STATUS_USAGE;
         FOR_EACH_CHILD (row, &result->rows.root)
             status = row->error ? STATUS_FAILED : status;

@@ -109,23 +109,14 @@ static bool has_axis(const struct catalogue *catalogue, const char *name) {
     return found;
 }
 
-bool percycle_check_axis_names(const struct run_options *options, const struct catalogue *const *catalogues,
-                               size_t count, struct problem *problem) {
-    for (size_t i = 0; i < options->axes.count; i++) {
-        bool found = false;
-        for (size_t j = 0; j < count; j++)
-            found |= has_axis(catalogues[j], options->axes.items[i].name);
-        if (!found)
-            return PROBLEM(problem, "--axis: no benchmark has an axis '%s'; --list shows the cases",
+bool percycle_check_choice(const struct run_options *options, const struct catalogue *catalogue, size_t case_count,
+                           struct problem *problem) {
+    for (size_t i = 0; i < options->axes.count; i++)
+        if (!has_axis(catalogue, options->axes.items[i].name))
+            return PROBLEM(problem, "--axis: no benchmark has an axis '%s'; a bench binary's --list shows the cases",
                            options->axes.items[i].name);
-    }
-    return true;
-}
-
-void percycle_explain_no_cases(const struct run_options *options, struct problem *problem) {
-    if (options->filter.text)
-        percycle_describe_problem(problem, "--filter: '%s' matches no case; --list shows them", options->filter.text);
-    else
-        percycle_describe_problem(problem,
-                                  "there are no benchmarks to run; a BENCH in a static library is not linked in");
+    if (catalogue->count == 0)
+        return PROBLEM(problem, "there are no benchmarks to run; a BENCH in a static library is not linked in");
+    return case_count > 0 ||
+           PROBLEM(problem, "--filter: '%s' matches no case; a bench binary's --list shows them", options->filter.text);
 }

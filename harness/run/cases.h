@@ -23,11 +23,8 @@ struct cases {
 bool percycle_expand_cases(struct run_options *options, const struct catalogue *catalogue, struct cases *cases,
                            struct problem *problem);
 
-/* Whether every --axis is one that some benchmark in the catalogues has. */
-bool percycle_check_axis_names(const struct run_options *options, const struct catalogue *const *catalogues,
-                               size_t count, struct problem *problem);
-
-/* Says why a run has no cases. */
-void percycle_explain_no_cases(const struct run_options *options, struct problem *problem);
+/* Whether every --axis is one that some benchmark has, and the `case_count` that the options left is not 0. */
+bool percycle_check_choice(const struct run_options *options, const struct catalogue *catalogue, size_t case_count,
+                           struct problem *problem);
 
 #endif

@@ -13,7 +13,7 @@ CROSS_BUILD = BUILD / "arm64"
 TOOLS = ("aarch64-linux-gnu-gcc", "qemu-system-aarch64", "cpio")
 PROGRAMS = {
     "percycle_cli": "percycle",
-    "all_benchmarks": "all_benchmarks",
+    "all_benchmarks": "bench/all_benchmarks",
     **{name: f"tests/{name}" for name in ("known_loop", "known_bench", "profiled", "test_pmu", "test_kernels")},
 }
 LIBRARIES = (

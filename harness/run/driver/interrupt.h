@@ -2,6 +2,9 @@
 #ifndef PERCYCLE_HARNESS_RUN_DRIVER_INTERRUPT_H
 #define PERCYCLE_HARNESS_RUN_DRIVER_INTERRUPT_H
 
+/* Why a case is skipped when that happens first. */
+#define PERCYCLE_NOT_REACHED "the run was interrupted before this case"
+
 /* Catches SIGINT and SIGTERM. */
 void percycle_catch_interrupts(void);
 

@@ -17,8 +17,8 @@ struct sample percycle_sample_of(const struct batches *batches, double quiet_lev
     for (size_t i = 0; i < batches->count; i++)
         quiet += percycle_is_quiet(batches->items[i].nops, quiet_level);
     /* A neighbour can come and go within a batch, so one quiet batch among hundreds proves little. */
-    struct sample sample = {NAN, NAN, NAN, 0,
-                            .is_quiet = quiet >= FEWEST_QUIET_BATCHES || (quiet > 0 && 4 * quiet >= batches->count)};
+    struct sample sample = {
+        NAN, NAN, NAN, 0, NAN, .is_quiet = quiet >= FEWEST_QUIET_BATCHES || (quiet > 0 && 4 * quiet >= batches->count)};
     double *cycles = malloc(3 * batches->count * sizeof *cycles);
     if (!cycles)
         return sample;
@@ -36,6 +36,9 @@ struct sample percycle_sample_of(const struct batches *batches, double quiet_lev
     double share = quiet >= FEWEST_QUIET_BATCHES ? QUIET_QUANTILE : NOISY_QUANTILE;
     sample.mean_cycles /= (double)count;
     sample.cycles = percycle_quantile(cycles, count, share);
+    if (count > 2)
+        sample.jitter =
+            (percycle_quantile(cycles, count, 0.75) - percycle_quantile(cycles, count, 0.25)) / sample.cycles;
     sample.ns = percycle_quantile(ns, count, share);
     sample.wall_ns = percycle_quantile(wall_ns, count, share);
     free(cycles);

@@ -7,6 +7,7 @@
 struct sample {
     double cycles, ns, wall_ns;
     double mean_cycles; /* of the same batches */
+    double jitter;      /* from their first to their third quartile, as a share of `cycles` */
     bool is_quiet;
 };
 

@@ -94,7 +94,7 @@ static void run_extra_rounds(struct schedule *schedule) {
 static void finish_row(const struct schedule *schedule, struct measured_case *measured) {
     struct row *row = measured->run.row;
     if (percycle_is_alive(&measured->run) && measured->rounds.count == 0)
-        row->skipped = "the run was interrupted before this case";
+        row->skipped = PERCYCLE_NOT_REACHED;
     if (!percycle_is_alive(&measured->run)) {
         row->metrics.count = 0;
         return;
@@ -106,6 +106,17 @@ static void finish_row(const struct schedule *schedule, struct measured_case *me
                           percycle_interrupting_signal()         ? "the interrupt"
                           : is_cut_by_budget(schedule, measured) ? "the --budget was spent"
                                                                  : "the --timeout came near");
+}
+
+void percycle_measure_once(struct venue *venue, struct case_run *run) {
+    struct schedule schedule = {venue, .rounds = 1};
+    struct measured_case measured = {
+        *run, .events = percycle_arena_alloc(&run->result->arena, venue->events.count * sizeof *measured.events)};
+    measured.run.spent_ns = 0;
+    if (measured.events && may_run(&schedule, &measured))
+        percycle_run_round(venue, &measured, DEFAULT_BUDGET_NS / DEFAULT_ROUNDS);
+    finish_row(&schedule, &measured);
+    percycle_free_child_passes(&measured.children);
 }
 
 void percycle_measure_cases(struct venue *venue, const struct program *program, const struct cases *cases,

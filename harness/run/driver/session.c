@@ -108,7 +108,9 @@ static struct json_object *start_request(const struct session *session, const st
         percycle_json_set_text(args, spec->params.items[i].name, spec->params.items[i].text);
     percycle_json_set_number(request, "threads", percycle_copies(session->run));
     percycle_json_set_flag(request, "cold", spec->cold);
-    percycle_json_set_text(request, "clock", session->venue->clock.uses_pmu ? "pmu" : "estimated");
+    percycle_json_set_text(request, "clock",
+                           session->venue->clock.uses_pmu && !session->run->dumps ? "pmu" : "estimated");
+    percycle_json_set_text(request, "callgrind_dumps", session->run->dumps);
     struct json_object *cpus = percycle_json_set(request, "cpus", json_object_new_array());
     for (int i = 0; i < topology->allowed; i++)
         percycle_json_append(cpus, json_object_new_int(topology->order[i]));
@@ -132,6 +134,7 @@ bool percycle_session_open(struct session *session, struct venue *venue, struct 
         run->step_work[field] = json_object_get_int64(
             json_object_object_get(json_object_object_get(ready, "work"), percycle_work_names[field]));
     run->own_threads = json_object_get_int(json_object_object_get(ready, "own_threads"));
+    run->memory_bytes = percycle_json_number(ready, "memory_bytes");
     run->prepares = percycle_json_flag(ready, "prepares");
     json_object_put(ready);
     return true;
@@ -178,7 +181,10 @@ struct json_object *percycle_session_measure(struct session *session, struct bat
     if (!take_batches(session, answer, request.calls, arena, batches)) {
         json_object_put(answer);
         end(session,
-            &(struct problem){"the cycle counter stopped: it was closed, or the kernel moved to another kind of core"});
+            session->run->dumps
+                ? &(struct problem){"Valgrind wrote no count"}
+                : &(struct problem){
+                      "the cycle counter stopped: it was closed, or the kernel moved to another kind of core"});
         return NULL;
     }
     session->run->has_regions |= percycle_json_flag(answer, "has_regions");

@@ -18,6 +18,9 @@ struct case_run {
     struct row *row;       /* gets notes, metrics, and the reason for a failure or a skip, as they come */
     double spent_ns;       /* wall time, of the workers that have ended */
 
+    const char *dumps; /* where Callgrind writes, if instructions are counted in place of cycles */
+
+    double memory_bytes;
     int64_t step_work[WORK_FIELDS]; /* negative if the case declared it so */
     int own_threads;
     bool prepares, has_regions;

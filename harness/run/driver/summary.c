@@ -89,7 +89,7 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
     double level = quiet_level_for(venue, run), cycle_sum = 0;
     size_t quiet = percycle_quiet_rounds(venue, measured), quiet_left = quiet < wanted ? quiet : wanted;
     size_t others_left = wanted - quiet_left;
-    struct numbers walls = {0}, means = {0};
+    struct numbers walls = {0}, means = {0}, jitters = {0};
     uint64_t steps = 0;
     for (size_t i = 0; i < measured->rounds.count; i++) {
         const struct round *round = &measured->rounds.items[i];
@@ -107,12 +107,16 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
             ARENA_APPEND(arena, row->quiet_samples, sample.is_quiet);
         ARENA_APPEND(arena, walls, sample.wall_ns);
         ARENA_APPEND(arena, means, sample.mean_cycles);
+        if (isfinite(sample.jitter))
+            ARENA_APPEND(arena, jitters, sample.jitter);
     }
 
     row->clock = venue->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
     percycle_set_totals(run, steps);
     row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
     row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
+    row->jitter = round(percycle_median(jitters.items, jitters.count) * 1e4) / 1e4;
+    row->memory_bytes = run->memory_bytes;
     row->mean_cycles_per_call = cycle_sum / (double)steps;
     if (run->spec->threads || run->own_threads)
         row->team =

@@ -25,7 +25,7 @@ void *percycle_alloc(percycle_bench *bench, size_t bytes) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), unit = bytes >= SMALLEST_IN_HUGE_PAGES ? HUGE_PAGE_BYTES : page;
     size_t usable = round_up(bytes ? bytes : 1, unit);
     /* Pages to both sides stay closed, so that a wild kernel crashes and does not measure well. */
-    struct buffer buffer = {.bytes = bytes, .mapped_bytes = usable + unit + page};
+    struct buffer buffer = {.bytes = bytes, .usable_bytes = usable, .mapped_bytes = usable + unit + page};
     buffer.mapping = mmap(NULL, buffer.mapped_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (buffer.mapping == MAP_FAILED)
         percycle_end_case(bench, "cannot allocate %zu bytes: %s", bytes, strerror(errno));

@@ -30,6 +30,8 @@ void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
     if (bench->job->cold && bench->buffers.count == 0)
         percycle_note(bench, "--cold had nothing to evict: the case gets no memory from percycle_alloc");
     bench->work = work;
+    /* Only now, so that the set-up runs at full speed. */
+    bench->meter.callgrind = bench->job->callgrind.dumps ? &bench->job->callgrind : NULL;
     bench->stage = STAGE_STARTING;
     percycle_route_metrics(bench, false);
 }

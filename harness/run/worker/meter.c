@@ -58,13 +58,15 @@ void percycle_meter_close(struct meter *meter) {
 static inline void read_measure(struct meter *meter, struct reading *reading, size_t measure) {
     if (meter->counters[measure].source)
         reading->counts[measure] = percycle_counter_read(&meter->counters[measure]);
-    else if (measure == MEASURE_CYCLES && meter->is_shared)
+    else if (measure == MEASURE_CYCLES && meter->is_shared && !meter->callgrind)
         reading->counts[measure].value = percycle_process_cpu_ns();
 }
 
 void percycle_meter_start(struct meter *meter, struct reading *reading) {
     for (size_t measure = meter->measure_count; measure-- > MEASURE_FIRST_EVENT;)
         read_measure(meter, reading, measure);
+    if (meter->callgrind)
+        percycle_callgrind_start();
     percycle_fence();
     read_measure(meter, reading, MEASURE_CYCLES);
     reading->counts[MEASURE_TICKS].value = percycle_ticks();
@@ -76,6 +78,9 @@ void percycle_meter_stop(struct meter *meter, struct reading *reading) {
     reading->counts[MEASURE_TICKS].value = percycle_ticks();
     for (size_t measure = MEASURE_CYCLES; measure < meter->measure_count; measure++)
         read_measure(meter, reading, measure);
+    if (meter->callgrind)
+        meter->counters[MEASURE_CYCLES].broken |=
+            !percycle_callgrind_stop(meter->callgrind, &reading->counts[MEASURE_CYCLES].value);
 }
 
 double percycle_meter_difference(struct meter *meter, const struct reading *start, const struct reading *end,

@@ -2,9 +2,11 @@
 #ifndef PERCYCLE_HARNESS_RUN_WORKER_METER_H
 #define PERCYCLE_HARNESS_RUN_WORKER_METER_H
 
+#include "counters/callgrind.h"
 #include "counters/counter.h"
 
-/* MEASURE_CYCLES is the cycle counter; without one it is 0, or the CPU time in ns of a kernel with its own threads. */
+/* MEASURE_CYCLES is the cycle counter; without one it is 0, or the CPU time in ns of a kernel with its own threads, or
+ * the instructions that Callgrind counts. */
 enum { MEASURE_TICKS, MEASURE_CYCLES, MEASURE_FIRST_EVENT, MEASURES = MEASURE_FIRST_EVENT + PERCYCLE_MAX_EVENTS };
 
 enum event_fate { EVENT_COUNTED, EVENT_UNPROVEN, EVENT_DEFERRED, EVENT_ABSENT };
@@ -21,6 +23,7 @@ struct meter {
     size_t measure_count;
     bool is_shared; /* it adds up every thread of the kernel */
     bool was_scaled[MEASURES];
+    struct callgrind *callgrind; /* NULL unless it counts */
 };
 
 struct reading {

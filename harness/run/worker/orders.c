@@ -1,5 +1,6 @@
 #include "harness/run/worker/orders.h"
 
+#include "counters/machine.h"
 #include "counters/quiet.h"
 #include "counters/tick_rate.h"
 #include "harness/profile/registry.h"
@@ -45,6 +46,18 @@ static void answer_and_take_order(struct job *job, struct json_object *answer) {
     job->answer = (struct answer){.began_ns = percycle_now_ns()};
 }
 
+/* What the body has touched so far, from any allocator, less what huge pages have added. */
+static double memory_in_use(const struct job *job) {
+    double bytes = percycle_resident_bytes() - job->memory_before, asked = 0;
+    for (int i = 0; i < job->thread_count; i++) {
+        for (size_t j = 0; j < job->members[i].buffers.count; j++) {
+            bytes -= (double)job->members[i].buffers.items[j].usable_bytes;
+            asked += (double)job->members[i].buffers.items[j].bytes;
+        }
+    }
+    return fmax(bytes, 0) + asked;
+}
+
 void percycle_take_first_order(struct job *job) {
     struct json_object *ready = percycle_message("is", "ready");
     /* The work of one step: a call on every member. */
@@ -61,6 +74,7 @@ void percycle_take_first_order(struct job *job) {
         }
         percycle_json_set(work, percycle_work_names[field], json_object_new_int64(sum));
     }
+    percycle_json_set_number(ready, "memory_bytes", memory_in_use(job));
     percycle_json_set_number(ready, "own_threads", job->own_threads);
     percycle_json_set_flag(ready, "prepares", job->members[0].before_each || job->cold);
     __atomic_store_n(&percycle_saw_muted_region, false, __ATOMIC_RELAXED); /* the set-up's regions are no child rows */
@@ -74,7 +88,7 @@ static void record_batch(struct job *job) {
         const percycle_bench *member = &job->members[i];
         double ticks = member->sums[MEASURE_TICKS], counted = member->sums[MEASURE_CYCLES];
         double busy_ticks = job->own_threads ? counted * percycle_ticks_per_ns() : ticks;
-        batch.cycles += job->uses_pmu ? counted : busy_ticks * member->speed;
+        batch.cycles += job->uses_pmu || job->callgrind.dumps ? counted : busy_ticks * member->speed;
         batch.ns += ticks / percycle_ticks_per_ns();
         batch.nops = fmin(batch.nops, member->nops);
         answer->speed_sum += member->speed * percycle_ticks_per_ns() / job->thread_count;

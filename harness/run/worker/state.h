@@ -41,7 +41,7 @@ struct answer {
 
 struct buffer {
     char *start;
-    size_t bytes;
+    size_t bytes, usable_bytes;
     void *mapping;
     size_t mapped_bytes;
 };
@@ -88,6 +88,8 @@ struct job {
     const struct json_object *request;
     const struct benchmark *benchmark;
     bool uses_pmu, cold;
+    struct callgrind callgrind;
+    double memory_before; /* in bytes, before the body began */
     struct event_plan plan;
     int thread_count, own_threads;
     struct percycle_bench *members;

@@ -1,5 +1,6 @@
 #include "harness/run/worker/worker.h"
 
+#include "counters/machine.h"
 #include "harness/run/worker/orders.h"
 #include "harness/run/worker/team.h"
 
@@ -47,9 +48,7 @@ static struct json_object *report_outcome(const struct row *outcome) {
     struct json_object *message = percycle_message("is", "done");
     percycle_json_set_text(message, "error", outcome->error);
     percycle_json_set_text(message, "skipped", outcome->skipped);
-    struct json_object *notes = percycle_json_set(message, "notes", json_object_new_array());
-    for (size_t i = 0; i < outcome->notes.count; i++)
-        percycle_json_append(notes, json_object_new_string(outcome->notes.items[i]));
+    percycle_json_set(message, "notes", percycle_json_new_texts(outcome->notes.items, outcome->notes.count));
     struct json_object *metrics = percycle_json_set(message, "metrics", json_object_new_object());
     for (size_t i = 0; i < outcome->metrics.count; i++)
         percycle_json_set_number(metrics, outcome->metrics.items[i].name, outcome->metrics.items[i].value);
@@ -64,6 +63,8 @@ static struct json_object *run_case(struct channel *channel, const struct catalo
         .request = request,
         .uses_pmu = percycle_message_is(request, "clock", "pmu"),
         .cold = percycle_json_flag(request, "cold"),
+        .callgrind = {.dumps = percycle_json_text(request, "callgrind_dumps")},
+        .memory_before = percycle_resident_bytes(),
         .thread_count = (int)threads,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .texts = percycle_result_new(),

@@ -1,0 +1,88 @@
+/* `percycle compare`: two sides of stored results. */
+#include "harness/cli/commands.h"
+#include "harness/cli/gate.h"
+#include "harness/cli/result_files.h"
+
+#define NAME "percycle compare"
+
+struct side {
+    struct arena *arena;
+    struct texts paths;
+};
+
+static bool take_path(void *target, const char *value, struct problem *problem) {
+    (void)problem;
+    struct side *side = target;
+    ARENA_APPEND(side->arena, side->paths, value);
+    return true;
+}
+
+static void apply_filter(struct comparison *comparison, const struct filter *filter) {
+    size_t kept = 0;
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        if (percycle_filter_passes(filter, comparison->changes.items[i].id))
+            comparison->changes.items[kept++] = comparison->changes.items[i];
+    comparison->changes.count = kept;
+}
+
+static int compare(struct gate *gate, const struct side *old_side, const struct side *new_side,
+                   const struct filter *filter) {
+    struct problem problem;
+    struct result *old = percycle_load_results(&old_side->paths, &problem);
+    struct result *new = old ? percycle_load_results(&new_side->paths, &problem) : NULL;
+    bool ok = new != NULL;
+    if (ok && (!old->rows.root.first_child || !new->rows.root.first_child))
+        ok = PROBLEM(&problem, "%s: nothing to compare: it has no rows",
+                     (old->rows.root.first_child ? new_side : old_side)->paths.items[0]);
+    if (ok) {
+        percycle_match_rows(&gate->comparison, old, new);
+        apply_filter(&gate->comparison, filter);
+        ok = gate->comparison.changes.count > 0 || !filter->text ||
+             PROBLEM(&problem, "--filter: '%s' matches no row", filter->text);
+    }
+    if (ok)
+        percycle_judge_stored(&gate->comparison, old, new);
+    int status = ok ? percycle_gate_finish(gate, old, new) : percycle_refuse(NAME, &problem);
+    percycle_result_free(old);
+    percycle_result_free(new);
+    return status;
+}
+
+int percycle_compare_command(int argc, char **argv) {
+    struct problem problem = {"out of memory"};
+    struct gate gate;
+    if (!percycle_gate_init(&gate, NAME, 0.05))
+        return percycle_refuse(NAME, &problem);
+    struct arena *arena = &gate.comparison.store->arena;
+    struct side old = {.arena = arena}, new = {.arena = arena};
+    struct texts operands = {0};
+    struct filter filter = {0};
+    const struct flag flags[] = {
+        PERCYCLE_GATE_FLAGS(&gate, "5%"),
+        {"filter", "REGEX", "Compare only the rows whose ID matches", percycle_take_filter, &filter},
+        {"old", "FILE", "One more file or folder for the old side", take_path, &old},
+        {"new", "FILE", "One more file or folder for the new side", take_path, &new},
+        {0},
+    };
+    struct command command = {
+        NAME, "OLD NEW [flags]",
+        "Compares stored JSON results, percycle's or Google Benchmark's. A side is a file, a folder of\n"
+        "files, or several joined by commas.\n"
+        "Exit status: 0 fine, 1 slower, 2 bad input or nothing to compare, 3 a case failed or went missing.",
+        flags, &operands};
+    int status = percycle_parse_flags(&command, arena, argc, argv);
+    if (operands.count == 2) {
+        take_path(&old, operands.items[0], &problem);
+        take_path(&new, operands.items[1], &problem);
+    }
+    if (status == STATUS_GO_ON &&
+        (old.paths.count == 0 || new.paths.count == 0 || (operands.count != 0 && operands.count != 2)))
+        status =
+            percycle_refuse(NAME, &(struct problem){"name two sides, OLD NEW. For several files a side, give a folder, "
+                                                    "a.json,b.json, or --old and --new for each"});
+    if (status == STATUS_GO_ON)
+        status = compare(&gate, &old, &new, &filter);
+    percycle_filter_free(&filter);
+    percycle_result_free(gate.comparison.store);
+    return status;
+}

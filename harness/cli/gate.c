@@ -1,0 +1,68 @@
+#include "harness/cli/gate.h"
+
+#include "results/json.h"
+#include "results/text.h"
+
+#include <string.h>
+
+bool percycle_gate_init(struct gate *gate, const char *name, double threshold) {
+    struct result *store = percycle_result_new();
+    *gate = (struct gate){
+        name, {store, .threshold = threshold}, {&percycle_comparison_type, .arena = store ? &store->arena : NULL}};
+    return store != NULL;
+}
+
+bool percycle_take_threshold(void *threshold, const char *value, struct problem *problem) {
+    const char *rest;
+    double number = percycle_read_decimal(value, &rest);
+    bool is_percentage = strcmp(rest, "%") == 0;
+    /* A bare 5 may mean 5% or 500%, and the second would let everything pass. */
+    if (!(number >= 0 && number < (is_percentage ? 1e6 : 1)) || (rest[0] && !is_percentage))
+        return PROBLEM(problem, "'%s' is neither a percentage, like 5%%, nor a fraction below 1, like 0.05", value);
+    *(double *)threshold = is_percentage ? number / 100 : number;
+    return true;
+}
+
+bool percycle_take_metric(void *target, const char *value, struct problem *problem) {
+    for (enum metric metric = METRIC_CYCLES; metric < METRICS; metric++) {
+        if (strcmp(value, percycle_metric_names[metric]) == 0) {
+            *(enum metric *)target = metric;
+            return true;
+        }
+    }
+    return PROBLEM(problem, "unknown metric '%s'; use cycles, ns or instructions", value);
+}
+
+static int status_of(const struct comparison *comparison) {
+    int status = STATUS_USAGE;
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        status = percycle_is_open(&comparison->changes.items[i]) ? STATUS_FINE : status;
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        const struct change *change = &comparison->changes.items[i];
+        if (change->verdict <= VERDICT_MISSING)
+            return STATUS_FAILED;
+        status = status == STATUS_FINE && percycle_fails_gate(comparison, change) ? STATUS_SLOWER : status;
+    }
+    return status;
+}
+
+int percycle_gate_finish(struct gate *gate, const struct result *old, const struct result *new) {
+    struct comparison *comparison = &gate->comparison;
+    percycle_note_differences(comparison, old, new);
+    percycle_context_set_text(comparison->store, "clock", percycle_context_text(new, "clock"));
+    percycle_context_set_text(comparison->store, "clock_reason", percycle_context_text(new, "clock_reason"));
+    percycle_json_set(comparison->store->context, "old", json_object_get(old->context));
+    percycle_json_set(comparison->store->context, "new", json_object_get(new->context));
+    percycle_sort_worst_first(comparison);
+
+    int status = status_of(comparison);
+    bool is_delivered =
+        comparison->changes.count == 0 || percycle_deliver(&gate->delivery, comparison, true, gate->name);
+    if (status == STATUS_USAGE && comparison->metric != METRIC_AUTOMATIC && comparison->changes.count > 0)
+        percycle_say(gate->name, "nothing to compare: no row has %s on both sides%s",
+                     percycle_metric_names[comparison->metric],
+                     comparison->metric == METRIC_INSTRUCTIONS ? "; a bench binary's --count measures them" : "");
+    else if (status == STATUS_USAGE)
+        percycle_say(gate->name, "nothing to compare: no row was measured on both sides");
+    return is_delivered || status != STATUS_FINE ? status : STATUS_USAGE;
+}

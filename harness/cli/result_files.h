@@ -1,0 +1,12 @@
+/* The result files that a command line names. */
+#ifndef PERCYCLE_HARNESS_CLI_RESULT_FILES_H
+#define PERCYCLE_HARNESS_CLI_RESULT_FILES_H
+
+#include "results/problem.h"
+#include "results/result.h"
+
+/* Merges them into one result, or is NULL. An argument is a file, a folder of .json files, or a list of those joined by
+ * commas. */
+struct result *percycle_load_results(const struct texts *arguments, struct problem *problem);
+
+#endif

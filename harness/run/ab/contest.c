@@ -1,0 +1,220 @@
+/* Every case is screened on a fixed number of pairs. Those not shown to be the same are then measured on a fixed number
+ * of fresh pairs, which alone decide. The numbers follow from time and never from ratios: stopping when a verdict looks
+ * good would make the intervals too narrow. Each stage gets half of the table's risk, shared among its cases. */
+#include "harness/run/ab/contest.h"
+
+#include "harness/run/ab/roster.h"
+#include "harness/run/driver/count.h"
+#include "harness/run/driver/interrupt.h"
+#include "harness/run/driver/progress.h"
+#include "harness/run/driver/schedule.h"
+#include "harness/run/driver/summary.h"
+#include "results/statistics.h"
+
+#include <math.h>
+
+#define DEFAULT_BUDGET_NS 900e6
+#define SCREENING_SHARE 0.28
+#define STAGE_RISK (PERCYCLE_TABLE_RISK / 2)
+
+enum { PAIRS_BEFORE_PLANNING = 3, MOST_PAIRS = 2000 };
+
+struct contest {
+    struct venue *venue;
+    struct comparison *comparison;
+    struct roster roster;
+    double budget_ns;
+};
+
+struct finding {
+    double ratio;
+    struct interval interval;
+    enum verdict verdict;
+};
+
+static struct finding finding_of(const struct numbers *logs, double risk, double threshold) {
+    struct interval interval = percycle_median_interval(logs->items, logs->count, risk);
+    struct finding finding = {
+        exp(percycle_median(logs->items, logs->count)), {exp(interval.low), exp(interval.high)}, VERDICT_INCONCLUSIVE};
+    if (!isnan(interval.low))
+        finding.verdict = percycle_verdict_of(finding.ratio, finding.interval, threshold);
+    return finding;
+}
+
+static struct finding finding_in(const struct contest *contest, const struct entry *entry, enum metric metric) {
+    const struct evidence *evidence = &entry->duel.evidence;
+    return finding_of(metric == METRIC_NS ? &evidence->ns_logs : &evidence->cycle_logs, entry->risk,
+                      contest->comparison->threshold);
+}
+
+static bool may_run(const struct contest *contest, const struct duel *duel) {
+    double timeout_ns = percycle_timeout_ns(contest->venue->options);
+    double spent_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns);
+    bool has_time =
+        timeout_ns == 0 || duel->pairs_run == 0 || spent_ns * (1 + 2 / (double)duel->pairs_run) < timeout_ns;
+    return percycle_duel_is_alive(duel) && has_time && !percycle_interrupting_signal();
+}
+
+/* Gives every entry its planned pairs, a pair at a time in turn, so that each case meets the whole run's weather. */
+static void run_planned_pairs(struct contest *contest, const char *phase) {
+    size_t done = 0, total = 0;
+    for (size_t i = 0; i < contest->roster.count; i++)
+        total += contest->roster.items[i].planned_pairs;
+    for (bool has_run = true; has_run;) {
+        has_run = false;
+        for (size_t i = 0; i < contest->roster.count; i++) {
+            struct entry *entry = &contest->roster.items[i];
+            if (entry->planned_pairs == 0 || !may_run(contest, &entry->duel))
+                continue;
+            percycle_show_progress(phase, done++, total, entry->id);
+            percycle_run_pair(contest->venue, &entry->duel);
+            entry->planned_pairs--;
+            has_run = true;
+        }
+    }
+}
+
+/* An even number, so that each side starts first equally often. */
+static size_t pairs_for(const struct contest *contest, const struct entry *entry, double time_ns,
+                        size_t rounds_factor) {
+    const struct duel *duel = &entry->duel;
+    size_t asked = (size_t)contest->venue->options->rounds * rounds_factor;
+    double pair_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns) / (double)duel->pairs_run;
+    pair_ns = fmin(1.05 * pair_ns, 1.3 * duel->quickest_pair_ns);
+    size_t pairs = asked ? asked : (size_t)fmin(fmax(time_ns / pair_ns, 0), MOST_PAIRS) / 2 * 2;
+    size_t fewest = percycle_fewest_for_median(entry->risk);
+    return pairs > fewest ? pairs : fewest + fewest % 2;
+}
+
+static void share_risk(struct contest *contest) {
+    double contenders = 0;
+    for (size_t i = 0; i < contest->roster.count; i++)
+        contenders += contest->roster.items[i].is_in_stage;
+    for (size_t i = 0; i < contest->roster.count; i++)
+        if (contest->roster.items[i].is_in_stage)
+            contest->roster.items[i].risk = STAGE_RISK / contenders;
+}
+
+static void screen(struct contest *contest) {
+    for (size_t i = 0; i < contest->roster.count; i++)
+        contest->roster.items[i].planned_pairs = PAIRS_BEFORE_PLANNING;
+    run_planned_pairs(contest, "starting");
+    for (size_t i = 0; i < contest->roster.count; i++)
+        contest->roster.items[i].is_in_stage = percycle_duel_is_alive(&contest->roster.items[i].duel);
+    share_risk(contest);
+    for (size_t i = 0; i < contest->roster.count; i++) {
+        struct entry *entry = &contest->roster.items[i];
+        if (entry->is_in_stage)
+            entry->planned_pairs =
+                pairs_for(contest, entry, SCREENING_SHARE * contest->budget_ns, 1) - PAIRS_BEFORE_PLANNING;
+    }
+    run_planned_pairs(contest, "screening");
+}
+
+static bool is_suspect(const struct contest *contest, const struct entry *entry) {
+    const struct duel *duel = &entry->duel;
+    double spent_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns);
+    /* A case that is too slow to run as often again keeps what it has. */
+    bool has_time = 2.2 * spent_ns < percycle_timeout_ns(contest->venue->options);
+    return entry->is_in_stage && may_run(contest, duel) && has_time &&
+           finding_in(contest, entry, contest->comparison->metric).verdict != VERDICT_SAME;
+}
+
+static void confirm(struct contest *contest) {
+    for (size_t i = 0; i < contest->roster.count; i++)
+        contest->roster.items[i].is_in_stage = is_suspect(contest, &contest->roster.items[i]);
+    share_risk(contest);
+    for (size_t i = 0; i < contest->roster.count; i++) {
+        struct entry *entry = &contest->roster.items[i];
+        double left_ns = contest->budget_ns - fmax(entry->duel.runs[OLD].spent_ns, entry->duel.runs[NEW].spent_ns);
+        entry->planned_pairs = entry->is_in_stage ? pairs_for(contest, entry, left_ns, 2) : 0;
+        entry->screening = entry->duel.evidence;
+        if (entry->is_in_stage)
+            entry->duel.evidence = (struct evidence){0};
+    }
+    run_planned_pairs(contest, "confirming");
+    /* After an interrupt, a case that got no fresh pair still has its screening to show, without a verdict. */
+    for (size_t i = 0; i < contest->roster.count; i++) {
+        struct entry *entry = &contest->roster.items[i];
+        if (entry->duel.evidence.cycle_logs.count == 0) {
+            entry->duel.evidence = entry->screening;
+            entry->risk = 0;
+        }
+    }
+}
+
+static void fill_paired_row(const struct contest *contest, struct duel *duel, int side) {
+    const struct case_run *run = &duel->runs[side];
+    const struct evidence *evidence = &duel->evidence;
+    run->row->clock = contest->venue->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
+    run->row->cycles_per_call = percycle_median(evidence->cycles[side].items, evidence->cycles[side].count);
+    run->row->ns_per_call = percycle_median(evidence->ns[side].items, evidence->ns[side].count);
+    percycle_set_totals(run, duel->child_steps ? duel->child_steps : 1);
+    percycle_add_child_rows(run, &duel->children[side], &(bool){true}, 1);
+}
+
+/* A case that only one side can run is measured alone, once, to tell `missing` and `added` from `failed` and `skipped`.
+ */
+static void fill_rows(struct contest *contest, struct entry *entry) {
+    struct duel *duel = &entry->duel;
+    for (int side = OLD; side <= NEW; side++) {
+        struct case_run *run = &duel->runs[side];
+        if (run->row && percycle_is_alive(run) && duel->evidence.cycle_logs.count > 0)
+            fill_paired_row(contest, duel, side);
+        else if (run->row && percycle_is_alive(run))
+            percycle_measure_once(contest->venue, run);
+        percycle_free_child_passes(&duel->children[side]);
+    }
+}
+
+static void judge(struct contest *contest, struct change *change) {
+    const struct entry *entry = percycle_roster_find(&contest->roster, change->id);
+    struct finding finding = finding_in(contest, entry, change->metric), time = finding_in(contest, entry, METRIC_NS);
+    change->ratio = finding.ratio;
+    change->interval = finding.interval;
+    change->pairs = (double)entry->duel.evidence.cycle_logs.count;
+    /* Two medians of a drifting core would not agree with the paired ratio, so the new figure is made to. */
+    change->new_value = change->old_value * finding.ratio;
+    if (change->verdict != VERDICT_CHANGED)
+        change->verdict = finding.verdict;
+    if (isnan(finding.interval.low))
+        percycle_add_note(contest->comparison->store, &change->notes, "too few pairs for an interval, before %s",
+                          percycle_interrupting_signal() ? "the interrupt" : "the --timeout came near");
+    percycle_note_moved_time(contest->comparison, change, time.verdict, time.ratio);
+}
+
+static void count_instructions(struct contest *contest) {
+    for (size_t i = 0; i < contest->roster.count * SIDES; i++) {
+        struct entry *entry = &contest->roster.items[i / SIDES];
+        percycle_show_progress("counting", i, contest->roster.count * SIDES, entry->id);
+        if (entry->duel.runs[i % SIDES].row)
+            percycle_count_case(contest->venue, &entry->duel.runs[i % SIDES]);
+    }
+}
+
+void percycle_hold_contest(struct venue *venue, const struct build builds[static SIDES],
+                           struct result *const results[static SIDES], struct comparison *comparison) {
+    struct contest contest = {
+        venue, comparison, .budget_ns = venue->options->budget_ns > 0 ? venue->options->budget_ns : DEFAULT_BUDGET_NS};
+    bool counts = comparison->metric == METRIC_INSTRUCTIONS;
+    bool has_roster = percycle_make_roster(&contest.roster, venue, builds, results);
+    if (has_roster && counts) {
+        count_instructions(&contest);
+    } else if (has_roster) {
+        screen(&contest);
+        confirm(&contest);
+        for (size_t i = 0; i < contest.roster.count; i++)
+            fill_rows(&contest, &contest.roster.items[i]);
+    }
+    percycle_clear_progress();
+
+    percycle_match_rows(comparison, results[OLD], results[NEW]);
+    if (counts)
+        percycle_judge_stored(comparison, results[OLD], results[NEW]);
+    for (size_t i = 0; has_roster && !counts && i < comparison->changes.count; i++)
+        if (percycle_is_open(&comparison->changes.items[i]))
+            judge(&contest, &comparison->changes.items[i]);
+    comparison->store->partial = percycle_interrupting_signal() != 0;
+    comparison->store->arena.failed |= !has_roster || results[OLD]->arena.failed || results[NEW]->arena.failed;
+    percycle_free_roster(&contest.roster);
+}

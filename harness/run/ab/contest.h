@@ -1,0 +1,13 @@
+/* Runs two builds against each other, and judges every case. */
+#ifndef PERCYCLE_HARNESS_RUN_AB_CONTEST_H
+#define PERCYCLE_HARNESS_RUN_AB_CONTEST_H
+
+#include "harness/run/ab/builds.h"
+#include "harness/run/driver/venue.h"
+#include "results/comparison.h"
+
+/* Fills in a result for each side, and the comparison of the two. */
+void percycle_hold_contest(struct venue *venue, const struct build builds[static SIDES],
+                           struct result *const results[static SIDES], struct comparison *comparison);
+
+#endif

@@ -1,0 +1,31 @@
+/* A pair is one fresh worker of each build, taking short turns on one CPU. Whatever disturbs the core then disturbs
+ * both alike, so a pair needs no quiet. It gives one ratio. */
+#ifndef PERCYCLE_HARNESS_RUN_AB_PAIR_H
+#define PERCYCLE_HARNESS_RUN_AB_PAIR_H
+
+#include "harness/run/ab/builds.h"
+#include "harness/run/driver/children.h"
+
+/* What the pairs of one stage have shown. */
+struct evidence {
+    struct numbers cycle_logs, ns_logs; /* a pair's median logarithm of new over old */
+    struct numbers cycles[SIDES], ns[SIDES];
+};
+
+/* One case, in both builds. A side that lacks it has no row. */
+struct duel {
+    struct case_run runs[SIDES];
+    struct child_passes children[SIDES];
+    uint64_t child_steps;
+    struct evidence evidence;
+    size_t pairs_run;
+    double quickest_pair_ns;
+};
+
+/* Whether both sides have the case, and it has neither failed nor been skipped. */
+bool percycle_duel_is_alive(const struct duel *duel);
+
+/* Adds one pair to the evidence, unless a side fails or is skipped. */
+void percycle_run_pair(struct venue *venue, struct duel *duel);
+
+#endif

@@ -1,0 +1,20 @@
+/* The formats that a comparison is written in. */
+#ifndef PERCYCLE_RESULTS_COMPARISON_FORMATS_H
+#define PERCYCLE_RESULTS_COMPARISON_FORMATS_H
+
+#include "results/comparison.h"
+
+extern const struct document_type percycle_comparison_type;
+
+bool percycle_write_comparison_table(FILE *stream, const struct comparison *comparison, enum sheet_style style);
+bool percycle_write_comparison_csv(FILE *stream, const struct comparison *comparison);
+bool percycle_write_comparison_json(FILE *stream, const struct comparison *comparison);
+bool percycle_write_junit(FILE *stream, const struct comparison *comparison);
+
+/* "+3.1%", or "x5.02" for a doubling and more. NULL for NaN. */
+const char *percycle_change_text(struct arena *arena, double ratio);
+
+/* One line: the count of each verdict, and the mean change. */
+const char *percycle_summary_text(struct arena *arena, const struct comparison *comparison);
+
+#endif

@@ -1,0 +1,114 @@
+#include "results/intervals.h"
+
+#include "results/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Past this many differences the exact distribution is slow, and Welch's interval is as good. */
+enum { MOST_DIFFERENCES = 2500 };
+
+static const struct interval no_interval = {NAN, NAN};
+
+size_t percycle_fewest_for_median(double risk) {
+    return (size_t)ceil(1 - log2(risk));
+}
+
+struct interval percycle_median_interval(const double *values, size_t count, double risk) {
+    /* The number of values below the median is binomial. `outside` of them may be left out at each end. */
+    size_t outside = 0;
+    double log_chance = -(double)count * M_LN2, tail = exp(log_chance);
+    if (2 * tail > risk)
+        return no_interval;
+    for (;; outside++) {
+        log_chance += log((double)(count - outside) / (double)(outside + 1));
+        tail += exp(log_chance);
+        if (2 * tail > risk)
+            break;
+    }
+    double *sorted = percycle_sorted_copy(values, count);
+    struct interval interval = sorted ? (struct interval){sorted[outside], sorted[count - 1 - outside]} : no_interval;
+    free(sorted);
+    return interval;
+}
+
+/* How many differences may be left out at each end, or -1 if even none is too risky. */
+static long differences_outside(size_t n, size_t m, double risk) {
+    /* The ways to get each value of U are the coefficients of the product of (1 - x^(m+i)) / (1 - x^i), i = 1..n. */
+    double ways[MOST_DIFFERENCES / 2 + 1] = {1}, all_ways = 1;
+    size_t half = n * m / 2;
+    for (size_t i = 1; i <= n; i++) {
+        for (size_t u = half; u >= m + i; u--)
+            ways[u] -= ways[u - m - i];
+        for (size_t u = i; u <= half; u++)
+            ways[u] += ways[u - i];
+        all_ways *= (double)(m + i) / (double)i;
+    }
+    long outside = -1;
+    for (double tail = ways[0]; outside + 1 < (long)half && 2 * tail / all_ways <= risk; tail += ways[outside + 1])
+        outside++;
+    return outside;
+}
+
+struct interval percycle_shift_interval(const double *before, size_t before_count, const double *after,
+                                        size_t after_count, double risk) {
+    size_t count = before_count * after_count;
+    long outside = count > 0 && count <= MOST_DIFFERENCES ? differences_outside(before_count, after_count, risk) : -1;
+    if (outside < 0)
+        return no_interval;
+    double differences[MOST_DIFFERENCES];
+    for (size_t i = 0; i < count; i++)
+        differences[i] = after[i / before_count] - before[i % before_count];
+    percycle_sort(differences, count);
+    return (struct interval){differences[outside], differences[(long)count - 1 - outside]};
+}
+
+struct moments percycle_moments(const double *values, size_t count) {
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    double mean = sum / (double)count;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    return (struct moments){(double)count, mean, count > 1 ? sqrt(squares / (double)(count - 1)) : NAN};
+}
+
+/* The chance that t exceeds `t` in size: the regularised incomplete beta function, by its hypergeometric series. */
+static double t_tails(double degrees, double t) {
+    double x = degrees / (degrees + t * t), a = degrees / 2, b = 0.5;
+    int is_mirrored = x > (a + 1) / (a + b + 2); /* where the series would be slow */
+    if (is_mirrored) {
+        x = 1 - x;
+        b = a;
+        a = 0.5;
+    }
+    double term = 1, sum = 1;
+    for (int k = 0; k < 100000 && term > 1e-12 * sum; k++) {
+        term *= x * (a + b + k) / (a + 1 + k);
+        sum += term;
+    }
+    double share = exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b)) / a * sum;
+    return is_mirrored ? 1 - share : share;
+}
+
+double percycle_t_quantile(double degrees_of_freedom, double risk) {
+    double low = log(1e-3), high = log(1e12);
+    for (int step = 0; step < 24; step++) {
+        double middle = (low + high) / 2;
+        *(t_tails(fmin(degrees_of_freedom, 1000), exp(middle)) > risk ? &low : &high) = middle;
+    }
+    return exp(high);
+}
+
+struct interval percycle_welch_interval(struct moments before, struct moments after, double risk) {
+    if (!(before.count >= 1 && after.count >= 1 && before.count + after.count > 2))
+        return no_interval;
+    double before_part = pow(before.count > 1 ? before.deviation : after.deviation, 2) / before.count;
+    double after_part = pow(after.count > 1 ? after.deviation : before.deviation, 2) / after.count;
+    double variance = before_part + after_part, degrees = before.count + after.count - 2;
+    if (before.count > 1 && after.count > 1 && variance > 0)
+        degrees = variance * variance /
+                  (before_part * before_part / (before.count - 1) + after_part * after_part / (after.count - 1));
+    double shift = after.mean - before.mean, reach = percycle_t_quantile(degrees, risk) * sqrt(variance);
+    return (struct interval){shift - reach, shift + reach};
+}

@@ -1,0 +1,36 @@
+/* Confidence intervals. `risk` is the chance that an interval misses: 0.05 for 95%. */
+#ifndef PERCYCLE_RESULTS_INTERVALS_H
+#define PERCYCLE_RESULTS_INTERVALS_H
+
+#include <stddef.h>
+
+/* Both ends are NaN if there are too few samples for that risk. */
+struct interval {
+    double low, high;
+};
+
+struct moments {
+    double count, mean, deviation;
+};
+
+/* For the median, from two order statistics. It assumes nothing of the distribution. */
+struct interval percycle_median_interval(const double *values, size_t count, double risk);
+
+/* The fewest values that give such an interval. */
+size_t percycle_fewest_for_median(double risk);
+
+/* For how far `after` lies above `before`, from the ranks of their differences (Mann and Whitney). An outlier on
+ * either side hardly moves it. */
+struct interval percycle_shift_interval(const double *before, size_t before_count, const double *after,
+                                        size_t after_count, double risk);
+
+/* The same from means and deviations (Welch), which works with very few samples. A side with one sample is given the
+ * other's deviation. */
+struct interval percycle_welch_interval(struct moments before, struct moments after, double risk);
+
+struct moments percycle_moments(const double *values, size_t count);
+
+/* The value that Student's t exceeds, in size, with chance `risk`. */
+double percycle_t_quantile(double degrees_of_freedom, double risk);
+
+#endif
