@@ -5,31 +5,50 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Past this many differences the exact distribution is slow, and Welch's interval is as good. */
+/* Past this many differences or averages the exact distribution is slow, and an approximate one is as good. */
 enum { MOST_DIFFERENCES = 2500 };
 
 static const struct interval no_interval = {NAN, NAN};
 
-size_t percycle_fewest_for_median(double risk) {
+size_t percycle_fewest_pairs(double risk) {
     return (size_t)ceil(1 - log2(risk));
 }
 
-struct interval percycle_median_interval(const double *values, size_t count, double risk) {
-    /* The number of values below the median is binomial. `outside` of them may be left out at each end. */
-    size_t outside = 0;
-    double log_chance = -(double)count * M_LN2, tail = exp(log_chance);
-    if (2 * tail > risk)
-        return no_interval;
-    for (;; outside++) {
-        log_chance += log((double)(count - outside) / (double)(outside + 1));
-        tail += exp(log_chance);
-        if (2 * tail > risk)
-            break;
-    }
-    double *sorted = percycle_sorted_copy(values, count);
-    struct interval interval = sorted ? (struct interval){sorted[outside], sorted[count - 1 - outside]} : no_interval;
-    free(sorted);
-    return interval;
+/* The most that may be left out at each end of a symmetric distribution, or -1 if even none is too risky. `ways` holds
+ * its lower half. */
+static long most_outside(const double *ways, size_t half, double all_ways, double risk) {
+    long outside = -1;
+    for (double tail = ways[0]; outside + 1 < (long)half && 2 * tail / all_ways <= risk; tail += ways[outside + 1])
+        outside++;
+    return outside;
+}
+
+static long averages_outside(size_t n, double risk) {
+    size_t half = n * (n + 1) / 4;
+    if (2 * half > MOST_DIFFERENCES)
+        return (long)((double)half - 1 -
+                      percycle_t_quantile(INFINITY, risk) * sqrt((double)(n * (n + 1) * (2 * n + 1)) / 24));
+    /* The ways to get each sum of ranks are the coefficients of the product of (1 + x^i), i = 1..n. */
+    double ways[MOST_DIFFERENCES / 2 + 1] = {1};
+    for (size_t i = 1; i <= n; i++)
+        for (size_t sum = half; sum >= i; sum--)
+            ways[sum] += ways[sum - i];
+    return most_outside(ways, half, ldexp(1, (int)n), risk);
+}
+
+struct estimate percycle_paired_estimate(const double *values, size_t count, double risk) {
+    size_t total = 0;
+    double *averages = count ? malloc(count * (count + 1) / 2 * sizeof *averages) : NULL;
+    for (size_t i = 0; averages && i < count; i++)
+        for (size_t j = 0; j <= i; j++)
+            averages[total++] = (values[i] + values[j]) / 2;
+    percycle_sort(averages, total);
+    struct estimate estimate = {percycle_sorted_quantile(averages, total, 0.5), no_interval};
+    long outside = total && risk > 0 ? averages_outside(count, risk) : -1;
+    if (outside >= 0)
+        estimate.interval = (struct interval){averages[outside], averages[(long)total - 1 - outside]};
+    free(averages);
+    return estimate;
 }
 
 /* How many differences may be left out at each end, or -1 if even none is too risky. */
@@ -44,10 +63,7 @@ static long differences_outside(size_t n, size_t m, double risk) {
             ways[u] += ways[u - i];
         all_ways *= (double)(m + i) / (double)i;
     }
-    long outside = -1;
-    for (double tail = ways[0]; outside + 1 < (long)half && 2 * tail / all_ways <= risk; tail += ways[outside + 1])
-        outside++;
-    return outside;
+    return most_outside(ways, half, all_ways, risk);
 }
 
 struct interval percycle_shift_interval(const double *before, size_t before_count, const double *after,
@@ -106,7 +122,8 @@ struct interval percycle_welch_interval(struct moments before, struct moments af
     double before_part = pow(before.count > 1 ? before.deviation : after.deviation, 2) / before.count;
     double after_part = pow(after.count > 1 ? after.deviation : before.deviation, 2) / after.count;
     double variance = before_part + after_part, degrees = before.count + after.count - 2;
-    if (before.count > 1 && after.count > 1 && variance > 0)
+    /* With equal counts the plain t holds up, and Welch's correction would leave two or three samples no power. */
+    if (before.count > 1 && after.count > 1 && before.count != after.count && variance > 0)
         degrees = variance * variance /
                   (before_part * before_part / (before.count - 1) + after_part * after_part / (after.count - 1));
     double shift = after.mean - before.mean, reach = percycle_t_quantile(degrees, risk) * sqrt(variance);

@@ -13,11 +13,18 @@ struct moments {
     double count, mean, deviation;
 };
 
-/* For the median, from two order statistics. It assumes nothing of the distribution. */
-struct interval percycle_median_interval(const double *values, size_t count, double risk);
+struct estimate {
+    double centre;
+    struct interval interval;
+};
+
+/* The centre of paired differences: the median of all averages of two (Hodges and Lehmann), with two order statistics
+ * of those as its interval (Wilcoxon). It assumes only that the noise is symmetric, as it is when the sides take turns.
+ * The plain median needs half as many pairs again, and wavers when the order within a pair splits the values in two. */
+struct estimate percycle_paired_estimate(const double *values, size_t count, double risk);
 
 /* The fewest values that give such an interval. */
-size_t percycle_fewest_for_median(double risk);
+size_t percycle_fewest_pairs(double risk);
 
 /* For how far `after` lies above `before`, from the ranks of their differences (Mann and Whitney). An outlier on
  * either side hardly moves it. */

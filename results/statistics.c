@@ -40,6 +40,16 @@ double percycle_median(const double *values, size_t count) {
     return percycle_quantile(values, count, 0.5);
 }
 
+double percycle_middle_mean(const double *values, size_t count) {
+    double *sorted = percycle_sorted_copy(values, count), sum = 0;
+    size_t outside = (count + 1) / 4;
+    for (size_t i = outside; sorted && i < count - outside; i++)
+        sum += sorted[i];
+    double mean = sorted ? sum / (double)(count - 2 * outside) : NAN;
+    free(sorted);
+    return mean;
+}
+
 double percycle_spread(const double *values, size_t count) {
     double *sorted = count > 1 ? percycle_sorted_copy(values, count) : NULL;
     if (!sorted)

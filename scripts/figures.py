@@ -3,26 +3,16 @@
 import argparse
 import itertools
 import json
-import os
 import re
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-
-def run_json(*command: object, **variables: str) -> Any:
-    """Runs a program that prints JSON."""
-    arguments = [str(word) for word in command]
-    done = subprocess.run(arguments, env={**os.environ, **variables}, capture_output=True, text=True, check=True)
-    return json.loads(done.stdout)
-
-
-def report(what: str, measured: str, target: str) -> None:
-    print(f"| {what} | {measured} | {target} |", flush=True)
+import gate_figures
+from figure_tools import report, run_json
 
 
 def chains(build: Path, runs: int) -> None:
@@ -88,7 +78,9 @@ def google_benchmark(build: Path, runs: int) -> None:
     our_seconds = their_seconds = 0.0
     for _ in range(runs):
         began = time.monotonic()
-        ours.append(run_json(build / "bench/all_benchmarks", "--filter", "^(saxpy|dot|copy)/", "--format", "json")["rows"])
+        ours.append(
+            run_json(build / "bench/all_benchmarks", "--filter", "^(saxpy|dot|copy)/", "--format", "json")["rows"]
+        )
         middle = time.monotonic()
         theirs.append(run_json(build / "bench/figure_google_benchmark", "--benchmark_format=json")["benchmarks"])
         our_seconds += middle - began
@@ -126,6 +118,11 @@ FIGURES: dict[str, Callable[[Path, int], None]] = {
     "wrapper": wrapper,
     "memory": memory,
     "google-benchmark": google_benchmark,
+    "ab": gate_figures.ab,
+    "ab-small": gate_figures.ab_small,
+    "ab-suite": gate_figures.ab_suite,
+    "compare": gate_figures.compare,
+    "count": gate_figures.count,
 }
 
 

@@ -6,6 +6,7 @@ import pty
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -45,6 +46,25 @@ def environment(variables):
         if not name.startswith("PERCYCLE_") and name not in ("NO_COLOR", "GITHUB_STEP_SUMMARY")
     }
     return {**inherited, "TERM": "xterm", **{name: str(value) for name, value in variables.items()}}
+
+
+def processes_in(folder):
+    """The living processes whose working folder this is."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            if link.readlink() == folder.resolve():
+                found.append(int(link.parent.name))
+        except OSError:
+            pass
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 20
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
 
 
 class Case(unittest.TestCase):
@@ -99,6 +119,12 @@ class Case(unittest.TestCase):
         self.done = self.run_program(*command, PERCYCLE_OUT="out.json", **variables)
         self.result = self.load("out.json")
         return rows_by_id(self.result)
+
+    def has_hanging_worker(self):
+        """Besides the driver, only a worker that hangs outlives a second look."""
+        before = set(processes_in(self.folder))
+        time.sleep(1)
+        return len(before & set(processes_in(self.folder))) >= 2
 
     def assert_refused(self, command, *causes, **variables):
         done = self.run_program(*command, status=2, **variables)

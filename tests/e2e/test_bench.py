@@ -7,33 +7,12 @@ import shutil
 import signal
 import statistics
 import subprocess
-import time
 import unittest
-from pathlib import Path
 
-from support import BUILD, CPUS, QUICK, Case, environment, main, notes_of, program, rows_by_id
+from support import BUILD, CPUS, QUICK, Case, environment, main, notes_of, processes_in, program, rows_by_id, wait_until
 
 FEATURES = program("feature_bench")
 FAULTY = program("faulty_bench")
-
-
-def processes_in(folder):
-    """The living processes whose working folder this is."""
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        try:
-            if link.readlink() == folder.resolve():
-                found.append(int(link.parent.name))
-        except OSError:
-            pass
-    return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return condition()
 
 
 class Cases(Case):
@@ -175,13 +154,7 @@ class Workers(Case):
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
             command = [FAULTY, "--filter", "first|hangs|last", "--out", f"{number}.json"]
             with subprocess.Popen(command, cwd=self.folder, env=environment({}), stdout=subprocess.DEVNULL) as driver:
-                # The worker that hangs is the only one that outlives a second look.
-                def is_hanging():
-                    before = set(processes_in(self.folder))
-                    time.sleep(0.5)
-                    return len(before & set(processes_in(self.folder))) == 2
-
-                self.assertTrue(wait_until(is_hanging))
+                self.assertTrue(wait_until(self.has_hanging_worker))
                 driver.send_signal(number)
             self.assertEqual(driver.returncode, -number)
             self.assertTrue(wait_until(lambda: not processes_in(self.folder)))
@@ -274,7 +247,9 @@ class BadInput(Case):
 
     def test_help_names_every_flag(self):
         text = self.run_program(FEATURES, "--help").stdout
-        for flag in "list filter axis out format rounds budget timeout events cpu threads cold in-process".split():
+        for (
+            flag
+        ) in "list filter axis out format rounds budget timeout events cpu threads cold count in-process".split():
             self.assertIn(f"--{flag} ", text)
 
     def test_a_result_that_cannot_be_saved_still_reaches_stdout(self):

@@ -18,3 +18,9 @@ endforeach()
 
 add_executable(without_perf without_perf.c)
 percycle_own_code(without_perf)
+
+foreach(is_new IN ITEMS 0 1)
+    percycle_add_bench(versioned_bench_${is_new} versioned_bench.c)
+    percycle_own_code(versioned_bench_${is_new})
+    target_compile_definitions(versioned_bench_${is_new} PRIVATE IS_NEW=${is_new})
+endforeach()

@@ -13,8 +13,8 @@
 
 #include <math.h>
 
-#define DEFAULT_BUDGET_NS 900e6
-#define SCREENING_SHARE 0.28
+#define DEFAULT_BUDGET_NS 950e6
+#define SCREENING_SHARE 0.25
 #define STAGE_RISK (PERCYCLE_TABLE_RISK / 2)
 
 enum { PAIRS_BEFORE_PLANNING = 3, MOST_PAIRS = 2000 };
@@ -33,10 +33,10 @@ struct finding {
 };
 
 static struct finding finding_of(const struct numbers *logs, double risk, double threshold) {
-    struct interval interval = percycle_median_interval(logs->items, logs->count, risk);
+    struct estimate estimate = percycle_paired_estimate(logs->items, logs->count, risk);
     struct finding finding = {
-        exp(percycle_median(logs->items, logs->count)), {exp(interval.low), exp(interval.high)}, VERDICT_INCONCLUSIVE};
-    if (!isnan(interval.low))
+        exp(estimate.centre), {exp(estimate.interval.low), exp(estimate.interval.high)}, VERDICT_INCONCLUSIVE};
+    if (!isnan(estimate.interval.low))
         finding.verdict = percycle_verdict_of(finding.ratio, finding.interval, threshold);
     return finding;
 }
@@ -81,8 +81,8 @@ static size_t pairs_for(const struct contest *contest, const struct entry *entry
     size_t asked = (size_t)contest->venue->options->rounds * rounds_factor;
     double pair_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns) / (double)duel->pairs_run;
     pair_ns = fmin(1.05 * pair_ns, 1.3 * duel->quickest_pair_ns);
-    size_t pairs = asked ? asked : (size_t)fmin(fmax(time_ns / pair_ns, 0), MOST_PAIRS) / 2 * 2;
-    size_t fewest = percycle_fewest_for_median(entry->risk);
+    size_t pairs = (size_t)fmin(asked ? (double)asked + 1 : fmax(time_ns / pair_ns, 0), MOST_PAIRS) / 2 * 2;
+    size_t fewest = percycle_fewest_pairs(entry->risk);
     return pairs > fewest ? pairs : fewest + fewest % 2;
 }
 

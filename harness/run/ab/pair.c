@@ -6,10 +6,9 @@
 #include <math.h>
 #include <signal.h>
 
-#define BATCH_NS 25e3
 #define THREADED_BATCH_NS 500e3
 #define WARM_UP_NS 1.5e6
-#define TURNS_NS 4e6
+#define SHORTEST_TURNS_NS 5e6
 #define LONG_CALL_NS 50e6
 
 enum { BATCHES_IN_A_TURN = 3, FEWEST_TURNS = 2, MOST_TURNS = 256, PAIRS_WITH_CHILDREN = 4 };
@@ -43,7 +42,7 @@ static bool take_turn(struct contender *side, uint64_t calls, double warm_up_ns,
     struct batch_request request = {.calls = calls,
                                     .warm_ups = batch_ns < LONG_CALL_NS,
                                     .warm_up_ns = warm_up_ns,
-                                    .batches = batch_ns < 4 * BATCH_NS ? BATCHES_IN_A_TURN : 1};
+                                    .batches = batch_ns < 3 * PERCYCLE_BATCH_NS ? BATCHES_IN_A_TURN : 1};
     struct arena scratch = {0};
     struct batches batches = {0};
     set_running(&side->session, true);
@@ -55,8 +54,8 @@ static bool take_turn(struct contender *side, uint64_t calls, double warm_up_ns,
         cycles[count] = batches.items[count].cycles;
         ns[count] = batches.items[count].ns;
     }
-    side->cycles[turn] = percycle_median(cycles, count);
-    side->ns[turn] = percycle_median(ns, count);
+    side->cycles[turn] = percycle_middle_mean(cycles, count);
+    side->ns[turn] = percycle_middle_mean(ns, count);
     percycle_arena_free(&scratch);
     return side->session.is_open;
 }
@@ -65,9 +64,12 @@ static bool take_turn(struct contender *side, uint64_t calls, double warm_up_ns,
 static size_t take_turns(struct contender sides[static SIDES], int first, uint64_t calls) {
     if (sides[first].session.run->batch_ns < WARM_UP_NS && !take_turn(&sides[first], calls, WARM_UP_NS, 0))
         return 0;
+    /* A pair that was dear to start is worth measuring for longer. */
+    double turns_ns = fmax(SHORTEST_TURNS_NS,
+                           sides[OLD].session.run->start_ns + sides[NEW].session.run->start_ns - SHORTEST_TURNS_NS);
     uint64_t began_ns = percycle_now_ns();
     size_t turn = 0;
-    for (; turn < MOST_TURNS && (turn < FEWEST_TURNS || turn % 2 || (double)(percycle_now_ns() - began_ns) < TURNS_NS);
+    for (; turn < MOST_TURNS && (turn < FEWEST_TURNS || turn % 2 || (double)(percycle_now_ns() - began_ns) < turns_ns);
          turn++) {
         int leader = (first + (int)turn + 1) % SIDES;
         if (!take_turn(&sides[leader], calls, 0, turn) || !take_turn(&sides[!leader], calls, 0, turn))
@@ -76,20 +78,20 @@ static size_t take_turns(struct contender sides[static SIDES], int first, uint64
     return turn;
 }
 
-static double median_log_ratio(const double *old, const double *new, size_t turns) {
+static double typical_log_ratio(const double *old, const double *new, size_t turns) {
     /* A figure can be 0 once the timer's own cost is taken out. */
     const double least = 1e-3;
     double logs[MOST_TURNS];
     for (size_t turn = 0; turn < turns; turn++)
         logs[turn] = log(fmax(new[turn], least) / fmax(old[turn], least));
-    return percycle_median(logs, turns);
+    return percycle_middle_mean(logs, turns);
 }
 
 static void add_evidence(struct duel *duel, const struct contender sides[static SIDES], size_t turns) {
     struct arena *arena = &duel->runs[NEW].result->arena;
     struct evidence *evidence = &duel->evidence;
-    ARENA_APPEND(arena, evidence->cycle_logs, median_log_ratio(sides[OLD].cycles, sides[NEW].cycles, turns));
-    ARENA_APPEND(arena, evidence->ns_logs, median_log_ratio(sides[OLD].ns, sides[NEW].ns, turns));
+    ARENA_APPEND(arena, evidence->cycle_logs, typical_log_ratio(sides[OLD].cycles, sides[NEW].cycles, turns));
+    ARENA_APPEND(arena, evidence->ns_logs, typical_log_ratio(sides[OLD].ns, sides[NEW].ns, turns));
     for (int side = OLD; side <= NEW; side++) {
         ARENA_APPEND(arena, evidence->cycles[side], percycle_median(sides[side].cycles, turns));
         ARENA_APPEND(arena, evidence->ns[side], percycle_median(sides[side].ns, turns));
@@ -98,7 +100,7 @@ static void add_evidence(struct duel *duel, const struct contender sides[static 
 
 static bool open_side(struct session *session, struct venue *venue, struct case_run *run) {
     bool is_open = percycle_session_open(session, venue, run, &(struct event_list){0}) &&
-                   percycle_session_size_batches(session, has_threads(run) ? THREADED_BATCH_NS : BATCH_NS);
+                   percycle_session_size_batches(session, has_threads(run) ? THREADED_BATCH_NS : PERCYCLE_BATCH_NS);
     set_running(session, false);
     return is_open;
 }
@@ -125,7 +127,7 @@ void percycle_run_pair(struct venue *venue, struct duel *duel) {
                                                                                   : duel->runs[NEW].calls_per_batch;
         turns = take_turns(sides, first, calls);
     }
-    uint64_t child_steps = turns && duel->pairs_run <= PAIRS_WITH_CHILDREN ? (calls > 1 ? 12 * calls : turns) : 0;
+    uint64_t child_steps = turns && duel->pairs_run <= PAIRS_WITH_CHILDREN ? (calls > 1 ? 3 * calls : turns) : 0;
     bool first_ended_well = close_side(duel, sides, first, child_steps);
     if (!close_side(duel, sides, !first, child_steps) || !first_ended_well || turns == 0)
         return;

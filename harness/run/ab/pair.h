@@ -8,7 +8,7 @@
 
 /* What the pairs of one stage have shown. */
 struct evidence {
-    struct numbers cycle_logs, ns_logs; /* a pair's median logarithm of new over old */
+    struct numbers cycle_logs, ns_logs; /* a pair's typical logarithm of new over old */
     struct numbers cycles[SIDES], ns[SIDES];
 };
 

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* A batch is short, to fit between a neighbour's bursts, but long against a probe and a step of the clock. */
-#define BATCH_NS 25e3
-#define TEAM_BATCH_NS 100e3
 #define OWN_THREADS_BATCH_NS 1e6
 #define MOST_BATCHES_IN_A_ROUND 1000
 #define SHARE_ALWAYS_MEASURED 0.6
@@ -12,7 +9,7 @@
 /* A core lets its vector units come up to speed in steps. On Zen 3 an AVX2 kernel ran up to 70% slower for 2 ms. */
 #define WARM_UP_NS 3e6
 
-enum { QUIET_BATCHES_WANTED = 24, FEWEST_BATCHES = 3 };
+enum { QUIET_BATCHES_WANTED = 16, FEWEST_BATCHES = 3 };
 
 bool percycle_can_be_quiet(const struct venue *venue, const struct case_run *run) {
     return !run->own_threads && percycle_copies(run) <= venue->topology.separate_cores;
@@ -84,7 +81,7 @@ void percycle_run_round(struct venue *venue, struct measured_case *measured, dou
         return;
 
     bool is_first = run->calls_per_batch == 0;
-    double batch_ns = run->own_threads ? OWN_THREADS_BATCH_NS : percycle_copies(run) > 1 ? TEAM_BATCH_NS : BATCH_NS;
+    double batch_ns = run->own_threads ? OWN_THREADS_BATCH_NS : PERCYCLE_BATCH_NS;
     if (!percycle_session_size_batches(&session, fmax(batch_ns, allowance_ns / MOST_BATCHES_IN_A_ROUND)) ||
         (is_first && run->has_regions && !percycle_gauge_children(&session, &measured->children)))
         return;

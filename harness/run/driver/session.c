@@ -134,6 +134,7 @@ bool percycle_session_open(struct session *session, struct venue *venue, struct 
         run->step_work[field] = json_object_get_int64(
             json_object_object_get(json_object_object_get(ready, "work"), percycle_work_names[field]));
     run->own_threads = json_object_get_int(json_object_object_get(ready, "own_threads"));
+    run->start_ns = fmin(percycle_session_age_ns(session), run->start_ns > 0 ? run->start_ns : INFINITY);
     run->memory_bytes = percycle_json_number(ready, "memory_bytes");
     run->prepares = percycle_json_flag(ready, "prepares");
     json_object_put(ready);
@@ -209,12 +210,12 @@ bool percycle_session_size_batches(struct session *session, double batch_ns) {
         double timed_ns = fmin(batches.items[0].wall_ns, batches.items[batches.count - 1].wall_ns) * (double)calls;
         double wall_ns = (percycle_session_age_ns(session) - began_ns) / (double)request.batches;
         /* Preparation is not timed, so it needs a bound of its own. */
-        double growth = fmin(batch_ns / fmax(timed_ns, 1), run->prepares ? 20 * batch_ns / wall_ns : INFINITY);
-        if ((growth < 1.5 && (tries > 0 || wall_ns > long_call_ns)) || (double)calls >= MOST_CALLS_PER_BATCH) {
+        double growth = fmin(batch_ns / fmax(timed_ns, 1), run->prepares ? 5 * batch_ns / wall_ns : INFINITY);
+        if ((growth < 1.25 && (tries > 0 || wall_ns > long_call_ns)) || (double)calls >= MOST_CALLS_PER_BATCH) {
             run->calls_per_batch = calls;
             run->batch_ns = run->prepares ? wall_ns : timed_ns;
         }
-        calls = (uint64_t)fmin(fmax(round((double)calls * fmin(growth, 100)), 1), MOST_CALLS_PER_BATCH);
+        calls = (uint64_t)fmin(ceil((double)calls * fmin(growth, 100)), MOST_CALLS_PER_BATCH);
     }
     percycle_arena_free(&scratch);
     return session->is_open;

@@ -5,6 +5,10 @@
 #include "harness/run/driver/process.h"
 #include "harness/run/driver/venue.h"
 
+/* A batch is short, to fit between a neighbour's bursts, but no shorter than this. With a probe every 25 us, Zen 3
+ * answered the swings in load by throttling a scalar loop to half its speed. At 100 us it did not. */
+#define PERCYCLE_BATCH_NS 120e3
+
 struct batches {
     struct batch_figures *items; /* here each figure is per call, and `wall_ns` per step */
     size_t count;
@@ -20,6 +24,7 @@ struct case_run {
 
     const char *dumps; /* where Callgrind writes, if instructions are counted in place of cycles */
 
+    double start_ns; /* the least that a worker has taken to reach the loop */
     double memory_bytes;
     int64_t step_work[WORK_FIELDS]; /* negative if the case declared it so */
     int own_threads;

@@ -1,0 +1,226 @@
+"""`percycle ab` and --count. Verdicts are asserted only where no noise could change them."""
+
+import platform
+import re
+import shutil
+import signal
+import subprocess
+import unittest
+
+from support import (
+    BUILD,
+    CPUS,
+    PERCYCLE,
+    SOURCE,
+    Case,
+    environment,
+    main,
+    parse_json,
+    processes_in,
+    program,
+    rows_by_id,
+    wait_until,
+)
+
+OLD, NEW = program("versioned_bench_0"), program("versioned_bench_1")
+# A threshold far above any noise, and far below the planted slowdown.
+BLUNT = ["--threshold", "150%", "--rounds", "10"]
+
+
+class AbCase(Case):
+    def ab(self, *arguments, status=0):
+        self.result = parse_json(self.run_program(PERCYCLE, "ab", *arguments, "--format", "json", status=status).stdout)
+        return rows_by_id(self.result)
+
+    def write_script(self, name, text):
+        (self.folder / name).write_text(f"#!/bin/sh\n{text}\n")
+        (self.folder / name).chmod(0o755)
+
+
+class Binaries(AbCase):
+    def test_every_verdict_worst_first(self):
+        rows = self.ab(OLD, NEW, *BLUNT, "--filter", "^[^w]", status=3)
+        self.assertEqual(
+            [(name, row["verdict"]) for name, row in rows.items()],
+            [
+                ("broken", "failed"),
+                ("dropped", "missing"),
+                ("slowed", "slower"),
+                ("resized", "changed"),
+                ("steady", "same"),
+                ("fresh", "added"),
+                ("unwanted", "skipped"),
+            ],
+        )
+        self.assertIn("SIGABRT", rows["broken"]["reason"])
+        self.assertEqual(rows["resized"]["work_ratio"], 2)
+        self.assertEqual(rows["slowed"]["child"]["name"], "outer > culprit")
+        self.assertTrue(1 < rows["slowed"]["low"] <= rows["slowed"]["ratio"] <= rows["slowed"]["high"])
+        self.assertEqual([rows[name]["pairs"] for name in ("steady", "slowed")], [10, 20])
+        self.assertNotIn("ratio", rows["broken"])
+
+    def test_the_exit_status_follows_the_verdicts(self):
+        self.assertEqual(
+            self.ab(OLD, NEW, *BLUNT, "--filter", "slowed", "--metric", "ns", status=1)["slowed"]["metric"], "ns"
+        )
+        self.assertEqual(self.ab(NEW, OLD, *BLUNT, "--filter", "slowed")["slowed"]["verdict"], "faster")
+        self.ab(OLD, NEW, *BLUNT, "--filter", "resized")
+        self.ab(OLD, NEW, *BLUNT, "--filter", "resized", "--strict", status=1)
+        self.ab(OLD, NEW, "--filter", "unwanted", status=2)
+
+    @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
+    def test_cases_with_threads_take_turns_too(self):
+        features = program("feature_bench")
+        self.assertEqual(
+            self.ab(features, features, *BLUNT, "--filter", "placed", "--threads", "2")["placed/threads=2"]["verdict"],
+            "same",
+        )
+
+    def test_folders_are_matched_by_the_names_of_their_binaries(self):
+        for path, source in (
+            ("old/bench_a", OLD),
+            ("new/deep/bench_a", NEW),
+            ("old/bench_b", OLD),
+            ("new/bench_b", OLD),
+            ("old/bench_gone", program("known_bench")),
+            ("new/ignored/bench_c", OLD),
+            ("new/percycle", PERCYCLE),
+            ("new/libpercycle.so.0", BUILD / "libpercycle.so.0"),
+        ):
+            (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, self.folder / path)
+        (self.folder / "new/ignored/.percycle-ignore").touch()
+        self.write_script("new/stranger", "touch was-run")
+        rows = self.ab("old", "new", *BLUNT, "--filter", "slowed|known/laps=4$", status=3)
+        self.assertEqual(
+            {name: row["verdict"] for name, row in rows.items()},
+            {"known/laps=4": "missing", "bench_a:slowed": "slower", "bench_b:slowed": "same"},
+        )
+        self.assertFalse((self.folder / "was-run").exists())
+
+    def test_a_wrapper_script_may_stand_for_a_binary(self):
+        self.write_script("wrapper", f'exec "{OLD}" "$@"')
+        self.assertEqual(self.ab(OLD, "wrapper", *BLUNT, "--filter", "steady")["steady"]["verdict"], "same")
+
+    def test_what_is_no_benchmark_is_refused(self):
+        self.write_script("hangs", "exec sleep 600")
+        self.write_script("ends", "echo hello")
+        (self.folder / "result.json").write_text("{}")
+        (self.folder / "empty").mkdir()
+        for path, cause in (
+            (shutil.which("cat"), "not linked with percycle::main"),
+            (program("profiled"), "not a percycle benchmark"),
+            ("hangs", "did not answer"),
+            ("ends", "not a percycle benchmark"),
+            ("result.json", "percycle compare"),
+            ("absent", "No such file"),
+            ("empty", "no percycle bench binary"),
+        ):
+            self.assert_refused([PERCYCLE, "ab", OLD, path], str(path), cause)
+        self.assert_refused([PERCYCLE, "ab", OLD], "OLD NEW")
+        self.assert_refused([PERCYCLE, "ab", OLD, BUILD], "not one of each")
+        self.assert_refused([PERCYCLE, "ab", OLD, NEW, "--filter", "nothing"], "matches no case")
+        self.assert_refused([PERCYCLE, "ab", OLD, NEW, "--out", "missing/x.md"], "No such file")
+        self.assertEqual(processes_in(self.folder), [])
+
+    def test_a_worker_from_a_later_release_is_told_apart(self):
+        (self.folder / "future").write_text(
+            """#!/bin/bash\necho '{"is": "percycle worker", "oldest": 7, "newest": 9}' >&"${1#*=}"\n"""
+        )
+        (self.folder / "future").chmod(0o755)
+        self.assert_refused([PERCYCLE, "ab", OLD, "future"], "protocols 7 to 9", "newer percycle")
+
+    def test_an_interrupt_gives_a_partial_comparison_and_leaves_no_worker(self):
+        faulty = program("faulty_bench")
+        command = [PERCYCLE, "ab", faulty, faulty, "--filter", "first|hangs", "--out", "out.json"]
+        with subprocess.Popen(command, cwd=self.folder, env=environment({}), stdout=subprocess.DEVNULL) as driver:
+            self.assertTrue(wait_until(self.has_hanging_worker))
+            driver.send_signal(signal.SIGINT)
+        self.assertEqual((driver.returncode, processes_in(self.folder)), (-signal.SIGINT, []))
+        result = self.load("out.json")
+        self.assertEqual((result["partial"], rows_by_id(result)["first"]["verdict"]), (True, "inconclusive"))
+
+
+@unittest.skipUnless(shutil.which("valgrind") and platform.machine() in ("x86_64", "aarch64"), "needs Valgrind")
+class Count(AbCase):
+    def test_only_the_loop_is_counted_and_it_repeats(self):
+        (self.folder / "a 100% odd name").mkdir()
+        rows = self.bench(
+            program("known_bench"), "--count", "--filter", "known|prepared", TMPDIR=self.folder / "a 100% odd name"
+        )
+        counts = {name: row["events"]["instructions"] for name, row in rows.items()}
+        self.assertEqual(counts["known/laps=400"] - counts["known/laps=4"], 396 * 250)
+        self.assertAlmostEqual(counts["known/laps=4"], 1003, delta=2)
+        self.assertAlmostEqual(counts["prepared/laps=4"], 1003, delta=4)
+        self.assertFalse({"cycles_per_call", "ns_per_call"} & set(rows["known/laps=4"]))
+        self.assertEqual(rows, self.bench(program("known_bench"), "--count", "--filter", "known|prepared"))
+        self.assertEqual(list((self.folder / "a 100% odd name").iterdir()), [])
+
+    def test_a_stored_count_gates(self):
+        for name, binary in (("old.json", OLD), ("new.json", NEW)):
+            self.run_program(binary, "--count", "--filter", "steady|slowed", "--out", name)
+        for command in (["compare", "old.json", "new.json"], ["ab", OLD, NEW, "--filter", "steady|slowed"]):
+            done = self.run_program(
+                PERCYCLE, *command, "--metric", "instructions", "--threshold", "0%", "--format=json", status=1
+            )
+            rows = rows_by_id(parse_json(done.stdout))
+            self.assertEqual(
+                [(row["verdict"], row["metric"]) for row in rows.values()],
+                [("slower", "instructions"), ("same", "instructions")],
+            )
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
+    def test_an_instruction_that_valgrind_lacks_skips_its_row(self):
+        rows = self.bench(NEW, "--count", "--filter", "wide|steady|broken", status=3, UNDER_VALGRIND=1)
+        self.assertIn("AVX-512", rows["wide"]["skipped"])
+        self.assertIn("SIGABRT", rows["broken"]["error"])
+        self.assertIn("instructions", rows["steady"]["events"])
+
+    def test_it_says_what_it_needs(self):
+        self.assert_refused([OLD, "--count"], "needs Valgrind", PATH=self.folder)
+        self.assert_refused([OLD, "--count", "--threads", "2"], "--threads")
+
+
+class Recipe(Case):
+    """The shell recipe of docs/ci.md, as it stands there."""
+
+    def test_it_passes_a_harmless_change_and_fails_a_planted_slowdown(self):
+        recipe = re.search(r"(?s)```sh\n(#!/bin/sh\n.*?)```", (SOURCE / "docs/ci.md").read_text())[1]
+        (self.folder / "gate.sh").write_text(recipe)
+        self.run_program("cmake", "--install", BUILD, "--prefix", self.folder / "prefix")
+        repository = self.folder / "my project"
+        repository.mkdir()
+        (repository / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nfind_package(percycle REQUIRED)\npercycle_add_bench(bench_p p.c)\n"
+        )
+        git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        self.run_program(*git, "init", "-b", "main")
+
+        def commit(steps):
+            (repository / "p.c").write_text(
+                f"""#include <percycle.h>
+                BENCH(square) {{ uint64_t x = 3; PROFILE_LOOP(for (int i = 0; i < {steps}; i++) {{ x *= x; PERCYCLE_OPAQUE(x); }}); }}\n"""
+            )
+            self.run_program(*git, "add", ".")
+            self.run_program(*git, "commit", "-m", "Change the steps")
+
+        def gate(status):
+            return self.run_program(
+                "sh",
+                "-c",
+                'cd "my project" && sh ../gate.sh main --threshold 100%',
+                status=status,
+                PATH=f"{self.folder}/prefix/bin:{environment({})['PATH']}",
+            ).stdout
+
+        commit("1000")
+        self.run_program(*git, "checkout", "-b", "change")
+        commit("10 * 100")
+        self.assertIn("1 same", gate(0))
+        commit("10000")
+        self.assertIn("1 slower", gate(1))
+        self.assertEqual(self.run_program(*git, "status", "--porcelain").stdout, "")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+/* Built twice for `percycle ab`, with IS_NEW as 0 and 1. The slowdown is so large that no noise can hide it. */
+#include <percycle.h>
+#include <stdlib.h>
+
+#ifndef IS_NEW
+#define IS_NEW 0
+#endif
+
+static void work(int steps) {
+    uint64_t state = 3;
+    for (int step = 0; step < steps; step++) {
+        state *= state;
+        PERCYCLE_OPAQUE(state);
+    }
+}
+
+BENCH(steady) {
+    PROFILE_LOOP(work(1000));
+}
+
+BENCH(slowed) {
+    PROFILE_LOOP({
+        PROFILE("untouched", work(1000));
+        PROFILE("outer", PROFILE("culprit", work(IS_NEW ? 19000 : 1000)));
+    });
+}
+
+BENCH(resized) {
+    PROFILE_LOOP(work(1000), .ops = IS_NEW ? 2000 : 1000);
+}
+
+BENCH(broken) {
+    PROFILE_LOOP(IS_NEW ? abort() : work(1000));
+}
+
+BENCH(unwanted) {
+    percycle_skip(bench, "not here");
+}
+
+#if IS_NEW
+BENCH(fresh) {
+#else
+BENCH(dropped) {
+#endif
+    PROFILE_LOOP(work(1000));
+}
+
+/* An AVX-512 instruction, which a test only runs under Valgrind. */
+#ifdef __x86_64__
+BENCH(wide) {
+    if (!getenv("UNDER_VALGRIND"))
+        percycle_skip(bench, "only for --count");
+    PROFILE_LOOP(__asm__ volatile("vpxord %%zmm0, %%zmm0, %%zmm0" ::: "xmm0"));
+}
+#endif
