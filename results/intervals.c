@@ -122,10 +122,13 @@ struct interval percycle_welch_interval(struct moments before, struct moments af
     double before_part = pow(before.count > 1 ? before.deviation : after.deviation, 2) / before.count;
     double after_part = pow(after.count > 1 ? after.deviation : before.deviation, 2) / after.count;
     double variance = before_part + after_part, degrees = before.count + after.count - 2;
-    /* With equal counts the plain t holds up, and Welch's correction would leave two or three samples no power. */
+    /* With equal counts the plain t holds up, and Welch's correction would leave two or three samples no power. With
+     * unequal ones it trusts a very small side too much, so that side sets a bound. */
     if (before.count > 1 && after.count > 1 && before.count != after.count && variance > 0)
-        degrees = variance * variance /
-                  (before_part * before_part / (before.count - 1) + after_part * after_part / (after.count - 1));
+        degrees =
+            fmin(variance * variance /
+                     (before_part * before_part / (before.count - 1) + after_part * after_part / (after.count - 1)),
+                 2 * fmin(before.count, after.count) - 2);
     double shift = after.mean - before.mean, reach = percycle_t_quantile(degrees, risk) * sqrt(variance);
     return (struct interval){shift - reach, shift + reach};
 }

@@ -43,13 +43,13 @@ BENCH(rehash) {
     PROFILE_LOOP(script_spend_cycles(++calls % 500 == 0 ? 1500000 : 3000));
 }
 
-/* The neighbour is busy for nine tenths of the time, or always. */
+/* The neighbour is busy for four fifths of the time, or always. */
 BENCH(neighbour, "quiet=sometimes,never") {
     int is_always_busy = percycle_arg_text(bench, "quiet")[0] == 'n';
     long calls = 0;
     script_neighbour_is_busy = 1;
     PROFILE_LOOP({
-        script_neighbour_is_busy = is_always_busy || ++calls % 1000 < 900;
+        script_neighbour_is_busy = is_always_busy || ++calls % 5000 < 4000;
         script_spend_cycles(script_neighbour_is_busy ? 4800 : 3000);
     });
     script_neighbour_is_busy = 0;

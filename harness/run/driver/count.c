@@ -58,8 +58,9 @@ static void count(struct venue *venue, struct case_run *run) {
     if (!percycle_session_close(&session))
         return;
     percycle_set_totals(run, calls);
-    /* Entering the loop may pass some padding, which is no part of a call. */
-    instructions = calls == 1000 ? round(instructions * 20) / 20 : instructions;
+    /* Entering the loop may pass a NOP or two of padding, which are no part of any call. */
+    if (!run->prepares && fmod(round(instructions * (double)calls), (double)calls) <= 2)
+        instructions = floor(instructions);
     percycle_figure_add(run->result, &run->row->events,
                         (struct figure){"instructions", instructions, (double)calls, NULL});
     if (run->own_threads)
