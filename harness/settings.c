@@ -95,7 +95,7 @@ bool percycle_expand_path(char path[static PATH_MAX], const char *pattern, bool 
     const char *pid_place = needs_pid ? place_for_pid(pattern) : NULL;
     bool known = true;
     for (const char *at = pattern; known; at++) {
-        if (at == pid_place)
+        if (pid_place && at == pid_place)
             fprintf(stream, ".%d", getpid());
         if (!*at)
             break;

@@ -73,8 +73,9 @@ struct interval percycle_shift_interval(const double *before, size_t before_coun
     if (outside < 0)
         return no_interval;
     double differences[MOST_DIFFERENCES];
-    for (size_t i = 0; i < count; i++)
-        differences[i] = after[i / before_count] - before[i % before_count];
+    for (size_t i = 0; i < after_count; i++)
+        for (size_t j = 0; j < before_count; j++)
+            differences[i * before_count + j] = after[i] - before[j];
     percycle_sort(differences, count);
     return (struct interval){differences[outside], differences[(long)count - 1 - outside]};
 }

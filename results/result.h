@@ -118,9 +118,11 @@ struct result {
 };
 
 /* Parents come before their children. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name being declared. */
 #define FOR_EACH_ROW(each, tree) \
     for (struct row *each = (tree)->root.first_child; (each); (each) = percycle_row_after(each))
 #define FOR_EACH_CHILD(each, row_) for (struct row *each = (row_)->first_child; (each); (each) = (each)->next_sibling)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* NULL without memory. */
 struct result *percycle_result_new(void);

@@ -50,7 +50,7 @@ static int open_draft(struct target *target) {
 }
 
 int percycle_check_writable(const char *path) {
-    struct target target;
+    struct target target = {0};
     int error = find_target(path, &target);
     if (error || target.in_place)
         return error;
@@ -63,7 +63,7 @@ int percycle_check_writable(const char *path) {
 }
 
 int percycle_write_whole_file(const char *path, const char *bytes, size_t size) {
-    struct target target;
+    struct target target = {0};
     int error = find_target(path, &target);
     if (error)
         return error;

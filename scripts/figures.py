@@ -32,11 +32,13 @@ def chains(build: Path, runs: int) -> None:
 
 def wrapper(build: Path, runs: int) -> None:
     """An empty region against two reads of the timestamp counter."""
-    for fence, variables in (("fenced", {}), ("unfenced", {"PERCYCLE_FENCE": "off"})):
+    for fence, setting in (("fenced", "on"), ("unfenced", "off")):
         costs: dict[int, list[Any]] = {1: [], 64: []}
         for _, threads in itertools.product(range(runs), costs):
             costs[threads].append(
-                run_json(build / "bench/figure_regions", "cost", threads, PERCYCLE_CLOCK="estimated", **variables)
+                run_json(
+                    build / "bench/figure_regions", "cost", threads, PERCYCLE_CLOCK="estimated", PERCYCLE_FENCE=setting
+                )
             )
         for threads, results in costs.items():
             ratios = [result["ratio"] for result in results]
@@ -91,16 +93,16 @@ def google_benchmark(build: Path, runs: int) -> None:
         f"{our_seconds / cases:.2f} s / {their_seconds / cases:.2f} s = {our_seconds / their_seconds:.2f}",
         "0.33",
     )
-    for what, is_included, unit, target in (
-        ("all cases", lambda n: True, "cycles", "0.33"),
-        ("all cases, percycle in ns", lambda n: True, "ns", ""),
-        ("cases in L1 and L2", lambda n: n <= 16384, "cycles", ""),
-        ("cases in L3 and memory", lambda n: n > 16384, "cycles", ""),
+    for what, sizes, unit, target in (
+        ("all cases", range(1 << 30), "cycles", "0.33"),
+        ("all cases, percycle in ns", range(1 << 30), "ns", ""),
+        ("cases in L1 and L2", range(1 << 15), "cycles", ""),
+        ("cases in L3 and memory", range(1 << 15, 1 << 30), "cycles", ""),
     ):
         difference, their_difference = (
             median_difference(
                 [
-                    {row[name]: row[figure] for row in rows if is_included(int(re.split("[=:]", row[name])[1]))}
+                    {row[name]: row[figure] for row in rows if int(re.split("[=:]", row[name])[1]) in sizes}
                     for rows in results
                 ]
             )

@@ -15,7 +15,7 @@ namespace {
 using Floats = std::unique_ptr<float, decltype(&std::free)>;
 
 Floats allocate(size_t n) {
-    return {static_cast<float *>(std::aligned_alloc(4096, n * sizeof(float))), std::free};
+    return {static_cast<float *>(aligned_alloc(4096, n * sizeof(float))), std::free};
 }
 
 template <class Kernel, class Call>

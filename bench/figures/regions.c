@@ -57,7 +57,8 @@ static int compare(const void *left, const void *right) {
 static int print_cost(void) {
     pthread_t ids[MOST_THREADS];
     long firsts[MOST_THREADS], count = threads;
-    is_fenced = !getenv("PERCYCLE_FENCE");
+    const char *fence = getenv("PERCYCLE_FENCE");
+    is_fenced = !fence || strcmp(fence, "off") != 0;
     pthread_barrier_init(&together, NULL, (unsigned)count);
     for (long i = 0; i < count; i++) {
         firsts[i] = i;

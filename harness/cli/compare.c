@@ -75,12 +75,12 @@ int percycle_compare_command(int argc, char **argv) {
         take_path(&old, operands.items[0], &problem);
         take_path(&new, operands.items[1], &problem);
     }
-    if (status == STATUS_GO_ON &&
-        (old.paths.count == 0 || new.paths.count == 0 || (operands.count != 0 && operands.count != 2)))
+    bool has_two_sides = old.paths.items && new.paths.items && (operands.count == 0 || operands.count == 2);
+    if (status == STATUS_GO_ON && !has_two_sides)
         status =
             percycle_refuse(NAME, &(struct problem){"name two sides, OLD NEW. For several files a side, give a folder, "
                                                     "a.json,b.json, or --old and --new for each"});
-    if (status == STATUS_GO_ON)
+    else if (status == STATUS_GO_ON)
         status = compare(&gate, &old, &new, &filter);
     percycle_filter_free(&filter);
     percycle_result_free(gate.comparison.store);

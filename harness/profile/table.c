@@ -141,7 +141,7 @@ struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_co
     table->current = add_path(table, TRIAL_PARENT_LABEL, strlen(TRIAL_PARENT_LABEL));
     add_path(table, TRIAL_CHILD_LABEL, strlen(TRIAL_CHILD_LABEL));
     table->current = root;
-    for (size_t i = 0; i < sizeof table->shortcuts / sizeof *table->shortcuts; i++)
+    for (size_t i = 0; i < 1 << TABLE_SHORTCUT_BITS; i++)
         table->shortcuts[i] = root;
     return table;
 }

@@ -191,7 +191,8 @@ class Recipe(Case):
         repository = self.folder / "my project"
         repository.mkdir()
         (repository / "CMakeLists.txt").write_text(
-            "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nfind_package(percycle REQUIRED)\npercycle_add_bench(bench_p p.c)\n"
+            "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nfind_package(percycle REQUIRED)\n"
+            "percycle_add_bench(bench_p p.c)\n"
         )
         git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         self.run_program(*git, "init", "-b", "main")
@@ -199,7 +200,8 @@ class Recipe(Case):
         def commit(steps):
             (repository / "p.c").write_text(
                 f"""#include <percycle.h>
-                BENCH(square) {{ uint64_t x = 3; PROFILE_LOOP(for (int i = 0; i < {steps}; i++) {{ x *= x; PERCYCLE_OPAQUE(x); }}); }}\n"""
+                BENCH(square) {{ uint64_t x = 3;
+                    PROFILE_LOOP(for (int i = 0; i < {steps}; i++) {{ x *= x; PERCYCLE_OPAQUE(x); }}); }}\n"""
             )
             self.run_program(*git, "add", ".")
             self.run_program(*git, "commit", "-m", "Change the steps")

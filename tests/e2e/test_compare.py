@@ -311,7 +311,8 @@ class GoogleBenchmark(CompareCase):
 
 class Output(CompareCase):
     def test_the_table_ends_and_markdown_begins_with_the_summary(self):
-        summary = "1 failed, 2 missing, 2 slower, 1 changed, 1 inconclusive, 1 faster, 1 same, 1 added, 1 skipped at a threshold of 5%"
+        summary = "1 failed, 2 missing, 2 slower, 1 changed, 1 inconclusive, 1 faster, 1 same, "
+        summary += "1 added, 1 skipped at a threshold of 5%"
         table = self.output(EVERY_OLD, EVERY_NEW, "--out", "summary.md", status=3)
         self.assertTrue(table.splitlines()[-1].startswith(summary))
         self.assertRegex(table, r"\nslower +100.0 +110.0 +cycles +\+10.0% +\+9.\d% to \+10.\d% +slower\n")

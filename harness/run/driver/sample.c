@@ -19,7 +19,7 @@ struct sample percycle_sample_of(const struct batches *batches, double quiet_lev
     /* A neighbour can come and go within a batch, so one quiet batch among hundreds proves little. */
     struct sample sample = {
         NAN, NAN, NAN, 0, NAN, .is_quiet = quiet >= FEWEST_QUIET_BATCHES || (quiet > 0 && 4 * quiet >= batches->count)};
-    double *cycles = malloc(3 * batches->count * sizeof *cycles);
+    double *cycles = batches->count ? malloc(3 * batches->count * sizeof *cycles) : NULL;
     if (!cycles)
         return sample;
     double *ns = cycles + batches->count, *wall_ns = ns + batches->count;

@@ -205,7 +205,7 @@ bool percycle_session_size_batches(struct session *session, double batch_ns) {
         double began_ns = percycle_session_age_ns(session);
         struct batch_request request = {.calls = calls, .batches = tries ? 2 : 1};
         json_object_put(percycle_session_measure(session, request, &scratch, &batches));
-        if (!session->is_open)
+        if (!session->is_open || batches.count == 0)
             break;
         double timed_ns = fmin(batches.items[0].wall_ns, batches.items[batches.count - 1].wall_ns) * (double)calls;
         double wall_ns = (percycle_session_age_ns(session) - began_ns) / (double)request.batches;

@@ -19,7 +19,7 @@ __attribute__((format(printf, 3, 0))) static void set_reason(struct job *job, co
                                                              va_list arguments) {
     pthread_mutex_lock(&job->lock);
     if (!*reason)
-        *reason = percycle_arena_vtext(&job->texts->arena, format ? format : "", arguments);
+        *reason = format ? percycle_arena_vtext(&job->texts->arena, format, arguments) : "";
     if (!(*reason)[0])
         *reason = "no reason was given";
     pthread_mutex_unlock(&job->lock);
