@@ -18,4 +18,4 @@ percycle_find_dependency(json-c json-c/json.h libjson-c-dev)
 
 add_library(percycle_dependencies INTERFACE)
 target_link_libraries(percycle_dependencies INTERFACE
-    percycle_dependency::pfm percycle_dependency::hwloc percycle_dependency::json-c m -pthread)
+    percycle_dependency::pfm percycle_dependency::hwloc percycle_dependency::json-c m ${CMAKE_DL_LIBS} -pthread)

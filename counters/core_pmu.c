@@ -54,13 +54,15 @@ struct event percycle_event_on_pmu(struct event event, const struct core_pmu *pm
     if (pmu->kinds < 2 || !pmu->name[0])
         return event;
     /* Older Arm drivers refuse the extended type, and all need their own type for reads from user space. */
-    uint64_t arm_number = strncmp(pmu->name, "armv", 4) == 0 ? arm_event_number(&event) : 0;
+    bool is_arm = strncmp(pmu->name, "armv", 4) == 0;
+    uint64_t arm_number = is_arm ? arm_event_number(&event) : 0;
     if (arm_number) {
         event.type = pmu->type;
         event.config = arm_number;
     } else if (event.type == PERF_TYPE_HARDWARE || event.type == PERF_TYPE_HW_CACHE) {
         event.config |= (uint64_t)pmu->type << 32;
-    } else if (event.type == PERF_TYPE_RAW) {
+    } else if (event.type == PERF_TYPE_RAW && is_arm) {
+        /* Not on Intel, where a raw code is the P cores' and means something else on the others. */
         event.type = pmu->type;
     }
     return event;

@@ -74,6 +74,14 @@ static int open_descriptor(const struct event *event, unsigned options) {
     return (int)fd;
 }
 
+/* Asked once, so that on other machines a thread's first region opens no file and takes no memory from the heap. */
+static bool is_hybrid(void) {
+    static int kinds = -1;
+    if (__atomic_load_n(&kinds, __ATOMIC_RELAXED) < 0)
+        __atomic_store_n(&kinds, percycle_core_pmu("", 0).kinds, __ATOMIC_RELAXED);
+    return __atomic_load_n(&kinds, __ATOMIC_RELAXED) > 1;
+}
+
 static size_t page_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
@@ -81,7 +89,7 @@ static size_t page_size(void) {
 int percycle_counter_open(struct counter *counter, const struct event *event, unsigned options) {
     *counter = (struct counter){.inherited = (options & COUNTER_INHERITED) != 0, .config = event->config};
     bool is_hardware = percycle_event_is_hardware(event);
-    struct core_pmu pmu = is_hardware ? percycle_core_pmu("", sched_getcpu()) : (struct core_pmu){0};
+    struct core_pmu pmu = is_hardware && is_hybrid() ? percycle_core_pmu("", sched_getcpu()) : (struct core_pmu){0};
     struct event addressed = percycle_event_on_pmu(*event, &pmu);
     counter->fd = open_descriptor(&addressed, options);
     if (counter->fd < 0 || ioctl(counter->fd, PERF_EVENT_IOC_ID, &counter->id) != 0) {
@@ -124,9 +132,10 @@ void percycle_counter_close(struct counter *counter) {
 bool percycle_counter_syscall_read(const struct counter *counter, struct count *count) {
     int saved_errno = errno;
     *count = (struct count){0, 0, 0};
+    /* The C library's read() would make every region a cancellation point. */
     bool ok = counter->source == COUNTER_RUSAGE
                   ? read_rusage(counter->config, counter->inherited, &count->value)
-                  : owns_descriptor(counter) && read(counter->fd, count, sizeof *count) == sizeof *count;
+                  : owns_descriptor(counter) && syscall(SYS_read, counter->fd, count, sizeof *count) == sizeof *count;
     errno = saved_errno;
     return ok;
 }

@@ -10,6 +10,15 @@
 /* libpfm4 has no locks of its own. */
 static pthread_mutex_t pfm_lock = PTHREAD_MUTEX_INITIALIZER;
 
+static void free_lock_in_child(void) {
+    pfm_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+/* Another thread may hold the lock at a fork, and would never release it in the child. */
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, free_lock_in_child);
+}
+
 typedef void (*name_visitor)(const char *name, const char *description, void *state);
 
 static void visit_event(int index, name_visitor visit, void *state) {

@@ -125,6 +125,8 @@ static void describe_first_cpu(struct topology *topology) {
         const char *type = cache->type == HWLOC_OBJ_CACHE_DATA      ? "data"
                            : cache->type == HWLOC_OBJ_CACHE_UNIFIED ? "unified"
                                                                     : "instruction";
+        if (cache->depth <= 2 && cache->size > topology->own_cache_bytes)
+            topology->own_cache_bytes = cache->size;
         topology->caches[topology->cache_count++] =
             (struct cache){(int)cache->depth, type, cache->size, (int)cache->linesize, cpus};
     }
@@ -137,6 +139,7 @@ int percycle_topology_load(struct topology *topology, int first_cpu) {
     if (hwloc_topology_init(&topology->hwloc) != 0)
         return errno;
     hwloc_topology_t hwloc = topology->hwloc;
+    hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
     hwloc_topology_set_icache_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_ALL);
     if (hwloc_topology_load(hwloc) != 0)
         return errno;
@@ -155,7 +158,8 @@ void percycle_topology_free(struct topology *topology) {
     if (topology->hwloc)
         hwloc_topology_destroy(topology->hwloc);
     free(topology->order);
-    *topology = (struct topology){0};
+    topology->hwloc = NULL;
+    topology->order = NULL;
 }
 
 int percycle_topology_bind(const struct topology *topology, const int *cpus, int count) {

@@ -22,6 +22,7 @@ struct topology {
     char core_kind[64]; /* empty unless the CPU is hybrid */
     struct cache caches[PERCYCLE_MAX_CACHES];
     size_t cache_count;
+    uint64_t own_cache_bytes; /* the larger of L1 and L2 */
 
     int *order;         /* the allowed CPUs, best first: separate cores before siblings, and the fastest kind first */
     int allowed;        /* how many those are */
@@ -32,6 +33,8 @@ struct topology {
 /* Loads the topology, within this process's affinity. `first_cpu` is put first, unless it is -1. Returns 0, or an
  * errno: ERANGE if `first_cpu` is not allowed. */
 int percycle_topology_load(struct topology *topology, int first_cpu);
+
+/* The facts stay; `order` and binding do not. */
 void percycle_topology_free(struct topology *topology);
 
 /* Binds the calling thread, and so every thread and process that it starts later. Returns 0 or an errno. */

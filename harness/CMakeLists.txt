@@ -25,7 +25,7 @@ add_library(percycle::static ALIAS percycle_static)
 set_target_properties(percycle_static PROPERTIES OUTPUT_NAME percycle EXPORT_NAME static)
 target_include_directories(percycle_static PUBLIC ${public_headers})
 target_link_libraries(percycle_static PUBLIC
-    $<BUILD_INTERFACE:percycle_dependencies> "$<INSTALL_INTERFACE:pfm;hwloc;json-c;m;-pthread>")
+    $<BUILD_INTERFACE:percycle_dependencies> "$<INSTALL_INTERFACE:pfm;hwloc;json-c;m;dl;-pthread>")
 
 add_library(percycle_main STATIC run/main.c)
 add_library(percycle::main ALIAS percycle_main)

@@ -11,7 +11,7 @@ const char *const percycle_verdict_names[VERDICTS] = {"failed", "missing", "slow
                                                       "faster", "same",    "added",  "skipped"};
 
 double percycle_metric_value(const struct row *row, enum metric metric) {
-    if (!row || row->error || row->skipped)
+    if (!row || row->skipped)
         return NAN;
     const struct figure *instructions = percycle_figure_find(&row->events, "instructions");
     return metric == METRIC_CYCLES ? row->cycles_per_call
@@ -71,6 +71,18 @@ static void consider_children(struct change *change, const struct row *top, cons
     }
 }
 
+/* A note that only one side has may be the reason for the change. Disturbance is weighed on its own. */
+static void carry_notes(struct comparison *comparison, struct change *change, const struct row *row,
+                        const struct row *other, const char *side) {
+    for (size_t i = 0; i < row->notes.count; i++) {
+        bool is_news = strncmp(row->notes.items[i], "disturbed", strlen("disturbed")) != 0;
+        for (size_t j = 0; j < other->notes.count; j++)
+            is_news &= strcmp(row->notes.items[i], other->notes.items[j]) != 0;
+        if (is_news)
+            percycle_add_note(comparison->store, &change->notes, "%s: %s", side, row->notes.items[i]);
+    }
+}
+
 static void settle_unpaired(struct change *change) {
     const struct row *old = change->old_row, *new = change->new_row;
     change->verdict = new &&new->error   ? VERDICT_FAILED
@@ -93,12 +105,13 @@ static void add_change(struct comparison *comparison, const struct result *old, 
                             .work_ratio = NAN,
                             .interval = {NAN, NAN},
                             .pairs = NAN};
-    bool has_old = is_measured(change.old_row), has_new = is_measured(change.new_row);
+    /* One old run that failed must not switch the gate off, where others measured the row. */
+    bool has_old = is_measured(change.old_row), has_new = is_measured(change.new_row) && !change.new_row->error;
     if (change.metric == METRIC_AUTOMATIC && (has_old || has_new))
         change.metric =
             choose_metric(has_old ? change.old_row : change.new_row, has_new ? change.new_row : change.old_row);
     change.old_value = percycle_metric_value(change.old_row, change.metric);
-    change.new_value = percycle_metric_value(change.new_row, change.metric);
+    change.new_value = has_new ? percycle_metric_value(change.new_row, change.metric) : NAN;
     if (!has_old || !has_new) {
         settle_unpaired(&change);
     } else {
@@ -107,6 +120,11 @@ static void add_change(struct comparison *comparison, const struct result *old, 
         else
             percycle_add_note(comparison->store, &change.notes, "a side has no %s figure, or a figure of 0",
                               percycle_metric_names[change.metric]);
+        if (change.old_row->error)
+            percycle_add_note(comparison->store, &change.notes, "one of the old runs failed: %s",
+                              change.old_row->error);
+        carry_notes(comparison, &change, change.old_row, change.new_row, "old");
+        carry_notes(comparison, &change, change.new_row, change.old_row, "new");
         if (has_work_changed(&change))
             change.verdict = VERDICT_CHANGED;
         if (change.new_row->kind != ROW_REGION) {

@@ -12,7 +12,7 @@
 #define MOST_FROM_NEIGHBOUR 1.9
 #define LEAST_FROM_NEIGHBOUR 1.1
 #define NEIGHBOUR_PER_JITTER 15.0
-#define FROM_SHARED_MEMORY 1.55
+#define FROM_SHARED_MEMORY 1.45
 #define FROM_HOST_CLOCK 1.1
 
 /* Too few quiet samples to stand alone. */

@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${BUILD_DIR:-$root/build}
-build_packages=(gcc libc6-dev make cmake libpfm4-dev libhwloc-dev libjson-c-dev)
+build_packages=(gcc libc6-dev make cmake libpfm4-dev libhwloc-dev libjson-c-dev libcmocka-dev python3)
 
 say() {
     printf '%s: %s\n' "$(basename "$0")" "$*" >&2

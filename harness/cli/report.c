@@ -11,8 +11,9 @@ static int report(const struct texts *paths, const struct delivery *delivery) {
     if (!merged)
         return percycle_refuse(NAME, &problem);
     bool is_delivered = percycle_deliver(delivery, merged, delivery->has_format || !delivery->paths.count, NAME);
+    int status = percycle_status_of_result(merged, is_delivered);
     percycle_result_free(merged);
-    return is_delivered ? STATUS_FINE : STATUS_USAGE;
+    return status;
 }
 
 int percycle_report_command(int argc, char **argv) {

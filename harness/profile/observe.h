@@ -4,8 +4,6 @@
 
 #include "harness/profile/table.h"
 
-#define UNOBSERVED UINT64_MAX
-
 /* Reads the clock and the table's counters. A count that cannot be had has the value UNOBSERVED. */
 void percycle_observe_instant(const struct table *table, struct instant *now);
 

@@ -238,12 +238,14 @@ OUT_OF_LINE void end_slowly(percycle_token token, const struct instant *now) {
         return;
     }
     percycle_ready_table();
+    table->is_in_upkeep = true;
     if (is_due)
         percycle_retune(table, now->ticks);
     close_through(table, node, token, now);
     if (is_due)
         percycle_measure_costs(table, now->ticks);
     percycle_excuse_since(table, now);
+    table->is_in_upkeep = false;
     percycle_leave(&visit);
 }
 

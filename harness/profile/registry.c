@@ -41,12 +41,15 @@ bool percycle_enter(struct visit *visit) {
         return false;
     is_inside = true;
     visit->saved_errno = errno;
+    feholdexcept(&visit->floating_point);
+    fesetround(FE_TONEAREST);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit->cancel_state);
     return true;
 }
 
 void percycle_leave(const struct visit *visit) {
     pthread_setcancelstate(visit->cancel_state, NULL);
+    fesetenv(&visit->floating_point);
     errno = visit->saved_errno;
     is_inside = false;
 }
@@ -224,6 +227,10 @@ __attribute__((constructor)) static void watch_process(void) {
 
 /* The lowest priority runs after the program's atexit functions and destructors, and so after their regions. */
 __attribute__((destructor(101))) static void on_unload(void) {
+    /* A signal handler may have called exit() in the middle of the upkeep, which holds no lock and will never resume.
+     */
+    if (is_inside && percycle_own_table->is_in_upkeep)
+        is_inside = false;
     percycle_report_at_exit();
     /* A plug-in that holds the static library may be unloaded while its threads live on. */
     if (registry.has_exit_key)

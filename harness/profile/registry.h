@@ -4,6 +4,8 @@
 
 #include "harness/profile/table.h"
 
+#include <fenv.h>
+
 #define PERCYCLE_INTERNAL __attribute__((visibility("hidden")))
 
 /* This model needs no call to find the variable, and no allocation on a thread's first use. */
@@ -23,6 +25,7 @@ extern PERCYCLE_INTERNAL bool percycle_saw_muted_region;
 /* Brackets the library's slow work. It keeps errno, holds off cancellation, and keeps signal handlers out. */
 struct visit {
     int saved_errno, cancel_state;
+    fenv_t floating_point; /* NaN means "not measured" here, and the program may trap it */
 };
 
 /* False if this thread is inside the library already. */

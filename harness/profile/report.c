@@ -10,7 +10,9 @@
 
 #include <math.h>
 #include <percycle.h>
+#include <pthread.h>
 #include <sched.h>
+#include <string.h>
 #include <unistd.h>
 
 static struct result *collect(void) {
@@ -43,6 +45,22 @@ static void add_samples(struct result *result, struct tree *tree) {
     }
 }
 
+/* Only a JSON file has room for the topology, so only then is hwloc loaded into the program, and only once. */
+static struct topology topology;
+
+static void load_topology(void) {
+    if (percycle_topology_load(&topology, sched_getcpu()) != 0)
+        topology.cpus = 0;
+    percycle_topology_free(&topology);
+}
+
+static void describe_topology(struct result *result) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_topology);
+    if (topology.cpus > 0)
+        percycle_describe_topology(result, &topology);
+}
+
 static void describe(struct result *result, const struct setup *setup) {
     percycle_describe_machine(result, &setup->clock, sched_getcpu());
     percycle_json_set_flag(result->context, "fenced", setup->settings.fenced);
@@ -59,7 +77,10 @@ static void describe(struct result *result, const struct setup *setup) {
         add_samples(result, result->threads.items[i]);
 }
 
-static bool save(const struct result *result, const char *pattern, struct problem *problem) {
+static bool save(struct result *result, const char *pattern, struct problem *problem) {
+    const char *extension = strrchr(pattern, '.');
+    if (extension && strcasecmp(extension, ".json") == 0)
+        describe_topology(result);
     char path[PATH_MAX];
     return percycle_expand_path(path, pattern, percycle_is_forked_child(), problem) &&
            percycle_save(&percycle_result_type, result, path, problem);

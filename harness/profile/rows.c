@@ -39,9 +39,6 @@ bool percycle_table_has_rows(const struct table *table) {
 
 static void end_open_call(const struct table *table, struct entry *entry, struct instant now) {
     struct node *node = &entry->node;
-    for (size_t i = 0; i < table->counter_count; i++)
-        if (now.counts[i].value == UNOBSERVED)
-            now.counts[i] = node->tallies[i].start;
     percycle_add_call(table, node, percycle_elapsed(table, node, now.ticks), &now);
     entry->is_open = true;
 }
@@ -56,8 +53,12 @@ static double to_ns(double subticks) {
 
 /* The share of its time that a counter was on the PMU. */
 static double share_counted(const struct tally *tally) {
-    double enabled = (double)tally->enabled_ns + to_ns(tally->steady_subticks);
-    return tally->lost_ns ? fmax(1 - (double)tally->lost_ns / enabled, 0) : 1;
+    return tally->lost_ns ? fmax(1 - (double)tally->lost_ns / (double)tally->enabled_ns, 0) : 1;
+}
+
+/* What it would have counted while it was off. The wrappers' cost has been taken out for that time too. */
+static double missed_count(const struct tally *tally) {
+    return share_counted(tally) > 0 ? tally->partial_count * (1 / share_counted(tally) - 1) : 0;
 }
 
 static struct costs costs_in_cycles(const struct table *table) {
@@ -87,8 +88,8 @@ static void copy_nodes(const struct table *live, struct snapshot *snapshot) {
         percycle_settle_routine(node);
         if (node->start > START_CHANGING)
             end_open_call(table, entry, now);
-        if (table->uses_pmu && share_counted(&node->tallies[0]) > 0)
-            node->cycles /= share_counted(&node->tallies[0]);
+        if (table->uses_pmu)
+            node->cycles = node->tallies[0].was_unobserved ? 0 : node->cycles + missed_count(&node->tallies[0]);
         /* Taking out the wrapper's cost leaves some noise, which must not make a row negative or below its parts. */
         node->subticks = fmax(node->subticks, entry->subticks_below);
         node->cycles = round(fmax(node->cycles, entry->cycles_below));
@@ -107,7 +108,7 @@ static void fill_cycles(const struct snapshot *snapshot, const struct entry *ent
     if (table->open_errors[0])
         percycle_add_note(result, &row->notes, "cycles are estimated on a thread that got no counter: %s",
                           percycle_refusal_reason(table->open_errors[0]));
-    if (table->counters[0].broken || share == 0) {
+    if (table->counters[0].broken || share == 0 || (table->uses_pmu && node->tallies[0].was_unobserved)) {
         percycle_add_note(result, &row->notes, "cycles were not counted: %s",
                           share == 0 ? "it ran only on another kind of core than its counter"
                                      : "the counter was closed by the program, or lost its place on the PMU");
@@ -141,12 +142,12 @@ static void fill_event(const struct snapshot *snapshot, const struct entry *entr
         event.absent = status->why;
     else if (table->open_errors[slot])
         event.absent = percycle_refusal_reason(table->open_errors[slot]);
-    else if (table->counters[slot].broken || tally->start.value == UNOBSERVED)
-        event.absent = "its counter could not be read; the program may have closed it";
+    else if (table->counters[slot].broken || tally->was_unobserved)
+        event.absent = "its counter was closed, or could not be read from the thread that took the snapshot or reset";
     else if (share == 0)
         event.absent = "it was never on the PMU while this region ran";
     else
-        event.value = fmax(tally->sum, 0) / share / event.weight;
+        event.value = fmax(tally->sum + missed_count(tally), 0) / event.weight;
     if (event.absent && setup->settings.events.events[slot - 1].unasked)
         return;
     if (!event.absent && share < 1)

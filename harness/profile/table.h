@@ -83,9 +83,15 @@ struct tally {
     struct count start;
     double bias; /* the debt when the open call began, less the inner cost */
     double sum;
-    uint64_t enabled_ns, lost_ns; /* lost: enabled, but not on the PMU */
-    double steady_subticks;       /* of the calls before it first left the PMU, which have no times of their own */
+    bool was_unobserved; /* a call lacks one of its two readings */
+
+    /* Of the calls since the counter first left the PMU: what it counted, wrappers included, and its times. */
+    double partial_count;
+    uint64_t enabled_ns, lost_ns;
 };
+
+/* The value of a count that another thread could not read. */
+#define UNOBSERVED UINT64_MAX
 
 struct instant {
     uint64_t ticks;
@@ -111,6 +117,7 @@ struct table {
     struct costs time_costs, counter_costs[TABLE_COUNTERS];
     double counter_debts[TABLE_COUNTERS];
     bool fenced, uses_pmu, has_costs;
+    volatile bool is_in_upkeep;
     size_t counter_count;
     struct counter counters[TABLE_COUNTERS];
     int open_errors[TABLE_COUNTERS];

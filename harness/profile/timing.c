@@ -44,6 +44,7 @@ static void add_times(struct tally *tally, const struct count *end, int64_t elap
     bool is_stale = start->enabled == start->running && lasted > (double)lost && (double)enabled > lasted;
     tally->enabled_ns += is_stale ? (uint64_t)lasted : enabled;
     tally->lost_ns += lost;
+    tally->partial_count += counted_between(start, end);
 }
 
 /* Returns the call's count. */
@@ -52,10 +53,10 @@ static double add_count(const struct table *table, struct node *node, size_t slo
     struct tally *tally = &node->tallies[slot];
     double counted = counted_between(&tally->start, end) + (tally->bias - table->counter_debts[slot]);
     tally->sum += counted;
+    tally->was_unobserved |= tally->start.value == UNOBSERVED || end->value == UNOBSERVED;
     if (table->counters[slot].takes_turns)
         add_times(tally, end, elapsed);
-    else
-        tally->steady_subticks += (double)elapsed;
+
     return counted;
 }
 

@@ -52,7 +52,9 @@ struct trial {
 };
 
 static double measure_of(const struct node *node, size_t measure) {
-    return measure == 0 ? node->subticks + (double)node->routine.subticks : node->tallies[measure - 1].sum;
+    if (measure == 0)
+        return node->subticks + (double)node->routine.subticks;
+    return node->tallies[measure - 1].lost_ns ? NAN : node->tallies[measure - 1].sum;
 }
 
 static struct node *clear_for_trial(struct table *table, size_t index) {
@@ -79,10 +81,14 @@ static bool run_trial(struct table *table, struct trial *trial) {
     return is_whole && child->calls == TRIAL_CALLS + 1;
 }
 
-/* The median drops a trial that was cold or interrupted, and a running mean then follows the typical cost. */
+/* The median drops a trial that was cold or interrupted, and a running mean then follows the typical cost. A leap that
+ * all three show is real: reads have turned into system calls. A trial is NaN if its counter was off the PMU. */
 static void revise(double *cost, double a, double b, double c, bool has_old) {
+    if (isnan(a + b + c))
+        return;
     double sample = fmax(fmax(fmin(a, b), fmin(fmax(a, b), c)), 0);
-    *cost = has_old ? *cost + NEW_SAMPLE_WEIGHT * (fmin(sample, 2 * *cost + 1) - *cost) : sample;
+    bool has_leapt = !has_old || fmin(fmin(a, b), c) > 3 * *cost;
+    *cost = has_leapt ? sample : *cost + NEW_SAMPLE_WEIGHT * (fmin(sample, 2 * *cost + 1) - *cost);
 }
 
 static void adopt(struct table *table, const struct trial trials[static TRIALS]) {

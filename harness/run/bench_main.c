@@ -113,9 +113,8 @@ static int run_cases(struct invocation *invocation) {
     int status;
     if (result && percycle_venue_open(&venue, &invocation->options, &problem)) {
         (invocation->counts ? count : measure)(invocation, &venue, result);
-        status = percycle_deliver(&invocation->delivery, result, true, invocation->name) ? STATUS_FINE : STATUS_USAGE;
-        FOR_EACH_CHILD (row, &result->rows.root)
-            status = row->error ? STATUS_FAILED : status;
+        status =
+            percycle_status_of_result(result, percycle_deliver(&invocation->delivery, result, true, invocation->name));
     } else {
         status = percycle_refuse(invocation->name, &problem);
     }

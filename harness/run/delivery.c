@@ -34,3 +34,10 @@ bool percycle_deliver(const struct delivery *delivery, const void *document, boo
     }
     return ok;
 }
+
+int percycle_status_of_result(const struct result *result, bool is_delivered) {
+    FOR_EACH_CHILD (row, &result->rows.root)
+        if (row->error)
+            return STATUS_FAILED;
+    return is_delivered ? STATUS_FINE : STATUS_USAGE;
+}

@@ -21,4 +21,7 @@ bool percycle_take_out(void *delivery, const char *value, struct problem *proble
  * False after a message. */
 bool percycle_deliver(const struct delivery *delivery, const void *document, bool prints, const char *speaker);
 
+/* The exit status after a result has been delivered, or has not. */
+int percycle_status_of_result(const struct result *result, bool is_delivered);
+
 #endif

@@ -28,8 +28,10 @@ BLUNT = ["--threshold", "150%", "--rounds", "10"]
 
 
 class AbCase(Case):
-    def ab(self, *arguments, status=0):
-        self.result = parse_json(self.run_program(PERCYCLE, "ab", *arguments, "--format", "json", status=status).stdout)
+    def ab(self, *arguments, status=0, **variables):
+        self.result = parse_json(
+            self.run_program(PERCYCLE, "ab", *arguments, "--format", "json", status=status, **variables).stdout
+        )
         return rows_by_id(self.result)
 
     def write_script(self, name, text):
@@ -67,6 +69,11 @@ class Binaries(AbCase):
         self.ab(OLD, NEW, *BLUNT, "--filter", "resized")
         self.ab(OLD, NEW, *BLUNT, "--filter", "resized", "--strict", status=1)
         self.ab(OLD, NEW, "--filter", "unwanted", status=2)
+
+    def test_the_timeout_hides_no_slowdown_and_blames_the_right_side(self):
+        rows = self.ab(OLD, NEW, "--filter", "waits", "--metric", "ns", "--timeout", "4s", status=1, MAY_WAIT=1)
+        self.assertEqual([row["verdict"] for row in rows.values()], ["slower", "added"])
+        self.assertLess(rows["waits/old=long"]["pairs"], 7)
 
     @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
     def test_cases_with_threads_take_turns_too(self):

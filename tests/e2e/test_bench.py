@@ -43,7 +43,7 @@ class Cases(Case):
         )
 
     def test_a_row_has_exact_totals_and_a_sample_for_each_process(self):
-        row = self.bench(FEATURES, "--filter", "^work/n=1024/order=up")["work/n=1024/order=up"]
+        row = self.bench(FEATURES, "--filter", "^work/n=1024/order=up", "--rounds", "10")["work/n=1024/order=up"]
         self.assertEqual(
             (row["kind"], row["params"], row["metrics"]), ("bench", {"n": 1024, "order": "up"}, {"half": 512})
         )

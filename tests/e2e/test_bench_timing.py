@@ -4,8 +4,8 @@ from support import Case, main, notes_of, program
 
 
 class Timing(Case):
-    def scripted(self, pattern, *flags):
-        return self.bench(program("scripted_bench"), "--in-process", "--filter", pattern, *flags)
+    def scripted(self, pattern, *flags, **variables):
+        return self.bench(program("scripted_bench"), "--in-process", "--filter", pattern, *flags, **variables)
 
     def assert_cycles(self, row, expected):
         self.assertAlmostEqual(row["cycles_per_call"], expected, delta=expected * 0.002)
@@ -36,6 +36,10 @@ class Timing(Case):
         self.assert_cycles(row, 3000)
         self.assertIn("--timeout", notes_of(row))
 
+    def test_a_slow_first_call_is_not_the_kernels_cost(self):
+        row = self.scripted("lazy")["lazy"]
+        self.assertAlmostEqual(max(row["samples"]["cycles"]), 3000, delta=6)
+
     def test_a_row_as_fast_as_an_empty_loop_is_flagged(self):
         self.assertIn("empty loop", notes_of(self.scripted("nothing")["nothing"]))
 
@@ -59,6 +63,15 @@ class Timing(Case):
         self.assertEqual(rows["neighbour/quiet=sometimes"]["notes"], [])
         self.assert_cycles(rows["neighbour/quiet=never"], 4800)
         self.assertIn("disturbed", notes_of(rows["neighbour/quiet=never"]))
+
+    def test_a_few_quiet_processes_outweigh_many_disturbed_ones_unless_rounds_were_asked_for(self):
+        caches = {"HWLOC_SYNTHETIC": "l2:1(size=1GB) pu:1"}
+        row = self.scripted("rarely_quiet", **caches)["rarely_quiet"]
+        self.assert_cycles(row, 3000)
+        self.assertIn("the few processes that found the core quiet", notes_of(row))
+        row = self.scripted("rarely_quiet", "--rounds", "10", **caches)["rarely_quiet"]
+        self.assertEqual(len(row["samples"]["cycles"]), 10)
+        self.assertIn("those that did read 3000 cycles", notes_of(row))
 
     def test_cycles_do_not_move_with_the_cores_speed(self):
         self.assert_cycles(self.scripted("changing_speed")["changing_speed"], 3000)

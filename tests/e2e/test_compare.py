@@ -220,6 +220,17 @@ class Verdicts(CompareCase):
         )
         self.assertIn("moved most: pack, 10.00 to 109.0 cycles", self.output(side(100, 10), side(200, 109), status=1))
 
+    def test_one_failed_old_run_does_not_switch_the_gate_off(self):
+        self.save("runs/1.json", ours(row("a", 100)))
+        self.save("runs/2.json", ours({"id": "a", "error": "timed out"}))
+        self.save("new.json", ours(row("a", 500, notes=["something new"])))
+        self.assertRegex(
+            self.run_program(PERCYCLE, "compare", "runs", "new.json", status=1).stdout,
+            "(?s)timed out.*new: something new",
+        )
+        self.run_program(PERCYCLE, "compare", "new.json", "runs", status=3)
+        self.run_program(PERCYCLE, "report", "runs", status=3)
+
     def test_regions_have_one_sample_a_file(self):
         for side, cycles in (("old", 100), ("new", 120)):
             for index, wobble in enumerate(WOBBLE[:4]):

@@ -2,8 +2,9 @@
 
 import re
 import shutil
+import unittest
 
-from support import BUILD, SOURCE, Case, main
+from support import BUILD, CPUS, QUICK, SOURCE, Case, main
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", f"-I{SOURCE}/harness/include"]
 LINK = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lpercycle"]
@@ -131,6 +132,26 @@ class Headers(Case):
         )
         self.assertEqual(self.profile("./a.out")["body"]["calls"], 400)
         self.assertEqual([thread["rows"][0]["calls"] for thread in self.result["threads"]], [100] * 4)
+
+    @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
+    def test_an_openmp_kernel_gets_the_threads_that_it_declares(self):
+        self.compile_text(
+            ["gcc"],
+            """
+            #include <percycle.h>
+            static int count(void) {
+                int threads = 0;
+                #pragma omp parallel reduction(+: threads)
+                threads++;
+                return threads;
+            }
+            BENCH(team) { percycle_uses_threads(bench, 2); PROFILE_LOOP(percycle_check(bench, count() == 2, "alone")); }
+            """,
+            "-fopenmp",
+            "-lpercycle-main",
+            *LINK,
+        )
+        self.assertEqual(self.bench("./a.out", *QUICK)["team"]["team"]["threads"], 2)
 
     def test_the_rows_of_plug_ins_outlive_them(self):
         for label in ("first", "other"):

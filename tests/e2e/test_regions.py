@@ -159,10 +159,14 @@ class Guest(Case):
         self.run_program("localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / "de_DE.UTF-8")
         rows = self.profile(PROFILED, "good_guest", LOCPATH=self.folder, LC_ALL="de_DE.UTF-8")
         self.assertEqual(self.done.stdout, "0,5\n")
+        self.assertIn("caches", self.result["context"])
         self.assertEqual(rows["errno"]["metrics"], {"half": 0.5})
         self.assertTrue((self.folder / "snapshot.csv").read_text().endswith(",0.5\n"))
         self.assertIn(" 0.500", (self.folder / "snapshot.md").read_text())
         self.assertIn(" 0.500", self.done.stderr)
+
+    def test_a_region_is_no_cancellation_point(self):
+        self.assertEqual(self.profile(PROFILED, "cancelled", PERCYCLE_EVENTS="task-clock")["uncancelled"]["calls"], 3)
 
     def test_a_bad_variable_gets_one_warning(self):
         for name, value in (("PERCYCLE_CLOCK", "tsc"), ("PERCYCLE_FENCE", "maybe"), ("PERCYCLE_EVENTS", "page-fault")):

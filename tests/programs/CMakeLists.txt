@@ -8,7 +8,7 @@ foreach(name IN ITEMS profiled known_loop)
     percycle_own_code(${name})
     target_link_libraries(${name} PRIVATE percycle::percycle -pthread)
 endforeach()
-target_link_libraries(profiled PRIVATE profiled_library)
+target_link_libraries(profiled PRIVATE profiled_library m)
 
 foreach(name IN ITEMS faulty_bench feature_bench known_bench)
     percycle_add_bench(${name} ${name}.c)

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fenv.h>
 #include <locale.h>
 #include <math.h>
 #include <percycle.h>
@@ -212,6 +213,7 @@ static void forked(void) {
 
 static void good_guest(void) {
     setlocale(LC_ALL, "");
+    int traps = feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW) < 0 ? 0 : fegetexcept();
     char decimal_point = localeconv()->decimal_point[0];
     cpu_set_t before, after;
     sched_getaffinity(0, sizeof before, &before);
@@ -232,6 +234,7 @@ static void good_guest(void) {
     percycle_write("snapshot.md");
     percycle_write(NULL);
     REQUIRE(errno == ERANGE);
+    REQUIRE(fegetexcept() == traps);
     sched_getaffinity(0, sizeof after, &after);
     REQUIRE(CPU_EQUAL(&before, &after) && localeconv()->decimal_point[0] == decimal_point);
     for (int number = 1; number < SIGRTMIN; number++) {
@@ -273,6 +276,21 @@ static void interrupted(void) {
     printf("%ld %d\n", calls, (int)signals_handled);
 }
 
+static void *region_with_cancel_pending(void *has_finished) {
+    pthread_cancel(pthread_self());
+    for (int i = 0; i < 3; i++)
+        PROFILE("uncancelled", (void)0);
+    *(int *)has_finished = 1;
+    return NULL;
+}
+
+static void cancelled(void) {
+    pthread_t thread;
+    int has_finished = 0;
+    REQUIRE(pthread_create(&thread, NULL, region_with_cancel_pending, &has_finished) == 0);
+    REQUIRE(pthread_join(thread, NULL) == 0 && has_finished);
+}
+
 static void faulting(void) {
     enum { PAGES = 200 };
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -287,23 +305,15 @@ static void faulting(void) {
 int main(int argc, char **argv) {
     (void)argc;
     static const struct scenario scenarios[] = {
-        SCENARIO(nested),
-        SCENARIO(labelled),
-        SCENARIO(amounts),
-        SCENARIO(switched),
-        SCENARIO(jumped),
-        SCENARIO(misused),
-        SCENARIO(threaded),
-        SCENARIO(short_lived_threads),
-        SCENARIO(many_calls),
-        SCENARIO(past_the_limits),
-        SCENARIO(snapshots),
-        SCENARIO(forked),
-        SCENARIO(good_guest),
-        SCENARIO(late),
-        SCENARIO(interrupted),
-        SCENARIO(faulting),
-        {0},
+        SCENARIO(nested),      SCENARIO(labelled),
+        SCENARIO(amounts),     SCENARIO(switched),
+        SCENARIO(jumped),      SCENARIO(misused),
+        SCENARIO(threaded),    SCENARIO(short_lived_threads),
+        SCENARIO(many_calls),  SCENARIO(past_the_limits),
+        SCENARIO(snapshots),   SCENARIO(forked),
+        SCENARIO(good_guest),  SCENARIO(late),
+        SCENARIO(interrupted), SCENARIO(faulting),
+        SCENARIO(cancelled),   {0},
     };
     return run_scenario(scenarios, argv);
 }

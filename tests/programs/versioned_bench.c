@@ -1,6 +1,7 @@
 /* Built twice for `percycle ab`, with IS_NEW as 0 and 1. The slowdown is so large that no noise can hide it. */
 #include <percycle.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #ifndef IS_NEW
 #define IS_NEW 0
@@ -31,6 +32,15 @@ BENCH(resized) {
 
 BENCH(broken) {
     PROFILE_LOOP(IS_NEW ? abort() : work(1000));
+}
+
+BENCH(waits, "old=long,ever") {
+    int is_stuck = !IS_NEW && percycle_arg_text(bench, "old")[0] == 'e';
+    if (!getenv("MAY_WAIT"))
+        percycle_skip(bench, "only for tests of the timeout");
+    PROFILE_LOOP(usleep(IS_NEW ? 250000 : 1000));
+    if (is_stuck)
+        pause();
 }
 
 BENCH(unwanted) {

@@ -28,6 +28,11 @@ BENCH(slow_start) {
     PROFILE_LOOP(script_spend_cycles(3000));
 }
 
+BENCH(lazy) {
+    long calls = 0;
+    PROFILE_LOOP(script_spend_cycles(calls++ ? 3000 : 4e9));
+}
+
 BENCH(phases) {
     PROFILE("set-up", script_spend_cycles(9000));
     PROFILE_LOOP({
@@ -52,6 +57,14 @@ BENCH(neighbour, "quiet=sometimes,never") {
         script_neighbour_is_busy = is_always_busy || ++calls % 5000 < 4000;
         script_spend_cycles(script_neighbour_is_busy ? 4800 : 3000);
     });
+    script_neighbour_is_busy = 0;
+}
+
+/* Only every tenth process finds the core quiet. */
+BENCH(rarely_quiet) {
+    static int processes;
+    script_neighbour_is_busy = processes++ % 10 != 1;
+    PROFILE_LOOP(script_spend_cycles(script_neighbour_is_busy ? 4800 : 3000));
     script_neighbour_is_busy = 0;
 }
 

@@ -62,7 +62,7 @@ TEST(intel_hybrid_events_go_to_the_cpus_own_pmu) {
     put_file(*state, DEVICES "/uncore_imc/cpumask", "0\n");
     assert_int_equal(on_cpu(*state, 7, PERF_TYPE_HARDWARE, 1).config, 4ULL << 32 | 1);
     assert_int_equal(on_cpu(*state, 14, PERF_TYPE_HW_CACHE, 2).config, 10ULL << 32 | 2);
-    assert_int_equal(on_cpu(*state, 8, PERF_TYPE_RAW, 0xc0).type, 10);
+    assert_int_equal(on_cpu(*state, 8, PERF_TYPE_RAW, 0xc0).type, PERF_TYPE_RAW);
     assert_int_equal(on_cpu(*state, 8, PERF_TYPE_SOFTWARE, 2).config, 2);
     assert_int_equal(percycle_core_pmu(*state, 12).name[0], '\0');
 }

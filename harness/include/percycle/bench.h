@@ -142,9 +142,9 @@ PERCYCLE_API_ int percycle_thread_count(percycle_bench *bench);
 
 /**
  * Says that the kernel runs on `count` threads of its own, the calling one included, and gives it that many CPUs. Call
- * it before any of them starts: they inherit the CPUs and the counters. The row's cycles are then summed over all
- * threads, and its time is the wall time. Ends the case, as a skip, if fewer CPUs are allowed or `--threads` is
- * above 1.
+ * it before any of them starts: they inherit the CPUs and the counters. It sets the thread count of OpenMP and
+ * OpenBLAS, where they are loaded. The row's cycles are then summed over all threads, and its time is the wall time.
+ * Ends the case, as a skip, if fewer CPUs are allowed or `--threads` is above 1.
  */
 PERCYCLE_API_ void percycle_uses_threads(percycle_bench *bench, int count);
 

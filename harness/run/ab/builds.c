@@ -82,7 +82,9 @@ static bool find_binaries(struct arena *arena, const char *path, struct build *b
             path);
     case OTHER_PROGRAM:
         return PROBLEM(problem, "%s is not a percycle benchmark: it is not linked with percycle::main", path);
-    default: add_binary(arena, build, path, ""); return true;
+    default:
+        add_binary(arena, build, strchr(path, '/') ? path : percycle_arena_text(arena, "./%s", path), "");
+        return true;
     }
 }
 

@@ -34,9 +34,16 @@ struct finding {
 
 static struct finding finding_of(const struct numbers *logs, double risk, double threshold) {
     struct estimate estimate = percycle_paired_estimate(logs->items, logs->count, risk);
+    /* A case too slow for enough pairs must still be able to fail the gate. */
+    bool is_short = isnan(estimate.interval.low) && !percycle_interrupting_signal();
+    if (is_short && logs->count > 1) {
+        struct moments moments = percycle_moments(logs->items, logs->count);
+        double reach = percycle_t_quantile(moments.count - 1, risk) * moments.deviation / sqrt(moments.count);
+        estimate = (struct estimate){moments.mean, {moments.mean - reach, moments.mean + reach}};
+    }
     struct finding finding = {
         exp(estimate.centre), {exp(estimate.interval.low), exp(estimate.interval.high)}, VERDICT_INCONCLUSIVE};
-    if (!isnan(estimate.interval.low))
+    if (is_short || !isnan(estimate.interval.low))
         finding.verdict = percycle_verdict_of(finding.ratio, finding.interval, threshold);
     return finding;
 }
@@ -138,7 +145,7 @@ static void confirm(struct contest *contest) {
         struct entry *entry = &contest->roster.items[i];
         if (entry->duel.evidence.cycle_logs.count == 0) {
             entry->duel.evidence = entry->screening;
-            entry->risk = 0;
+            entry->risk = percycle_interrupting_signal() ? 0 : entry->risk;
         }
     }
 }
@@ -149,6 +156,7 @@ static void fill_paired_row(const struct contest *contest, struct duel *duel, in
     run->row->clock = contest->venue->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
     run->row->cycles_per_call = percycle_median(evidence->cycles[side].items, evidence->cycles[side].count);
     run->row->ns_per_call = percycle_median(evidence->ns[side].items, evidence->ns[side].count);
+    percycle_doubt_build(run);
     percycle_set_totals(run, duel->child_steps ? duel->child_steps : 1);
     percycle_add_child_rows(run, &duel->children[side], &(bool){true}, 1);
 }

@@ -9,7 +9,6 @@
 #define THREADED_BATCH_NS 500e3
 #define WARM_UP_NS 1.5e6
 #define SHORTEST_TURNS_NS 5e6
-#define LONG_CALL_NS 50e6
 
 enum { BATCHES_IN_A_TURN = 3, FEWEST_TURNS = 2, MOST_TURNS = 256, PAIRS_WITH_CHILDREN = 4 };
 
@@ -40,7 +39,7 @@ static void set_running(const struct session *session, bool is_running) {
 static bool take_turn(struct contender *side, uint64_t calls, double warm_up_ns, size_t turn) {
     double batch_ns = side->session.run->batch_ns;
     struct batch_request request = {.calls = calls,
-                                    .warm_ups = batch_ns < LONG_CALL_NS,
+                                    .warm_ups = side->session.run->needs_warm_up,
                                     .warm_up_ns = warm_up_ns,
                                     .batches = batch_ns < 3 * PERCYCLE_BATCH_NS ? BATCHES_IN_A_TURN : 1};
     struct arena scratch = {0};
@@ -107,6 +106,10 @@ static bool open_side(struct session *session, struct venue *venue, struct case_
 
 static bool close_side(struct duel *duel, struct contender *sides, int side, uint64_t child_steps) {
     struct session *session = &sides[side].session;
+    /* The time that the other side hung for is not this one's fault. */
+    if (sides[!side].session.process.timed_out)
+        session->process.deadline_ns =
+            percycle_now_ns() + (uint64_t)percycle_timeout_ns(sides[!side].session.venue->options);
     set_running(session, true);
     if (session->is_open && session->run->has_regions)
         percycle_measure_children(session, &duel->children[side], child_steps, 0);

@@ -57,12 +57,14 @@ static void take_events(const struct venue *venue, struct measured_case *measure
 static struct batch_request plan_batches(const struct session *session, const struct measured_case *measured,
                                          double allowance_ns, bool is_warm) {
     const struct case_run *run = &measured->run;
-    double left_ns = fmax(allowance_ns - fmax(percycle_session_age_ns(session), measured->fixed_ns), 0);
+    double fixed_ns = fmax(percycle_session_age_ns(session), measured->fixed_ns);
+    /* A set-up that has used up the budget must not leave only cold batches, so a little is added to it. */
+    double left_ns = fmax(allowance_ns - fixed_ns, fmin(2 * WARM_UP_NS, fixed_ns / 3));
     left_ns /= 1 + (run->has_regions ? measured->children.cost_ratio : 0);
-    bool is_slow = run->batch_ns > allowance_ns;
+    bool is_slow = run->batch_ns > fmax(allowance_ns, left_ns);
     return (struct batch_request){
         .calls = run->calls_per_batch,
-        .warm_ups = !is_warm && run->batch_ns < 1e9,
+        .warm_ups = !is_warm && run->needs_warm_up,
         .warm_up_ns = is_slow ? 0 : fmin(WARM_UP_NS, left_ns / 2),
         .batches = is_slow ? 1 : FEWEST_BATCHES,
         .shortest_ns = left_ns * (percycle_can_be_quiet(session->venue, run) ? SHARE_ALWAYS_MEASURED : 1),

@@ -196,14 +196,14 @@ struct json_object *percycle_session_measure(struct session *session, struct bat
 }
 
 bool percycle_session_size_batches(struct session *session, double batch_ns) {
-    /* A kernel that takes this long gains nothing from being tried twice. */
-    const double long_call_ns = 50e6;
+    double first_call_ns = 0;
     struct case_run *run = session->run;
     struct arena scratch = {0};
     for (uint64_t calls = 1, tries = 0; session->is_open && !run->calls_per_batch; tries++) {
         struct batches batches = {0};
         double began_ns = percycle_session_age_ns(session);
-        struct batch_request request = {.calls = calls, .batches = tries ? 2 : 1};
+        struct batch_request request = {.calls = calls,
+                                        .batches = tries && first_call_ns < PERCYCLE_LONG_CALL_NS ? 2 : 1};
         json_object_put(percycle_session_measure(session, request, &scratch, &batches));
         if (!session->is_open || batches.count == 0)
             break;
@@ -211,8 +211,10 @@ bool percycle_session_size_batches(struct session *session, double batch_ns) {
         double wall_ns = (percycle_session_age_ns(session) - began_ns) / (double)request.batches;
         /* Preparation is not timed, so it needs a bound of its own. */
         double growth = fmin(batch_ns / fmax(timed_ns, 1), run->prepares ? 5 * batch_ns / wall_ns : INFINITY);
-        if ((growth < 1.25 && (tries > 0 || wall_ns > long_call_ns)) || (double)calls >= MOST_CALLS_PER_BATCH) {
+        first_call_ns = tries ? first_call_ns : timed_ns;
+        if ((growth < 1.25 && tries > 0) || (double)calls >= MOST_CALLS_PER_BATCH) {
             run->calls_per_batch = calls;
+            run->needs_warm_up = timed_ns < PERCYCLE_LONG_CALL_NS || first_call_ns > 1.1 * timed_ns;
             run->batch_ns = run->prepares ? wall_ns : timed_ns;
         }
         calls = (uint64_t)fmin(ceil((double)calls * fmin(growth, 100)), MOST_CALLS_PER_BATCH);

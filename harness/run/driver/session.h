@@ -9,6 +9,9 @@
  * answered the swings in load by throttling a scalar loop to half its speed. At 100 us it did not. */
 #define PERCYCLE_BATCH_NS 120e3
 
+/* A call this long hardly notices cold caches. */
+#define PERCYCLE_LONG_CALL_NS 200e6
+
 struct batches {
     struct batch_figures *items; /* here each figure is per call, and `wall_ns` per step */
     size_t count;
@@ -29,6 +32,7 @@ struct case_run {
     int64_t step_work[WORK_FIELDS]; /* negative if the case declared it so */
     int own_threads;
     bool prepares, has_regions;
+    bool needs_warm_up;       /* false for a long kernel whose first call was like its second */
     uint64_t calls_per_batch; /* 0 until it has been sized */
     double batch_ns;          /* the wall time of such a batch, with its preparation */
 };

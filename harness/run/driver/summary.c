@@ -11,6 +11,7 @@
 #define EMPTY_LOOP_CYCLES 2.2
 #define NOTABLE_MEAN_RATIO 1.25
 #define NOTABLE_SPREAD 0.1
+#define NOTABLE_DISTURBANCE 1.02
 
 static double quiet_level_for(const struct venue *venue, const struct case_run *run) {
     return percycle_can_be_quiet(venue, run) ? percycle_quiet_level(&venue->quiet) : 0;
@@ -50,14 +51,20 @@ static void add_events(const struct venue *venue, const struct measured_case *me
     }
 }
 
+void percycle_doubt_build(const struct case_run *run) {
+    if (run->row->cycles_per_call < EMPTY_LOOP_CYCLES)
+        percycle_add_note(run->result, &run->row->notes,
+                          "as fast as an empty loop: the compiler may have optimised the work away; "
+                          "see PERCYCLE_KEEP and PERCYCLE_OPAQUE");
+    if (!run->spec->benchmark->optimised)
+        percycle_add_note(run->result, &run->result->notes, "the benchmarks were compiled without optimisation");
+}
+
 static void add_doubts(const struct venue *venue, const struct case_run *run, double typical_mean) {
     struct result *result = run->result;
     struct row *row = run->row;
-    if (row->cycles_per_call < EMPTY_LOOP_CYCLES)
-        percycle_add_note(result, &row->notes,
-                          "as fast as an empty loop: the compiler may have optimised the work away; "
-                          "see PERCYCLE_KEEP and PERCYCLE_OPAQUE");
-    else if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !percycle_is_disturbed(row))
+    percycle_doubt_build(run);
+    if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !percycle_is_disturbed(row))
         percycle_add_note(result, &row->notes,
                           "the mean is well above this figure (see mean_cycles_per_call): some "
                           "calls may be much slower than most");
@@ -74,8 +81,29 @@ static void add_doubts(const struct venue *venue, const struct case_run *run, do
                           "the processes disagree by more than 10%%; `samples` in the JSON has each");
     if (percycle_copies(run) > venue->topology.separate_cores)
         percycle_add_note(result, &row->notes, "some threads share a core");
-    if (!run->spec->benchmark->optimised)
-        percycle_add_note(result, &result->notes, "the benchmarks were compiled without optimisation");
+    double wall_cycles = row->team.wall_ns * venue->ghz_sum / venue->ghz_count;
+    if (run->own_threads > 1 && row->team.core_cycles < 1.1 * wall_cycles)
+        percycle_add_note(result, &row->notes, "the kernel kept no more than one of its %d CPUs busy",
+                          run->own_threads);
+}
+
+/* Whether the few rounds that found quiet should speak alone. Where the others are the majority and read higher, their
+ * median is the neighbour's doing, and the quiet ones repeat to a few parts in a thousand. That does not hold for a
+ * case that works outside its core's own caches, and --rounds promises that many samples. */
+static bool trusts_only_quiet(const struct venue *venue, const struct measured_case *measured, size_t wanted) {
+    double level = quiet_level_for(venue, &measured->run);
+    if (venue->options->rounds || !(measured->run.memory_bytes <= (double)venue->topology.own_cache_bytes))
+        return false;
+    struct arena scratch = {0};
+    struct numbers quiet = {0}, others = {0};
+    for (size_t i = 0; i < measured->rounds.count; i++) {
+        struct sample sample = percycle_sample_of(&measured->rounds.items[i].batches, level);
+        ARENA_APPEND(&scratch, *(sample.is_quiet ? &quiet : &others), sample.cycles);
+    }
+    bool is_so = 2 * quiet.count <= wanted && percycle_median(others.items, others.count) >
+                                                  NOTABLE_DISTURBANCE * percycle_median(quiet.items, quiet.count);
+    percycle_arena_free(&scratch);
+    return is_so;
 }
 
 void percycle_summarise(const struct venue *venue, struct measured_case *measured, size_t wanted) {
@@ -88,7 +116,12 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
 
     double level = quiet_level_for(venue, run), cycle_sum = 0;
     size_t quiet = percycle_quiet_rounds(venue, measured), quiet_left = quiet < wanted ? quiet : wanted;
-    size_t others_left = wanted - quiet_left;
+    bool only_quiet = trusts_only_quiet(venue, measured, wanted);
+    size_t others_left = only_quiet ? 0 : wanted - quiet_left;
+    if (only_quiet)
+        percycle_add_note(
+            run->result, &row->notes,
+            "disturbed for most of the run: the figure is from the few processes that found the core quiet");
     struct numbers walls = {0}, means = {0}, jitters = {0};
     uint64_t steps = 0;
     for (size_t i = 0; i < measured->rounds.count; i++) {

@@ -12,4 +12,7 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
 /* Sets the row's calls and work for `steps` calls on each thread. */
 void percycle_set_totals(const struct case_run *run, uint64_t steps);
 
+/* Notes a row that is as fast as an empty loop, and a build without optimisation. */
+void percycle_doubt_build(const struct case_run *run);
+
 #endif

@@ -5,6 +5,7 @@
 #include "harness/run/worker/buffers.h"
 #include "harness/run/worker/team.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 bool percycle_job_is_over(struct job *job) {
@@ -110,6 +111,16 @@ void percycle_before_each(percycle_bench *bench, void (*function)(void *), void 
     bench->before_each_argument = argument;
 }
 
+/* These runtimes sized their pools at load, when the worker had one CPU. */
+static void resize_pools(int count) {
+    static const char *const setters[] = {"omp_set_num_threads", "openblas_set_num_threads"};
+    for (size_t i = 0; i < sizeof setters / sizeof *setters; i++) {
+        void (*set)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, setters[i]);
+        if (set)
+            set(count);
+    }
+}
+
 void percycle_uses_threads(percycle_bench *bench, int count) {
     struct job *job = bench->job;
     if (count < 1 || bench->stage != STAGE_BEFORE_LOOP)
@@ -126,6 +137,7 @@ void percycle_uses_threads(percycle_bench *bench, int count) {
         percycle_end_case(bench, "cannot bind to %d CPUs: %s", count, strerror(error));
     job->own_threads = count;
     percycle_open_meter(bench, true);
+    resize_pools(count);
 }
 
 void percycle_run_body(percycle_bench *bench) {
