@@ -125,6 +125,7 @@ FIGURES: dict[str, Callable[[Path, int], None]] = {
     "ab-suite": gate_figures.ab_suite,
     "compare": gate_figures.compare,
     "count": gate_figures.count,
+    "scale": gate_figures.scale,
 }
 
 

@@ -1,6 +1,8 @@
 """How often `percycle ab` and `percycle compare` are right, on the four kernels of bench/figures/gate.c."""
 
 import itertools
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -112,3 +114,20 @@ def count(build: Path, runs: int) -> None:
     results = [run_json(binary(build, 0), "--count", "--format", "json")["rows"] for _ in range(runs)]
     distinct = {tuple(row["events"]["instructions"] for row in rows) for rows in results}
     report("`--count`, distinct results", f"{len(distinct)} in {runs} runs", "1")
+
+
+def scale(build: Path, _runs: int) -> None:
+    """The time and memory of `compare` at two sizes."""
+    costs = []
+    with tempfile.TemporaryDirectory() as folder:
+        sample = run_json(binary(build, 0), "--filter", "latency", "--rounds", "10", "--format", "json")
+        for size in (10_000, 100_000):
+            path = Path(folder) / f"{size}.json"
+            rows = ",".join(json.dumps({**sample["rows"][0], "id": f"case/{index}"}) for index in range(size))
+            path.write_text(f'{{"percycle": 1, "rows": [{rows}]}}')
+            del rows  # a child's peak memory starts from its parent's present one
+            with subprocess.Popen([build / "percycle", "compare", path, path], stdout=subprocess.DEVNULL) as child:
+                usage = os.wait4(child.pid, 0)[2]
+            costs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    measured = "; ".join(f"{seconds:.1f} s, {mebibytes:.0f} MiB" for seconds, mebibytes in costs)
+    report("`compare`, 10,000 and 100,000 rows a side", measured, "ten times")
