@@ -51,6 +51,26 @@ struct estimate percycle_paired_estimate(const double *values, size_t count, dou
     return estimate;
 }
 
+struct estimate percycle_alternating_estimate(const double *values, size_t count, double risk) {
+    double *adjusted = count >= 6 ? malloc(count * sizeof *adjusted) : NULL;
+    if (!adjusted)
+        return percycle_paired_estimate(values, count, risk);
+    double centres[2];
+    for (size_t parity = 0; parity < 2; parity++) {
+        size_t members = 0;
+        for (size_t i = parity; i < count; i += 2)
+            adjusted[members++] = values[i];
+        centres[parity] = percycle_middle_mean(adjusted, members);
+    }
+    /* Fitting the constant draws the values together, so they are spread out again by as much. */
+    double centre = (centres[0] + centres[1]) / 2, stretch = (double)count / (double)(count - 2);
+    for (size_t i = 0; i < count; i++)
+        adjusted[i] = centre + (values[i] - centres[i % 2]) * stretch;
+    struct estimate estimate = percycle_paired_estimate(adjusted, count, risk);
+    free(adjusted);
+    return estimate;
+}
+
 /* How many differences may be left out at each end, or -1 if even none is too risky. */
 static long differences_outside(size_t n, size_t m, double risk) {
     /* The ways to get each value of U are the coefficients of the product of (1 - x^(m+i)) / (1 - x^i), i = 1..n. */

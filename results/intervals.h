@@ -23,6 +23,10 @@ struct estimate {
  * The plain median needs half as many pairs again, and wavers when the order within a pair splits the values in two. */
 struct estimate percycle_paired_estimate(const double *values, size_t count, double risk);
 
+/* The same for values whose order alternated, so that the even ones may lie above the odd ones by some constant. That
+ * constant is taken out first. */
+struct estimate percycle_alternating_estimate(const double *values, size_t count, double risk);
+
 /* The fewest values that give such an interval. */
 size_t percycle_fewest_pairs(double risk);
 

@@ -22,7 +22,7 @@ static double two_valued(uint64_t *seed) {
 
 static double (*const noises[])(uint64_t *) = {normal, with_outliers, two_valued};
 
-enum method { PAIRED, SHIFT, WELCH };
+enum method { PAIRED, ALTERNATING, SHIFT, WELCH };
 
 static double miss_rate(enum method method, double (*noise)(uint64_t *), size_t n, size_t m, double risk) {
     uint64_t seed = 2026;
@@ -32,10 +32,12 @@ static double miss_rate(enum method method, double (*noise)(uint64_t *), size_t 
         for (size_t i = 0; i < n; i++)
             before[i] = noise(&seed);
         for (size_t i = 0; i < m; i++)
-            after[i] = TRUTH + noise(&seed) - (method == PAIRED ? before[i] : 0);
+            after[i] = TRUTH + noise(&seed) - (method <= ALTERNATING ? before[i] : 0) +
+                       (method == ALTERNATING ? (i % 2 ? 20 : -20) : 0);
         struct interval interval =
-            method == PAIRED  ? percycle_paired_estimate(after, m, risk).interval
-            : method == SHIFT ? percycle_shift_interval(before, n, after, m, risk)
+            method == PAIRED        ? percycle_paired_estimate(after, m, risk).interval
+            : method == ALTERNATING ? percycle_alternating_estimate(after, m, risk).interval
+            : method == SHIFT       ? percycle_shift_interval(before, n, after, m, risk)
                               : percycle_welch_interval(percycle_moments(before, n), percycle_moments(after, m), risk);
         assert_false(isnan(interval.low));
         misses += interval.low > TRUTH || interval.high < TRUTH;
@@ -56,6 +58,19 @@ TEST(the_paired_interval_covers) {
         for (size_t j = 0; j < sizeof counts / sizeof *counts; j++)
             assert_covers(PAIRED, noises[i], counts[j], counts[j]);
     assert_true(miss_rate(PAIRED, with_outliers, 20, 20, 0.0005) <= 0.0015);
+}
+
+TEST(an_effect_of_the_order_is_taken_out_and_the_interval_still_covers) {
+    for (size_t i = 0; i < sizeof noises / sizeof *noises; i++) {
+        for (size_t count = 8; count <= 32; count *= 2) {
+            double rate = miss_rate(ALTERNATING, noises[i], count, count, 0.025);
+            if (rate > 0.032)
+                fail_msg("noise %zu misses %.3f of the time with %zu pairs", i, rate, count);
+        }
+    }
+    const double values[] = {-19, 21.1, -19.1, 21, -18.9, 20.9, -19, 21};
+    struct interval interval = percycle_alternating_estimate(values, 8, 0.05).interval;
+    assert_true(interval.low > 0.8 && interval.high < 1.2);
 }
 
 TEST(the_shift_interval_covers) {
@@ -130,6 +145,7 @@ TEST(verdicts_follow_the_interval_and_the_threshold) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_paired_interval_covers),
+        cmocka_unit_test(an_effect_of_the_order_is_taken_out_and_the_interval_still_covers),
         cmocka_unit_test(the_shift_interval_covers),
         cmocka_unit_test(the_t_interval_covers),
         cmocka_unit_test(a_whole_table_covers),

@@ -33,7 +33,7 @@ struct finding {
 };
 
 static struct finding finding_of(const struct numbers *logs, double risk, double threshold) {
-    struct estimate estimate = percycle_paired_estimate(logs->items, logs->count, risk);
+    struct estimate estimate = percycle_alternating_estimate(logs->items, logs->count, risk);
     /* A case too slow for enough pairs must still be able to fail the gate. */
     bool is_short = isnan(estimate.interval.low) && !percycle_interrupting_signal();
     if (is_short && logs->count > 1) {

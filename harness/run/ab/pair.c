@@ -131,11 +131,10 @@ void percycle_run_pair(struct venue *venue, struct duel *duel) {
         turns = take_turns(sides, first, calls);
     }
     uint64_t child_steps = turns && duel->pairs_run <= PAIRS_WITH_CHILDREN ? (calls > 1 ? 3 * calls : turns) : 0;
-    /* A worker tends to get the pages that were freed last. Ending in the order of starting would hand each side its
-     * own pages back, pair after pair, and their luck would pass for the build's. A fixed order swaps them every other
-     * pair. */
-    bool old_ended_well = close_side(duel, sides, OLD, child_steps);
-    if (!close_side(duel, sides, NEW, child_steps) || !old_ended_well || turns == 0)
+    /* A worker gets the pages that were freed last, and some pages are faster than others. Ending in the reverse order
+     * of starting ties the pages to the order, which alternates and is allowed for, and not to a side. */
+    bool second_ended_well = close_side(duel, sides, !first, child_steps);
+    if (!close_side(duel, sides, first, child_steps) || !second_ended_well || turns == 0)
         return;
     add_evidence(duel, sides, turns);
     duel->child_steps += child_steps;
