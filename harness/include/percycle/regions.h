@@ -119,7 +119,7 @@ PERCYCLE_API_ void percycle_reset(void);
  */
 PERCYCLE_API_ int percycle_write(const char *path);
 
-/** @return The version of the library in use, such as "0.1.0". */
+/** @return The version of the library in use, such as "1.2.3". */
 PERCYCLE_API_ const char *percycle_version(void);
 
 /* percycle_begin() with everything in registers. The second serves a label whose text the compiler knows: a hash of

@@ -1,0 +1,112 @@
+/* What a GPU runtime has to provide. The public API checks its arguments and then calls these, one thread at a time for
+ * each device. A back end loads its runtime with dlopen, prints nothing, and embeds each struct here as the first
+ * member of its own. */
+#ifndef PERCYCLE_HARNESS_GPU_BACKEND_H
+#define PERCYCLE_HARNESS_GPU_BACKEND_H
+
+#include "results/problem.h"
+
+#include <percycle/gpu_program.h>
+#include <stdint.h>
+
+enum { GPU_DIMENSIONS = 3, GPU_MOST_IN_FLIGHT = 256, GPU_NAME_SIZE = 256 };
+
+/* What the machine lacks skips a case. Anything else that goes wrong fails it. */
+enum gpu_outcome { GPU_DONE, GPU_ABSENT, GPU_FAILED };
+
+/* A number that the runtime does not give is 0. */
+struct gpu_facts {
+    char name[GPU_NAME_SIZE];
+    bool is_cpu;
+    unsigned units, rated_mhz;
+    uint64_t memory_bytes, largest_buffer_bytes, local_bytes;
+    size_t largest_group, largest_group_sizes[GPU_DIMENSIONS];
+};
+
+struct gpu_device {
+    struct gpu_facts facts;
+};
+
+struct gpu_buffer {
+    struct gpu_device *device;
+    size_t bytes;
+};
+
+enum gpu_argument_kind { GPU_VALUE, GPU_BUFFER, GPU_LOCAL };
+
+struct gpu_parameter {
+    enum gpu_argument_kind kind;
+    size_t bytes; /* of a value; 0 if only `set_argument` can tell */
+};
+
+struct gpu_kernel {
+    struct gpu_device *device;
+    const struct gpu_parameter *parameters; /* without the hidden ones */
+    size_t parameter_count;
+    size_t largest_group;
+    size_t required_group[GPU_DIMENSIONS]; /* zeros unless the kernel fixes it */
+    uint64_t local_bytes;                  /* without the local arguments */
+};
+
+struct gpu_argument {
+    enum gpu_argument_kind kind;
+    const void *value;
+    struct gpu_buffer *buffer;
+    size_t bytes; /* of the value, or of the local memory */
+};
+
+/* In work-items. Unused dimensions are 1, and each of the grid's is a multiple of the group's. */
+struct gpu_launch {
+    unsigned dimensions;
+    size_t grid[GPU_DIMENSIONS], group[GPU_DIMENSIONS];
+};
+
+/* Nanoseconds on the runtime's own clock, with 0 < start <= end. The first two are 0 if they are not known. */
+struct gpu_times {
+    uint64_t queued, submitted, start, end;
+};
+
+enum gpu_direction { GPU_TO_DEVICE, GPU_TO_HOST };
+
+struct gpu_copy {
+    enum gpu_direction direction;
+    struct gpu_buffer *buffer;
+    size_t offset, bytes; /* within the buffer; `bytes` is above 0 */
+    void *host;           /* ordinary memory, not to be touched once the call has returned */
+};
+
+/* Every wait ends by `deadline_ns`, which is on the clock of percycle_now_ns(). After a wait or the queue has failed,
+ * later work on that device fails at once, and the functions that free leak whatever the device may still be using. */
+struct gpu_backend {
+    const char *name;
+
+    /* Opens the device of that index, from 0. GPUs come before other kinds. */
+    enum gpu_outcome (*open)(unsigned index, struct gpu_device **device, struct problem *problem);
+    /* Its kernels and buffers have been freed. */
+    void (*close)(struct gpu_device *device);
+
+    /* The program need not outlive the call. `*log` may be given a compiler's output, for the caller to free. */
+    enum gpu_outcome (*load)(struct gpu_device *device, const percycle_gpu_program *program, const char *name,
+                             struct gpu_kernel **kernel, char **log, struct problem *problem);
+    void (*free_kernel)(struct gpu_kernel *kernel);
+
+    /* Zeroed, and in the device's own memory where it has any. NULL on failure. */
+    struct gpu_buffer *(*allocate)(struct gpu_device *device, size_t bytes, uint64_t deadline_ns,
+                                   struct problem *problem);
+    void (*free_buffer)(struct gpu_buffer *buffer);
+
+    /* Waits for the copy. `times` is all zeros if the runtime timed nothing. */
+    bool (*copy)(const struct gpu_copy *copy, uint64_t deadline_ns, struct gpu_times *times, struct problem *problem);
+
+    /* The index and the kind have been checked. */
+    bool (*set_argument)(struct gpu_kernel *kernel, size_t index, const struct gpu_argument *argument,
+                         struct problem *problem);
+
+    /* Queues up to GPU_MOST_IN_FLIGHT launches, each to start after the one before has ended, and waits for all. */
+    bool (*dispatch)(struct gpu_kernel *kernel, const struct gpu_launch *launch, size_t count, uint64_t deadline_ns,
+                     struct gpu_times *times, struct problem *problem);
+};
+
+extern const struct gpu_backend percycle_hsa_backend, percycle_opencl_backend;
+
+#endif

@@ -1,0 +1,17 @@
+/* Reads what a program launched on HSA queues of its own. Any thread may call these. They never start the runtime:
+ * the program has, or its handles mean nothing. */
+#ifndef PERCYCLE_HARNESS_GPU_HSA_GUEST_H
+#define PERCYCLE_HARNESS_GPU_HSA_GUEST_H
+
+#include "harness/gpu/backend.h"
+
+bool percycle_hsa_describe_agent(uint64_t agent, struct gpu_facts *facts, struct problem *problem);
+
+/* The start and end of the dispatch that completed `signal`. It fails, with the cause, if the dispatch has not
+ * completed, has failed, or ran on a queue without profiling. */
+bool percycle_hsa_read_times(uint64_t agent, uint64_t signal, struct gpu_times *times, struct problem *problem);
+
+/* The clock of those times, now. */
+bool percycle_hsa_read_clock(uint64_t *ns);
+
+#endif
