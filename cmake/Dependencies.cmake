@@ -19,3 +19,21 @@ percycle_find_dependency(json-c json-c/json.h libjson-c-dev)
 add_library(percycle_dependencies INTERFACE)
 target_link_libraries(percycle_dependencies INTERFACE
     percycle_dependency::pfm percycle_dependency::hwloc percycle_dependency::json-c m ${CMAKE_DL_LIBS} -pthread)
+
+# A GPU back end needs its runtime's headers at build time, and loads the runtime itself. Where the headers exist, this
+# sets and defines PERCYCLE_HAS_<NAME>.
+function(percycle_find_gpu_headers name header package)
+    string(TOUPPER ${name} upper)
+    find_path(PERCYCLE_${upper}_INCLUDE_DIR ${header} PATHS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include)
+    mark_as_advanced(PERCYCLE_${upper}_INCLUDE_DIR)
+    if(NOT PERCYCLE_${upper}_INCLUDE_DIR)
+        message(STATUS "percycle: no <${header}>, so no ${name} back end. On Debian or Ubuntu: apt-get install ${package}")
+        return()
+    endif()
+    set(PERCYCLE_HAS_${upper} ON PARENT_SCOPE)
+    target_compile_definitions(percycle_dependencies INTERFACE PERCYCLE_HAS_${upper}=1)
+    target_include_directories(percycle_dependencies SYSTEM INTERFACE "${PERCYCLE_${upper}_INCLUDE_DIR}")
+endfunction()
+
+percycle_find_gpu_headers(HSA hsa/hsa_ext_amd.h libhsa-runtime-dev)
+percycle_find_gpu_headers(OpenCL CL/cl.h opencl-c-headers)

@@ -1,5 +1,11 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ../counters/*.c ../results/*.c *.c)
 list(FILTER library_sources EXCLUDE REGEX "/harness/(cli/[^/]*|run/main\\.c)$")
+if(NOT PERCYCLE_HAS_HSA)
+    list(FILTER library_sources EXCLUDE REGEX "/harness/gpu/hsa/[^/]*$")
+endif()
+if(NOT PERCYCLE_HAS_OPENCL)
+    list(FILTER library_sources EXCLUDE REGEX "/harness/gpu/opencl/[^/]*$")
+endif()
 set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 add_library(percycle_objects OBJECT ${library_sources})
