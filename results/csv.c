@@ -6,25 +6,31 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const fixed_headings =
-    " id name kind clock calls bytes_read ops bytes_written cycles_per_call ns_per_call reads_per_cycle ops_per_cycle"
-    " writes_per_cycle spread cycles self_cycles min_cycles max_cycles mean_cycles_per_call quiet_share team_threads"
-    " team_wall_ns team_core_cycles ipc notes error skipped clock_reason ";
+/* The columns that not every file has. */
+struct columns {
+    bool has_gpu;
+    struct texts events, metrics;
+};
 
 /* A column keeps its own name unless another has it already. */
 static void put_figures(struct record *record, const struct texts *names, const struct figures *figures,
-                        const char *family, const struct texts *taken) {
+                        const char *family) {
     for (size_t i = 0; i < names->count; i++) {
         const char *heading = names->items[i];
-        if (record->is_header) {
-            bool clashes = strstr(fixed_headings, percycle_arena_text(record->arena, " %s ", heading));
-            for (size_t j = 0; taken && j < taken->count; j++)
-                clashes |= strcmp(taken->items[j], heading) == 0;
-            heading = clashes ? percycle_arena_text(record->arena, "%s:%s", family, heading) : heading;
-        }
+        for (size_t j = 0; j < record->headings.count; j++)
+            if (strcmp(record->headings.items[j], heading) == 0)
+                heading = percycle_arena_text(record->arena, "%s:%s", family, heading);
         const struct figure *figure = percycle_figure_find(figures, names->items[i]);
         percycle_csv_number(record, heading, figure ? figure->value : NAN);
     }
+}
+
+static void put_gpu_figures(struct record *record, const struct row *row) {
+    bool is_gpu = row->kind == ROW_GPU;
+    percycle_csv_text(record, "device", row->device);
+    percycle_csv_number(record, "queue_ns_per_call", row->queue_ns_per_call);
+    percycle_csv_number(record, "gb_per_s", is_gpu ? percycle_bytes_per_ns(row) : NAN);
+    percycle_csv_number(record, "gop_per_s", is_gpu ? percycle_ops_per_ns(row) : NAN);
 }
 
 static const char *join_notes(struct arena *arena, const struct row *row) {
@@ -37,7 +43,7 @@ static const char *join_notes(struct arena *arena, const struct row *row) {
 }
 
 static void put_record(struct record record, const struct result *result, const struct row *row,
-                       const struct texts *events, const struct texts *metrics) {
+                       const struct columns *columns) {
     percycle_csv_text(&record, "id", row->id);
     percycle_csv_text(&record, "name", row->name);
     percycle_csv_text(&record, "kind", percycle_kind_names[row->kind]);
@@ -63,18 +69,23 @@ static void put_record(struct record record, const struct result *result, const 
     percycle_csv_text(&record, "notes", join_notes(record.arena, row));
     percycle_csv_text(&record, "error", row->error);
     percycle_csv_text(&record, "skipped", row->skipped);
-    percycle_csv_text(&record, "clock_reason", percycle_context_text(result, "clock_reason"));
-    put_figures(&record, events, &row->events, "event", NULL);
-    put_figures(&record, metrics, &row->metrics, "metric", events);
+    percycle_csv_text(&record, "clock_reason",
+                      row->kind == ROW_GPU ? NULL : percycle_context_text(result, "clock_reason"));
+    if (columns->has_gpu)
+        put_gpu_figures(&record, row);
+    put_figures(&record, &columns->events, &row->events, "event");
+    put_figures(&record, &columns->metrics, &row->metrics, "metric");
     percycle_csv_end(&record);
 }
 
 bool percycle_write_csv(FILE *stream, const struct result *result) {
     struct arena arena = {0};
-    struct texts events = percycle_event_columns(&arena, &result->rows);
-    struct texts metrics = percycle_metric_columns(&arena, &result->rows);
-    put_record((struct record){stream, &arena, .is_header = true}, result, &(struct row){0}, &events, &metrics);
+    struct columns columns = {.events = percycle_event_columns(&arena, &result->rows),
+                              .metrics = percycle_metric_columns(&arena, &result->rows)};
     FOR_EACH_ROW (row, &result->rows)
-        put_record((struct record){stream, &arena, .is_header = false}, result, row, &events, &metrics);
+        columns.has_gpu |= row->kind == ROW_GPU;
+    put_record((struct record){stream, &arena, .is_header = true}, result, &(struct row){0}, &columns);
+    FOR_EACH_ROW (row, &result->rows)
+        put_record((struct record){stream, &arena, .is_header = false}, result, row, &columns);
     return percycle_arena_free(&arena);
 }

@@ -10,6 +10,8 @@ void percycle_csv_text(struct record *record, const char *heading, const char *t
     if (record->has_begun)
         fputc(',', record->stream);
     record->has_begun = true;
+    if (record->is_header)
+        ARENA_APPEND(record->arena, record->headings, heading);
     text = record->is_header ? heading : text ? text : "";
     /* A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text. */
     char first = text[strspn(text, " ")];

@@ -10,6 +10,7 @@ struct record {
     FILE *stream;
     struct arena *arena;
     bool is_header, has_begun;
+    struct texts headings; /* those that a header has so far */
 };
 
 /* What is absent leaves its field empty. */

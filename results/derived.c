@@ -22,13 +22,21 @@ double percycle_rate(const struct row *row, enum work_field field) {
     return divide(percycle_work_per_call(row, field), row->cycles_per_call);
 }
 
+double percycle_bytes_per_ns(const struct row *row) {
+    return divide(percycle_work_per_call(row, WORK_READ) + percycle_work_per_call(row, WORK_WRITTEN), row->ns_per_call);
+}
+
+double percycle_ops_per_ns(const struct row *row) {
+    return divide(percycle_work_per_call(row, WORK_OPS), row->ns_per_call);
+}
+
 double percycle_team_rate(const struct row *row, enum work_field field) {
     return divide(percycle_work_per_call(row, field) * row->team.calls_per_step, row->team.wall_ns);
 }
 
 double percycle_ipc(const struct row *row) {
     const struct figure *instructions = percycle_figure_find(&row->events, "instructions");
-    return instructions ? divide(instructions->value, row->cycles_per_call) : NAN;
+    return instructions && row->kind != ROW_GPU ? divide(instructions->value, row->cycles_per_call) : NAN;
 }
 
 double percycle_total_cycles(const struct row *row) {
@@ -39,7 +47,7 @@ double percycle_children_cycles(const struct row *row) {
     double sum = 0;
     FOR_EACH_CHILD (child, row) {
         double cycles = percycle_total_cycles(child);
-        sum += isnan(cycles) ? 0 : cycles;
+        sum += isnan(cycles) || child->kind == ROW_GPU ? 0 : cycles;
     }
     return sum;
 }
@@ -83,6 +91,10 @@ const struct row *percycle_top_row(const struct row *row) {
 
 bool percycle_stands_alone(const struct row *row) {
     return row->depth == 1 || percycle_top_row(row)->kind == ROW_REGION;
+}
+
+bool percycle_holds_means(const struct row *row) {
+    return row->kind == ROW_REGION || row->is_tracked;
 }
 
 bool percycle_has_param(const struct row *row, const char *name) {

@@ -6,8 +6,12 @@
 
 double percycle_work_per_call(const struct row *row, enum work_field field);
 
-/* Work per core cycle. */
+/* Work per cycle of the row's clock. */
 double percycle_rate(const struct row *row, enum work_field field);
+
+/* Bytes read and written, and ops, per nanosecond of the row's own time: GB/s and Gop/s. */
+double percycle_bytes_per_ns(const struct row *row);
+double percycle_ops_per_ns(const struct row *row);
 
 /* The whole team's work per nanosecond of wall time. */
 double percycle_team_rate(const struct row *row, enum work_field field);
@@ -17,7 +21,7 @@ double percycle_ipc(const struct row *row);
 /* The cycles of all the row's calls. */
 double percycle_total_cycles(const struct row *row);
 
-/* The same, summed over its children. For a tree's root that is the whole tree. */
+/* The same, summed over its children. For a tree's root that is the whole tree, less its GPU rows. */
 double percycle_children_cycles(const struct row *row);
 
 /* A region's cycles outside its children. */
@@ -31,6 +35,9 @@ const struct row *percycle_top_row(const struct row *row);
 
 /* False for a benchmark's child row, which only explains its case. */
 bool percycle_stands_alone(const struct row *row);
+
+/* Whether its figures are means over all its calls, as a region's are, and not medians of its samples. */
+bool percycle_holds_means(const struct row *row);
 
 bool percycle_has_param(const struct row *row, const char *name);
 

@@ -77,11 +77,12 @@ static struct json_object *row_to_gbench(const struct row *row, size_t index) {
     percycle_json_set_number(object, "real_time", row->ns_per_call);
     percycle_json_set_number(object, "cpu_time", row->ns_per_call);
     percycle_json_set_text(object, "time_unit", "ns");
-    double bytes = percycle_work_per_call(row, WORK_READ) + percycle_work_per_call(row, WORK_WRITTEN);
-    double ops = percycle_work_per_call(row, WORK_OPS);
-    percycle_json_set_number(object, "bytes_per_second", bytes > 0 ? 1e9 * bytes / row->ns_per_call : NAN);
-    percycle_json_set_number(object, "items_per_second", ops > 0 ? 1e9 * ops / row->ns_per_call : NAN);
-    percycle_json_set_number(object, "cycles", row->cycles_per_call);
+    double bytes = percycle_bytes_per_ns(row), ops = percycle_ops_per_ns(row);
+    percycle_json_set_number(object, "bytes_per_second", bytes > 0 ? 1e9 * bytes : NAN);
+    percycle_json_set_number(object, "items_per_second", ops > 0 ? 1e9 * ops : NAN);
+    percycle_json_set_number(object, row->kind == ROW_GPU ? "nominal_cycles" : "cycles", row->cycles_per_call);
+    percycle_json_set_number(object, "queue_ns", row->queue_ns_per_call);
+    percycle_json_set_text(object, "label", row->device);
     set_counters(object, &row->events);
     set_counters(object, &row->metrics);
     return object;

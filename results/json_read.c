@@ -132,7 +132,9 @@ static void read_fields(struct reader *reader, const struct json_object *object,
     row->min_cycles = read_amount(reader, object, "min_cycles");
     row->max_cycles = read_amount(reader, object, "max_cycles");
     row->mean_cycles_per_call = read_amount(reader, object, "mean_cycles_per_call");
-
+    row->device = read_text(reader, object, "device");
+    row->queue_ns_per_call = read_amount(reader, object, "queue_ns_per_call");
+    row->is_tracked = row->kind == ROW_GPU && percycle_json_flag(object, "tracked");
     row->jitter = read_amount(reader, object, "jitter");
     row->memory_bytes = read_amount(reader, object, "memory_bytes");
     row->ns_summary.deviation = read_amount(reader, object, "ns_deviation");

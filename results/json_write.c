@@ -58,6 +58,14 @@ static void set_team(struct json_object *object, const struct row *row) {
         percycle_json_set_number(team, rate_names[field], percycle_team_rate(row, field));
 }
 
+static void set_gpu_figures(struct json_object *object, const struct row *row) {
+    percycle_json_set_text(object, "device", row->device);
+    percycle_json_set_flag(object, "tracked", row->is_tracked);
+    percycle_json_set_number(object, "queue_ns_per_call", row->queue_ns_per_call);
+    percycle_json_set_number(object, "gb_per_s", percycle_bytes_per_ns(row));
+    percycle_json_set_number(object, "gop_per_s", percycle_ops_per_ns(row));
+}
+
 struct json_object *percycle_row_to_json(const struct row *row) {
     struct json_object *object = json_object_new_object();
     percycle_json_set_text(object, "id", row->id);
@@ -73,6 +81,8 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     percycle_json_set_number(object, "ns_per_call", row->ns_per_call);
     for (int field = 0; field < WORK_FIELDS; field++)
         percycle_json_set_number(object, percycle_rate_names[field], percycle_rate(row, field));
+    if (row->kind == ROW_GPU)
+        set_gpu_figures(object, row);
     percycle_json_set_number(object, "cycles", row->cycles);
     percycle_json_set_number(object, "self_cycles", percycle_self_cycles(row));
     percycle_json_set_number(object, "min_cycles", row->min_cycles);

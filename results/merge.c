@@ -51,7 +51,7 @@ static void copy_figures(struct row *into, const struct row *from) {
     into->min_cycles = from->min_cycles;
     into->max_cycles = from->max_cycles;
     into->mean_cycles_per_call = from->mean_cycles_per_call;
-
+    into->queue_ns_per_call = from->queue_ns_per_call;
     into->jitter = from->jitter;
     into->memory_bytes = from->memory_bytes;
     into->team = from->team;
@@ -80,7 +80,7 @@ static void note_partial_events(struct result *result, struct row *into, const s
 static void combine_figures(struct result *result, struct row *into, const struct row *from) {
     double calls = (double)into->calls.value, more_calls = (double)from->calls.value;
     double more_runs = (double)from->ns_samples.count, runs = (double)into->ns_samples.count - more_runs;
-    bool by_median = into->kind != ROW_REGION && into->ns_samples.count > 0;
+    bool by_median = !percycle_holds_means(into) && into->ns_samples.count > 0;
 
     into->cycles_per_call = weighted_mean(into->cycles_per_call, calls, from->cycles_per_call, more_calls);
     into->ns_per_call = weighted_mean(into->ns_per_call, calls, from->ns_per_call, more_calls);
@@ -94,6 +94,8 @@ static void combine_figures(struct result *result, struct row *into, const struc
     into->max_cycles = isnan(into->max_cycles + from->max_cycles) ? NAN : fmax(into->max_cycles, from->max_cycles);
     into->mean_cycles_per_call =
         weighted_mean(into->mean_cycles_per_call, calls, from->mean_cycles_per_call, more_calls);
+    into->queue_ns_per_call = weighted_mean(into->queue_ns_per_call, by_median ? runs : calls, from->queue_ns_per_call,
+                                            by_median ? more_runs : more_calls);
     into->jitter = fmax(into->jitter, from->jitter);
     into->memory_bytes = fmax(into->memory_bytes, from->memory_bytes);
     into->team.wall_ns = weighted_mean(into->team.wall_ns, runs, from->team.wall_ns, more_runs);
@@ -111,10 +113,31 @@ static const char *first_in_order(struct result *result, const char *held, const
     return other && (!held || strcmp(other, held) < 0) ? percycle_arena_text(&result->arena, "%s", other) : held;
 }
 
+/* A case that found no device cannot know that it is a GPU row, so a row with figures has the last word. */
+static void merge_kinds(struct result *result, struct row *into, const struct row *from) {
+    if (from->kind != ROW_REGION && (has_figures(from) || (!has_figures(into) && into->kind != ROW_GPU)))
+        into->kind = from->kind;
+    into->is_tracked |= from->is_tracked;
+    if (!into->device) {
+        into->device = first_in_order(result, NULL, from->device);
+    } else if (from->device && strcmp(into->device, from->device) != 0) {
+        into->device = "several devices";
+        percycle_add_note(result, &into->notes, "this row adds up figures from different devices");
+    }
+}
+
+static bool can_add_up(const struct row *a, const struct row *b) {
+    return !has_figures(a) || !has_figures(b) ||
+           ((a->kind == ROW_GPU) == (b->kind == ROW_GPU) && a->is_tracked == b->is_tracked);
+}
+
 void percycle_merge_row(struct result *result, struct row *into, const struct row *from) {
     struct arena *arena = &result->arena;
-    if (from->kind != ROW_REGION)
-        into->kind = from->kind;
+    if (!can_add_up(into, from)) {
+        into->error = "a GPU row and a row of another sort both have this ID, and cannot be merged; rename one";
+        return;
+    }
+    merge_kinds(result, into, from);
     for (size_t i = into->params.count; i < from->params.count; i++) {
         const struct param *param = &from->params.items[i];
         ARENA_APPEND(arena, into->params,
@@ -122,7 +145,7 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
                                     percycle_arena_text(arena, "%s", param->text), param->is_number});
     }
     /* A row that has a figure but no samples, such as a file's aggregate, is one sample when it meets another. */
-    bool meets_another = has_figures(into) && has_figures(from) && into->kind != ROW_REGION;
+    bool meets_another = has_figures(into) && has_figures(from) && !percycle_holds_means(into);
     if (meets_another && into->ns_samples.count == 0 && !isnan(into->ns_per_call))
         ARENA_APPEND(arena, into->ns_samples, into->ns_per_call);
     if (meets_another && from->ns_samples.count == 0 && !isnan(from->ns_per_call))

@@ -4,8 +4,8 @@
 
 #include "results/result.h"
 
-/* Adds the figures of `from`, which may belong to another result. Totals are summed and samples are pooled. A region's
- * cycles per call stay its mean, and a benchmark's the median of its samples. */
+/* Adds the figures of `from`, which may belong to another result. Totals are summed and samples are pooled. The figures
+ * of a region or of tracked launches stay means, and a benchmark's the median of its samples. */
 void percycle_merge_row(struct result *result, struct row *into, const struct row *from);
 
 /* Merges every row below `from` into the row of the same path below `into`, which is NULL for the top level. */

@@ -79,7 +79,7 @@ struct row percycle_blank_row(void) {
         .min_cycles = NAN,
         .max_cycles = NAN,
         .mean_cycles_per_call = NAN,
-
+        .queue_ns_per_call = NAN,
         .jitter = NAN,
         .memory_bytes = NAN,
         .team = {NAN, NAN, NAN, NAN},

@@ -82,7 +82,16 @@ struct row {
     struct texts notes;
     const char *error, *skipped;
 
-    /* Regions. */
+    /* GPU rows, which are top-level. `ns_per_call` is device time. Cycles are that time at the device's rated clock
+     * (ROW_CLOCK_GPU_NOMINAL), or absent (ROW_CLOCK_NONE). The row is one of two things:
+     * - a benchmark case: a sample for each process, and figures that are their medians;
+     * - with `is_tracked`, a program's own launches: totals and means, as a region has. It stands in the merged rows
+     *   only. Its ID must not be a CPU row's: rows of those two sorts do not merge. */
+    const char *device;
+    double queue_ns_per_call; /* waiting in the queue */
+    bool is_tracked;
+
+    /* Regions and tracked launches. */
     double cycles, min_cycles, max_cycles;
 
     /* Benchmarks. */

@@ -15,7 +15,14 @@ enum column {
     SPREAD,
     NS_PER_CALL,
     FIRST_RATE,
-    TEAM_WALL = FIRST_RATE + WORK_FIELDS,
+    DEVICE_NS = FIRST_RATE + WORK_FIELDS,
+    QUEUE_NS,
+    DEVICE_TOTAL_MS,
+    DEVICE_BYTES,
+    DEVICE_OPS,
+    NOMINAL_CYCLES,
+    FIRST_NOMINAL_RATE,
+    TEAM_WALL = FIRST_NOMINAL_RATE + WORK_FIELDS,
     TEAM_CYCLES,
     TEAM_BYTES,
     TEAM_OPS,
@@ -24,9 +31,30 @@ enum column {
 };
 
 static const char *const headings[FIXED_COLUMNS] = {
-    "Calls",     "%Total",      "%Parent",   "Cycles",       "Cycles/call",  "±",
-    "ns/call",   "Reads/cycle", "Ops/cycle", "Writes/cycle", "Team wall ns", "Team core cycles",
-    "Team GB/s", "Team Gop/s",  "IPC",
+    "Calls",
+    "%Total",
+    "%Parent",
+    "Cycles",
+    "Cycles/call",
+    "±",
+    "ns/call",
+    "Reads/cycle",
+    "Ops/cycle",
+    "Writes/cycle",
+    [DEVICE_NS] = "Device ns/call",
+    "Queue ns/call",
+    "Total ms",
+    "GB/s",
+    "Gop/s",
+    "Nom. cycles/call",
+    "Reads/nom. cycle",
+    "Ops/nom. cycle",
+    "Writes/nom. cycle",
+    [TEAM_WALL] = "Team wall ns",
+    "Team core cycles",
+    "Team GB/s",
+    "Team Gop/s",
+    "IPC",
 };
 
 struct layout {
@@ -35,14 +63,16 @@ struct layout {
     double tree_cycles;
 };
 
+static void add_name(struct arena *arena, struct texts *names, const char *name) {
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return;
+    ARENA_APPEND(arena, *names, name);
+}
+
 static void add_names(struct arena *arena, struct texts *names, const struct figures *figures) {
-    for (size_t i = 0; i < figures->count; i++) {
-        size_t at = 0;
-        while (at < names->count && strcmp(names->items[at], figures->items[i].name) != 0)
-            at++;
-        if (at == names->count)
-            ARENA_APPEND(arena, *names, figures->items[i].name);
-    }
+    for (size_t i = 0; i < figures->count; i++)
+        add_name(arena, names, figures->items[i].name);
 }
 
 struct texts percycle_event_columns(struct arena *arena, const struct tree *tree) {
@@ -78,7 +108,7 @@ static void fill_shares(const struct layout *layout, const char **cells, const s
     struct arena *arena = &layout->sheet.page->arena;
     double cycles = percycle_total_cycles(row);
     double parent_cycles = row->depth > 1 ? percycle_total_cycles(row->parent) : layout->tree_cycles;
-    if (row->kind == ROW_REGION)
+    if (row->kind == ROW_REGION && row->parent->kind != ROW_GPU)
         cells[SHARE_OF_PARENT] = percent_cell(arena, cycles / parent_cycles);
     if (percycle_top_row(row)->kind == ROW_REGION) {
         cells[SHARE_OF_TOTAL] = percent_cell(arena, cycles / layout->tree_cycles);
@@ -94,15 +124,34 @@ static void fill_figures(struct arena *arena, const char **cells, const struct t
     }
 }
 
+static void fill_cycles(struct arena *arena, const char **cycles, const char **rates, const struct row *row) {
+    *cycles = percycle_number_cell(arena, row->cycles_per_call);
+    for (int field = 0; field < WORK_FIELDS; field++)
+        rates[field] = rate_cell(arena, percycle_rate(row, field));
+}
+
+/* A GPU row has columns of its own, so that no figure of it stands under a heading of the CPU's. */
+static void fill_gpu_cells(struct arena *arena, const char **cells, const struct row *row) {
+    cells[DEVICE_NS] = percycle_number_cell(arena, row->ns_per_call);
+    cells[QUEUE_NS] = percycle_number_cell(arena, row->queue_ns_per_call);
+    if (row->is_tracked && row->calls.known)
+        cells[DEVICE_TOTAL_MS] = percycle_number_cell(arena, row->ns_per_call * (double)row->calls.value / 1e6);
+    cells[DEVICE_BYTES] = rate_cell(arena, percycle_bytes_per_ns(row));
+    cells[DEVICE_OPS] = rate_cell(arena, percycle_ops_per_ns(row));
+    fill_cycles(arena, &cells[NOMINAL_CYCLES], &cells[FIRST_NOMINAL_RATE], row);
+}
+
 static void fill_cells(const struct layout *layout, const char **cells, const struct row *row) {
     struct arena *arena = &layout->sheet.page->arena;
     cells[CALLS] = calls_cell(arena, row->calls);
-    fill_shares(layout, cells, row);
-    cells[CYCLES_PER_CALL] = percycle_number_cell(arena, row->cycles_per_call);
     cells[SPREAD] = percent_cell(arena, percycle_row_spread(row));
-    cells[NS_PER_CALL] = percycle_number_cell(arena, row->ns_per_call);
-    for (int field = 0; field < WORK_FIELDS; field++)
-        cells[FIRST_RATE + field] = rate_cell(arena, percycle_rate(row, field));
+    if (row->kind == ROW_GPU) {
+        fill_gpu_cells(arena, cells, row);
+    } else {
+        fill_shares(layout, cells, row);
+        fill_cycles(arena, &cells[CYCLES_PER_CALL], &cells[FIRST_RATE], row);
+        cells[NS_PER_CALL] = percycle_number_cell(arena, row->ns_per_call);
+    }
     cells[TEAM_WALL] = percycle_number_cell(arena, row->team.wall_ns);
     cells[TEAM_CYCLES] = percycle_number_cell(arena, row->team.core_cycles);
     cells[TEAM_BYTES] = rate_cell(arena, percycle_team_rate(row, WORK_READ) + percycle_team_rate(row, WORK_WRITTEN));
@@ -134,11 +183,22 @@ static void add_row(struct layout *layout, const struct result *result, const st
                                         percycle_arena_text(arena, "%s was not counted: %s", row->events.items[i].name,
                                                             row->events.items[i].absent));
     const char *usual_clock = percycle_context_text(result, "clock"), *clock = percycle_clock_names[row->clock];
-    if (row->clock != ROW_CLOCK_NONE && (!usual_clock || strcmp(usual_clock, clock) != 0))
+    if (row->clock != ROW_CLOCK_NONE && row->kind != ROW_GPU && (!usual_clock || strcmp(usual_clock, clock) != 0))
         percycle_sheet_add_footnote(&layout->sheet, line, percycle_arena_text(arena, "this row's clock: %s", clock));
 }
 
-static void draw_tree(struct page *page, const struct result *result, const struct tree *tree, const char *title) {
+/* The CPU's rows come first, and then each device's. NULL is the CPU. */
+static const char *device_of(const struct row *row) {
+    const struct row *top = percycle_top_row(row);
+    return top->kind != ROW_GPU || top->device || isnan(top->ns_per_call) ? top->device : "not recorded";
+}
+
+static bool is_on(const struct row *row, const char *device) {
+    return device && device_of(row) ? strcmp(device, device_of(row)) == 0 : device == device_of(row);
+}
+
+static void draw_sheet(struct page *page, const struct result *result, const struct tree *tree, const char *title,
+                       const char *device) {
     struct layout layout = {
         .sheet = {.page = page, .title = title},
         .events = percycle_event_columns(&page->arena, tree),
@@ -153,11 +213,28 @@ static void draw_tree(struct page *page, const struct result *result, const stru
     for (size_t i = 0; i < layout.metrics.count; i++)
         percycle_sheet_add_heading(&layout.sheet, layout.metrics.items[i]);
     FOR_EACH_ROW (row, tree)
-        add_row(&layout, result, row);
-    if (layout.sheet.lines.count > 0)
-        percycle_sheet_draw(&layout.sheet);
-    else
+        if (is_on(row, device))
+            add_row(&layout, result, row);
+    percycle_sheet_draw(&layout.sheet);
+}
+
+static void draw_tree(struct page *page, const struct result *result, const struct tree *tree, const char *title) {
+    struct texts devices = {0};
+    bool has_cpu_rows = false;
+    FOR_EACH_CHILD (row, &tree->root) {
+        has_cpu_rows |= !device_of(row);
+        if (device_of(row))
+            add_name(&page->arena, &devices, device_of(row));
+    }
+    if (has_cpu_rows)
+        draw_sheet(page, result, tree, title, NULL);
+    else if (devices.count == 0)
         percycle_page_say(page, TONE_NORMAL, "Nothing was recorded.");
+    for (size_t i = 0; i < devices.count; i++) {
+        fputs(has_cpu_rows || i > 0 ? "\n" : "", page->stream);
+        draw_sheet(page, result, tree, percycle_arena_text(&page->arena, "Device: %s", devices.items[i]),
+                   devices.items[i]);
+    }
 }
 
 static void draw_trees(struct page *page, const struct result *result) {
@@ -174,6 +251,28 @@ static void draw_trees(struct page *page, const struct result *result) {
         fputc('\n', page->stream);
     }
     draw_tree(page, result, &result->rows, "All threads");
+}
+
+static void draw_clocks(struct page *page, const struct result *result) {
+    struct arena *arena = &page->arena;
+    bool has_nominal = false, is_all_gpu = result->rows.root.first_child != NULL;
+    FOR_EACH_ROW (row, &result->rows) {
+        has_nominal |= row->clock == ROW_CLOCK_GPU_NOMINAL;
+        is_all_gpu &= row->kind == ROW_GPU || row->skipped || row->error;
+    }
+    if (has_nominal)
+        percycle_page_say(
+            page, TONE_FAINT,
+            "nom.: nominal cycles are device time at the device's rated clock; its real clock may differ.");
+    if (has_nominal && is_all_gpu)
+        return;
+    const char *clock = percycle_context_text(result, "clock"), *reason = percycle_context_text(result, "clock_reason");
+    double ghz = percycle_context_number(result, "ghz");
+    percycle_page_say(page, TONE_FAINT,
+                      percycle_arena_text(arena, "%scycles: %s (%s)%s. `percycle machine` says more.",
+                                          has_nominal ? "CPU " : "", clock ? clock : "as marked",
+                                          reason ? reason : "no reason was recorded",
+                                          ghz > 0 ? percycle_arena_text(arena, ", %.2f GHz", ghz) : ""));
 }
 
 static void draw_closing_lines(struct page *page, const struct result *result) {
@@ -195,13 +294,7 @@ static void draw_closing_lines(struct page *page, const struct result *result) {
         percycle_page_say(
             page, TONE_DOUBTFUL,
             percycle_arena_text(arena, "%s: %.0f", result->dropped.items[i].name, result->dropped.items[i].value));
-
-    const char *clock = percycle_context_text(result, "clock"), *reason = percycle_context_text(result, "clock_reason");
-    double ghz = percycle_context_number(result, "ghz");
-    percycle_page_say(page, TONE_FAINT,
-                      percycle_arena_text(arena, "cycles: %s (%s)%s. `percycle machine` says more.",
-                                          clock ? clock : "as marked", reason ? reason : "no reason was recorded",
-                                          ghz > 0 ? percycle_arena_text(arena, ", %.2f GHz", ghz) : ""));
+    draw_clocks(page, result);
 }
 
 bool percycle_write_table(FILE *stream, const struct result *result, enum sheet_style style) {

@@ -9,7 +9,7 @@ static void keep_first_complaint(const char *text, void *state) {
 }
 
 bool percycle_init_options(struct run_options *options, struct problem *problem) {
-    *options = (struct run_options){.cpu = -1};
+    *options = (struct run_options){.cpu = -1, .device = -1};
     problem->text[0] = '\0';
     percycle_read_settings(&options->settings, keep_first_complaint, problem);
     return !problem->text[0];

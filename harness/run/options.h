@@ -16,7 +16,8 @@ struct run_options {
         int *items;
         size_t count;
     } threads;
-    int rounds, cpu;              /* 0 and -1 if not given */
+    int rounds;                   /* 0 if not given */
+    int cpu, device;              /* -1 if not given */
     double budget_ns, timeout_ns; /* 0 if not given */
     bool cold, in_process;
 };
@@ -40,6 +41,8 @@ bool percycle_take_events(void *options, const char *value, struct problem *prob
          &(options)->cold},                                                                                       \
         {"cpu", "N", "Run on this CPU (default: the quietest of the fastest kind)", percycle_take_index,          \
          &(options)->cpu},                                                                                        \
+        {"device", "N", "Run GPU cases on this device; `percycle machine` lists them", percycle_take_index,       \
+         &(options)->device},                                                                                     \
     {                                                                                                             \
         "timeout", "TIME", "Fail a case that takes longer in all (default 60s)", percycle_take_time,              \
             &(options)->timeout_ns                                                                                \
