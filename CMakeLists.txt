@@ -27,6 +27,7 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/OwnCode.cmake)
 include(cmake/PercycleAddBench.cmake)
+include(cmake/PercycleAddGpuProgram.cmake)
 
 add_subdirectory(harness)
 if(PERCYCLE_BUILD_BENCHMARKS OR PERCYCLE_BUILD_TESTS)
