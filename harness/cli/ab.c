@@ -49,8 +49,7 @@ int percycle_ab_command(int argc, char **argv) {
     const struct flag flags[] = {
         PERCYCLE_GATE_FLAGS(&gate, "2%"),
         PERCYCLE_CASE_FLAGS(&options),
-        {"budget", "TIME", "Wall time for a case that needs confirming (default 950ms)", percycle_take_time,
-         &options.budget_ns},
+        {"budget", "TIME", "Wall time for a case, on average (default 900ms)", percycle_take_time, &options.budget_ns},
         {"rounds", "N", "Screen on N pairs of processes and confirm on 2N, whatever the time", percycle_take_positive,
          &options.rounds},
         {0},

@@ -113,8 +113,10 @@ static bool ask_for_catalogue(struct arena *arena, struct binary *binary, struct
     struct program silenced = binary->program;
     silenced.is_silenced = true;
     struct json_object *answer = NULL;
-    if (percycle_process_start(&process, &silenced, percycle_now_ns() + GREETING_NS, problem))
-        answer = percycle_process_ask(&process, percycle_message("do", "list"), problem);
+    if (percycle_process_start(&process, &silenced, percycle_now_ns() + GREETING_NS, problem)) {
+        percycle_process_tell(&process, percycle_message("do", "list"));
+        answer = percycle_process_hear(&process, problem);
+    }
     percycle_process_end(&process);
     const struct json_object *list = json_object_object_get(answer, "benchmarks");
     for (size_t i = 0; i < percycle_json_length(list); i++) {

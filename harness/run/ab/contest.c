@@ -1,8 +1,9 @@
-/* Every case is screened on a fixed number of pairs. Those not shown to be the same are then measured on a fixed number
- * of fresh pairs, which alone decide. The numbers follow from time and never from ratios: stopping when a verdict looks
- * good would make the intervals too narrow. Each stage gets half of the table's risk, shared among its cases. */
+/* Every case is screened. Those not shown to be the same are then measured on fresh pairs, which alone decide. A
+ * stage's length is set before it begins, and never follows from its own ratios: stopping when a verdict looks good
+ * would make the intervals too narrow. Each stage gets half of the table's risk, shared among its cases. */
 #include "harness/run/ab/contest.h"
 
+#include "harness/run/ab/allowance.h"
 #include "harness/run/ab/roster.h"
 #include "harness/run/driver/count.h"
 #include "harness/run/driver/interrupt.h"
@@ -13,11 +14,14 @@
 
 #include <math.h>
 
-#define DEFAULT_BUDGET_NS 950e6
-#define SCREENING_SHARE 0.25
+#define SCREENING_SHARE 0.2
+#define MOST_BUDGETS_FOR_A_CASE 4
 #define STAGE_RISK (PERCYCLE_TABLE_RISK / 2)
 
-enum { PAIRS_BEFORE_PLANNING = 3, MOST_PAIRS = 2000 };
+/* The standard error to aim for with the default budget, as a share of the threshold. */
+#define WANTED_ERROR 0.05
+
+enum { PAIRS_BEFORE_PLANNING = 2, MOST_PAIRS = 2000 };
 
 struct contest {
     struct venue *venue;
@@ -48,10 +52,12 @@ static struct finding finding_of(const struct numbers *logs, double risk, double
     return finding;
 }
 
+static const struct numbers *logs_of(const struct evidence *evidence, enum metric metric) {
+    return metric == METRIC_NS ? &evidence->ns_logs : &evidence->cycle_logs;
+}
+
 static struct finding finding_in(const struct contest *contest, const struct entry *entry, enum metric metric) {
-    const struct evidence *evidence = &entry->duel.evidence;
-    return finding_of(metric == METRIC_NS ? &evidence->ns_logs : &evidence->cycle_logs, entry->risk,
-                      contest->comparison->threshold);
+    return finding_of(logs_of(&entry->duel.evidence, metric), entry->risk, contest->comparison->threshold);
 }
 
 static bool may_run(const struct contest *contest, const struct duel *duel) {
@@ -62,35 +68,40 @@ static bool may_run(const struct contest *contest, const struct duel *duel) {
     return percycle_duel_is_alive(duel) && has_time && !percycle_interrupting_signal();
 }
 
-/* Gives every entry its planned pairs, a pair at a time in turn, so that each case meets the whole run's weather. */
-static void run_planned_pairs(struct contest *contest, const char *phase) {
-    size_t done = 0, total = 0;
-    for (size_t i = 0; i < contest->roster.count; i++)
-        total += contest->roster.items[i].planned_pairs;
-    for (bool has_run = true; has_run;) {
-        has_run = false;
+static double usual_pair_ns(const struct duel *duel) {
+    return percycle_median(duel->pair_times.items, duel->pair_times.count);
+}
+
+/* The number is even, so that each side starts first equally often. */
+static bool wants_pair(const struct entry *entry) {
+    return entry->stage_pairs < entry->fewest_pairs || entry->stage_pairs % 2 ||
+           (entry->stage_pairs < MOST_PAIRS &&
+            entry->duel.spent_ns + 2 * usual_pair_ns(&entry->duel) <= entry->until_ns);
+}
+
+/* The entries take turns, a pair at a time, so that a passing disturbance spoils little of any one. */
+static void run_stage(struct contest *contest, const char *phase) {
+    for (size_t running = 1, done = 0; running > 0;) {
+        size_t finished = 0;
+        running = 0;
         for (size_t i = 0; i < contest->roster.count; i++) {
             struct entry *entry = &contest->roster.items[i];
-            if (entry->planned_pairs == 0 || !may_run(contest, &entry->duel))
+            if (!entry->is_in_stage || !may_run(contest, &entry->duel) || !wants_pair(entry)) {
+                finished++;
                 continue;
-            percycle_show_progress(phase, done++, total, entry->id);
+            }
+            percycle_show_progress(phase, done, contest->roster.count, entry->id);
             percycle_run_pair(contest->venue, &entry->duel);
-            entry->planned_pairs--;
-            has_run = true;
+            entry->stage_pairs++;
+            running++;
         }
+        done = finished;
     }
 }
 
-/* An even number, so that each side starts first equally often. */
-static size_t pairs_for(const struct contest *contest, const struct entry *entry, double time_ns,
-                        size_t rounds_factor) {
-    const struct duel *duel = &entry->duel;
-    size_t asked = (size_t)contest->venue->options->rounds * rounds_factor;
-    double pair_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns) / (double)duel->pairs_run;
-    pair_ns = fmin(1.05 * pair_ns, 1.3 * duel->quickest_pair_ns);
-    size_t pairs = (size_t)fmin(asked ? (double)asked + 1 : fmax(time_ns / pair_ns, 0), MOST_PAIRS) / 2 * 2;
-    size_t fewest = percycle_fewest_pairs(entry->risk);
-    return pairs > fewest ? pairs : fewest + fewest % 2;
+static size_t fewest_pairs(const struct contest *contest, const struct entry *entry, size_t rounds_factor) {
+    size_t asked = (size_t)contest->venue->options->rounds * rounds_factor, fewest = percycle_fewest_pairs(entry->risk);
+    return (size_t)fmin(fmax((double)asked, (double)fewest), MOST_PAIRS);
 }
 
 static void share_risk(struct contest *contest) {
@@ -103,19 +114,20 @@ static void share_risk(struct contest *contest) {
 }
 
 static void screen(struct contest *contest) {
-    for (size_t i = 0; i < contest->roster.count; i++)
-        contest->roster.items[i].planned_pairs = PAIRS_BEFORE_PLANNING;
-    run_planned_pairs(contest, "starting");
+    for (size_t i = 0; i < contest->roster.count; i++) {
+        contest->roster.items[i].is_in_stage = true;
+        contest->roster.items[i].fewest_pairs = PAIRS_BEFORE_PLANNING;
+    }
+    run_stage(contest, "starting");
     for (size_t i = 0; i < contest->roster.count; i++)
         contest->roster.items[i].is_in_stage = percycle_duel_is_alive(&contest->roster.items[i].duel);
     share_risk(contest);
     for (size_t i = 0; i < contest->roster.count; i++) {
         struct entry *entry = &contest->roster.items[i];
-        if (entry->is_in_stage)
-            entry->planned_pairs =
-                pairs_for(contest, entry, SCREENING_SHARE * contest->budget_ns, 1) - PAIRS_BEFORE_PLANNING;
+        entry->fewest_pairs = entry->is_in_stage ? fewest_pairs(contest, entry, 1) : 0;
+        entry->until_ns = contest->venue->options->rounds ? 0 : SCREENING_SHARE * contest->budget_ns;
     }
-    run_planned_pairs(contest, "screening");
+    run_stage(contest, "screening");
 }
 
 static bool is_suspect(const struct contest *contest, const struct entry *entry) {
@@ -127,19 +139,52 @@ static bool is_suspect(const struct contest *contest, const struct entry *entry)
            finding_in(contest, entry, contest->comparison->metric).verdict != VERDICT_SAME;
 }
 
+/* The time that the other cases have left over goes to the suspects, and most of it to the noisiest. */
+static void share_time(struct contest *contest, double pool_ns) {
+    struct arena *arena = &contest->comparison->store->arena;
+    struct {
+        struct need *items;
+        size_t count;
+    } needs = {0};
+    for (size_t i = 0; i < contest->roster.count; i++) {
+        const struct entry *entry = &contest->roster.items[i];
+        const struct numbers *logs = logs_of(&entry->screening, contest->comparison->metric);
+        if (entry->is_in_stage)
+            ARENA_APPEND(arena, needs,
+                         (struct need){usual_pair_ns(&entry->duel),
+                                       percycle_moments(logs->items, logs->count).deviation, entry->fewest_pairs,
+                                       .most_ns = MOST_BUDGETS_FOR_A_CASE * contest->budget_ns - entry->duel.spent_ns});
+    }
+    double error =
+        WANTED_ERROR * fmax(contest->comparison->threshold, 1e-4) * sqrt(PERCYCLE_AB_BUDGET_NS / contest->budget_ns);
+    percycle_grant_time(needs.items, needs.count, error, pool_ns);
+    for (size_t i = 0, taken = 0; taken < needs.count; i++) {
+        struct entry *entry = &contest->roster.items[i];
+        if (entry->is_in_stage)
+            entry->until_ns = entry->duel.spent_ns + needs.items[taken++].granted_ns;
+    }
+}
+
 static void confirm(struct contest *contest) {
-    for (size_t i = 0; i < contest->roster.count; i++)
-        contest->roster.items[i].is_in_stage = is_suspect(contest, &contest->roster.items[i]);
+    double pool_ns = 0;
+    for (size_t i = 0; i < contest->roster.count; i++) {
+        struct entry *entry = &contest->roster.items[i];
+        pool_ns += entry->is_in_stage ? contest->budget_ns - entry->duel.spent_ns : 0;
+        entry->is_in_stage = is_suspect(contest, entry);
+    }
     share_risk(contest);
     for (size_t i = 0; i < contest->roster.count; i++) {
         struct entry *entry = &contest->roster.items[i];
-        double left_ns = contest->budget_ns - fmax(entry->duel.runs[OLD].spent_ns, entry->duel.runs[NEW].spent_ns);
-        entry->planned_pairs = entry->is_in_stage ? pairs_for(contest, entry, left_ns, 2) : 0;
         entry->screening = entry->duel.evidence;
-        if (entry->is_in_stage)
-            entry->duel.evidence = (struct evidence){0};
+        if (!entry->is_in_stage)
+            continue;
+        entry->duel.evidence = (struct evidence){0};
+        entry->stage_pairs = 0;
+        entry->fewest_pairs = fewest_pairs(contest, entry, 2);
     }
-    run_planned_pairs(contest, "confirming");
+    if (!contest->venue->options->rounds)
+        share_time(contest, pool_ns);
+    run_stage(contest, "confirming");
     /* After an interrupt, a case that got no fresh pair still has its screening to show, without a verdict. */
     for (size_t i = 0; i < contest->roster.count; i++) {
         struct entry *entry = &contest->roster.items[i];
@@ -202,8 +247,9 @@ static void count_instructions(struct contest *contest) {
 
 void percycle_hold_contest(struct venue *venue, const struct build builds[static SIDES],
                            struct result *const results[static SIDES], struct comparison *comparison) {
-    struct contest contest = {
-        venue, comparison, .budget_ns = venue->options->budget_ns > 0 ? venue->options->budget_ns : DEFAULT_BUDGET_NS};
+    struct contest contest = {venue, comparison,
+                              .budget_ns =
+                                  venue->options->budget_ns > 0 ? venue->options->budget_ns : PERCYCLE_AB_BUDGET_NS};
     bool counts = comparison->metric == METRIC_INSTRUCTIONS;
     bool has_roster = percycle_make_roster(&contest.roster, venue, builds, results);
     if (has_roster && counts) {

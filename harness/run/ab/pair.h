@@ -19,7 +19,8 @@ struct duel {
     uint64_t child_steps;
     struct evidence evidence;
     size_t pairs_run;
-    double quickest_pair_ns;
+    struct numbers pair_times; /* in ns of wall time, as are the next two */
+    double spent_ns, quickest_start_ns;
 };
 
 /* Whether both sides have the case, and it has neither failed nor been skipped. */

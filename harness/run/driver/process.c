@@ -25,6 +25,8 @@ static _Noreturn void become_worker(const struct program *program, int fd, pid_t
     signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     fd = fcntl(fd, F_DUPFD, STDERR_FILENO + 1);
+    if (program->baton)
+        fcntl(program->baton, F_SETFD, 0);
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     dup2(null, STDIN_FILENO);
     if (program->is_silenced)
@@ -119,7 +121,7 @@ static void describe_death(const struct process *process, struct problem *proble
                                   strsignal(WTERMSIG(status)));
 }
 
-static struct json_object *await_message(struct process *process, struct problem *problem) {
+struct json_object *percycle_process_hear(struct process *process, struct problem *problem) {
     struct json_object *message = NULL;
     enum receipt receipt = RECEIPT_WAITING;
     /* The line stays open after a crash if the kernel has forked, so the process is watched as well. */
@@ -160,17 +162,15 @@ bool percycle_process_start(struct process *process, const struct program *progr
     int error = launch(process, program);
     if (error)
         return PROBLEM(problem, "cannot start a worker: %s", strerror(error));
-    struct json_object *hello = await_message(process, problem);
+    struct json_object *hello = percycle_process_hear(process, problem);
     bool ok = hello && agree_on_protocol(process, hello, problem);
     json_object_put(hello);
     return ok;
 }
 
-struct json_object *percycle_process_ask(struct process *process, struct json_object *request,
-                                         struct problem *problem) {
+void percycle_process_tell(struct process *process, struct json_object *request) {
     percycle_json_set_number(request, "protocol", process->protocol);
     percycle_send(&process->channel, request); /* if it has gone, waiting finds out why */
-    return await_message(process, problem);
 }
 
 bool percycle_process_await_exit(struct process *process, struct problem *problem) {

@@ -15,6 +15,7 @@ struct program {
     const char *name;           /* its argv[0] */
     const char *const *wrapper; /* a command to run it under, or NULL */
     bool is_silenced;           /* its output is thrown away */
+    int baton;                  /* one more descriptor for it to inherit, or 0 */
 };
 
 struct process {
@@ -32,8 +33,11 @@ struct process {
 bool percycle_process_start(struct process *process, const struct program *program, uint64_t deadline_ns,
                             struct problem *problem);
 
-/* Takes over `request`, and returns the answer. NULL if the worker died or hung, or the driver was interrupted. */
-struct json_object *percycle_process_ask(struct process *process, struct json_object *request, struct problem *problem);
+/* Takes over `request`. */
+void percycle_process_tell(struct process *process, struct json_object *request);
+
+/* The worker's next message. NULL if it died or hung, or the driver was interrupted. */
+struct json_object *percycle_process_hear(struct process *process, struct problem *problem);
 
 /* Gives a worker that has finished the time to exit. False if it then failed to. */
 bool percycle_process_await_exit(struct process *process, struct problem *problem);

@@ -25,6 +25,11 @@ double percycle_session_age_ns(const struct session *session) {
     return (double)(percycle_now_ns() - session->began_ns);
 }
 
+void percycle_session_excuse(struct session *session, const struct session *other) {
+    if (other->process.timed_out)
+        session->process.deadline_ns = percycle_now_ns() + (uint64_t)percycle_timeout_ns(other->venue->options);
+}
+
 /* `problem` is NULL if the worker ended in good order. */
 static bool end(struct session *session, const struct problem *problem) {
     struct case_run *run = session->run;
@@ -62,12 +67,11 @@ static void take_outcome(struct case_run *run, const struct json_object *done) {
     }
 }
 
-/* Takes over `request`. Returns the answer if it is of the kind `expected`. Otherwise the session has ended, and
- * `*ended_well` says how. */
-static struct json_object *converse(struct session *session, struct json_object *request, const char *expected,
-                                    bool *ended_well) {
+/* Returns the worker's answer if it is of the kind `expected`. Otherwise the session has ended, and `*ended_well` says
+ * how. */
+static struct json_object *hear(struct session *session, const char *expected, bool *ended_well) {
     struct problem problem;
-    struct json_object *answer = percycle_process_ask(&session->process, request, &problem);
+    struct json_object *answer = percycle_process_hear(&session->process, &problem);
     if (expected && percycle_message_is(answer, "is", expected))
         return answer;
     bool is_done = percycle_message_is(answer, "is", "done");
@@ -110,6 +114,8 @@ static struct json_object *start_request(const struct session *session, const st
     percycle_json_set_flag(request, "cold", spec->cold);
     percycle_json_set_text(request, "clock",
                            session->venue->clock.uses_pmu && !session->run->dumps ? "pmu" : "estimated");
+    percycle_json_set_number(request, "baton", session->run->baton);
+    percycle_json_set_flag(request, "leads", session->run->leads);
     percycle_json_set_text(request, "callgrind_dumps", session->run->dumps);
     struct json_object *cpus = percycle_json_set(request, "cpus", json_object_new_array());
     for (int i = 0; i < topology->allowed; i++)
@@ -118,27 +124,40 @@ static struct json_object *start_request(const struct session *session, const st
     return request;
 }
 
-bool percycle_session_open(struct session *session, struct venue *venue, struct case_run *run,
-                           const struct event_list *events) {
+bool percycle_session_start(struct session *session, struct venue *venue, struct case_run *run,
+                            const struct event_list *events) {
     *session = (struct session){.venue = venue, .run = run, .began_ns = percycle_now_ns(), .is_open = true};
     double timeout_ns = percycle_timeout_ns(venue->options);
     uint64_t deadline_ns = timeout_ns > 0 ? session->began_ns + (uint64_t)fmax(timeout_ns - run->spent_ns, 1) : 0;
     struct problem problem;
-    if (!percycle_process_start(&session->process, run->program, deadline_ns, &problem))
+    struct program program = *run->program;
+    program.baton = run->baton;
+    if (!percycle_process_start(&session->process, &program, deadline_ns, &problem))
         return end(session, &problem);
+    percycle_process_tell(&session->process, start_request(session, events));
+    return true;
+}
+
+bool percycle_session_await_loop(struct session *session) {
+    struct case_run *run = session->run;
     bool ended_well;
-    struct json_object *ready = converse(session, start_request(session, events), "ready", &ended_well);
+    struct json_object *ready = hear(session, "ready", &ended_well);
     if (!ready)
         return false;
     for (int field = 0; field < WORK_FIELDS; field++)
         run->step_work[field] = json_object_get_int64(
             json_object_object_get(json_object_object_get(ready, "work"), percycle_work_names[field]));
     run->own_threads = json_object_get_int(json_object_object_get(ready, "own_threads"));
-    run->start_ns = fmin(percycle_session_age_ns(session), run->start_ns > 0 ? run->start_ns : INFINITY);
     run->memory_bytes = percycle_json_number(ready, "memory_bytes");
     run->prepares = percycle_json_flag(ready, "prepares");
+    run->can_relay = percycle_json_flag(ready, "relays");
     json_object_put(ready);
     return true;
+}
+
+bool percycle_session_open(struct session *session, struct venue *venue, struct case_run *run,
+                           const struct event_list *events) {
+    return percycle_session_start(session, venue, run, events) && percycle_session_await_loop(session);
 }
 
 /* False if there is no batch, or one whose cycles were not counted. */
@@ -162,8 +181,7 @@ static bool take_batches(struct session *session, const struct json_object *answ
     return is_whole && !arena->failed;
 }
 
-struct json_object *percycle_session_measure(struct session *session, struct batch_request request, struct arena *arena,
-                                             struct batches *batches) {
+void percycle_session_order(struct session *session, struct batch_request request) {
     struct venue *venue = session->venue;
     struct json_object *order = percycle_message("do", "run");
     percycle_json_set_number(order, "calls", (double)request.calls);
@@ -175,11 +193,18 @@ struct json_object *percycle_session_measure(struct session *session, struct bat
     percycle_json_set_number(order, "quiet_wanted", (double)request.quiet_wanted);
     percycle_json_set_number(order, "quiet_level", request.quiet_wanted ? percycle_quiet_level(&venue->quiet) : 0);
     percycle_json_set_flag(order, "regions", request.with_regions);
+    percycle_json_set_flag(order, "relay", request.relays);
+    percycle_process_tell(&session->process, order);
+    session->ordered_calls = request.calls;
+}
+
+struct json_object *percycle_session_collect(struct session *session, struct arena *arena, struct batches *batches) {
+    struct venue *venue = session->venue;
     bool ended_well;
-    struct json_object *answer = converse(session, order, "measured", &ended_well);
+    struct json_object *answer = hear(session, "measured", &ended_well);
     if (!answer)
         return NULL;
-    if (!take_batches(session, answer, request.calls, arena, batches)) {
+    if (!take_batches(session, answer, session->ordered_calls, arena, batches)) {
         json_object_put(answer);
         end(session,
             session->run->dumps
@@ -193,6 +218,12 @@ struct json_object *percycle_session_measure(struct session *session, struct bat
     venue->ghz_sum += ghz > 0 ? ghz : 0;
     venue->ghz_count += ghz > 0;
     return answer;
+}
+
+struct json_object *percycle_session_measure(struct session *session, struct batch_request request, struct arena *arena,
+                                             struct batches *batches) {
+    percycle_session_order(session, request);
+    return percycle_session_collect(session, arena, batches);
 }
 
 bool percycle_session_size_batches(struct session *session, double batch_ns) {
@@ -225,7 +256,9 @@ bool percycle_session_size_batches(struct session *session, double batch_ns) {
 
 bool percycle_session_close(struct session *session) {
     bool ended_well = false;
-    if (session->is_open)
-        converse(session, percycle_message("do", "finish"), NULL, &ended_well);
+    if (session->is_open) {
+        percycle_process_tell(&session->process, percycle_message("do", "finish"));
+        hear(session, NULL, &ended_well);
+    }
     return ended_well;
 }

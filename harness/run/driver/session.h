@@ -26,12 +26,13 @@ struct case_run {
     double spent_ns;       /* wall time, of the workers that have ended */
 
     const char *dumps; /* where Callgrind writes, if instructions are counted in place of cycles */
+    int baton;         /* its next worker's end of a socket to the other build's, or 0 */
+    bool leads;        /* it holds the baton at first */
 
-    double start_ns; /* the least that a worker has taken to reach the loop */
     double memory_bytes;
     int64_t step_work[WORK_FIELDS]; /* negative if the case declared it so */
     int own_threads;
-    bool prepares, has_regions;
+    bool prepares, has_regions, can_relay;
     bool needs_warm_up;       /* false for a long kernel whose first call was like its second */
     uint64_t calls_per_batch; /* 0 until it has been sized */
     double batch_ns;          /* the wall time of such a batch, with its preparation */
@@ -41,7 +42,7 @@ struct session {
     struct venue *venue;
     struct case_run *run;
     struct process process;
-    uint64_t began_ns;
+    uint64_t began_ns, ordered_calls;
     bool is_open;
 };
 
@@ -50,6 +51,7 @@ struct batch_request {
     uint64_t calls, warm_ups, batches, quiet_wanted;
     double warm_up_ns, shortest_ns, longest_ns;
     bool with_regions;
+    bool relays; /* it alternates batches with the worker at the baton's other end */
 };
 
 /* Runs the body up to its loop. False if the case failed or was skipped, which its row then says, or on an interrupt.
@@ -57,15 +59,27 @@ struct batch_request {
 bool percycle_session_open(struct session *session, struct venue *venue, struct case_run *run,
                            const struct event_list *events);
 
+/* The two halves of that, for workers that set up at the same time. */
+bool percycle_session_start(struct session *session, struct venue *venue, struct case_run *run,
+                            const struct event_list *events);
+bool percycle_session_await_loop(struct session *session);
+
 /* Appends the batches to `batches`, and returns the whole answer for the caller to free. NULL closes the session. */
 struct json_object *percycle_session_measure(struct session *session, struct batch_request request, struct arena *arena,
                                              struct batches *batches);
+
+/* The two halves of that, for workers that must have their orders at the same time. */
+void percycle_session_order(struct session *session, struct batch_request request);
+struct json_object *percycle_session_collect(struct session *session, struct arena *arena, struct batches *batches);
 
 /* Finds how many calls make a batch of about `batch_ns`, unless that is known. It warms the kernel up as it does. */
 bool percycle_session_size_batches(struct session *session, double batch_ns);
 
 /* Lets the body finish, with its checks. False as for opening. */
 bool percycle_session_close(struct session *session);
+
+/* If `other` has timed out, gives `session` its time again: the wait was not its fault. */
+void percycle_session_excuse(struct session *session, const struct session *other);
 
 /* The wall time since it was opened. */
 double percycle_session_age_ns(const struct session *session);

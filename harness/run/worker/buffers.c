@@ -36,8 +36,11 @@ void *percycle_alloc(percycle_bench *bench, size_t bytes) {
         percycle_end_case(bench, "cannot allocate %zu bytes: %s", bytes, strerror(ENOMEM));
     if (unit == HUGE_PAGE_BYTES)
         madvise(buffer.start, usable, MADV_HUGEPAGE);
-    for (size_t offset = 0; offset < bytes; offset += page)
+    for (size_t offset = 0; offset < bytes; offset += page) {
         ((volatile char *)buffer.start)[offset] = 0;
+        if ((offset + page) % HUGE_PAGE_BYTES == 0)
+            percycle_baton_took_page(&bench->job->baton);
+    }
     return buffer.start;
 }
 

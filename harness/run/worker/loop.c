@@ -77,6 +77,7 @@ static int64_t start_calls(percycle_bench *bench) {
 static int64_t start_batch(percycle_bench *bench) {
     if (!percycle_meet(bench->job) || bench->job->order.is_finish)
         return END_OF_LOOP;
+    percycle_await_turn(bench->job);
     /* After a wait for the driver, the last probe is out of date. */
     if (bench->job->batches_made == 0)
         bench->probe = percycle_probe();

@@ -36,6 +36,7 @@ static void answer_and_take_order(struct job *job, struct json_object *answer) {
         .quiet_level = amount_in(message, "quiet_level", 0, INFINITY),
         .quiet_wanted = (uint64_t)amount_in(message, "quiet_wanted", 0, MOST_BATCHES),
         .with_regions = percycle_json_flag(message, "regions"),
+        .relays = percycle_json_flag(message, "relay"),
         .is_finish = !percycle_message_is(message, "do", "run"),
     };
     json_object_put(message);
@@ -77,6 +78,8 @@ void percycle_take_first_order(struct job *job) {
     percycle_json_set_number(ready, "memory_bytes", memory_in_use(job));
     percycle_json_set_number(ready, "own_threads", job->own_threads);
     percycle_json_set_flag(ready, "prepares", job->members[0].before_each || job->cold);
+    percycle_json_set_flag(ready, "relays", job->thread_count == 1 && !job->own_threads);
+    percycle_baton_end_set_up(&job->baton);
     __atomic_store_n(&percycle_saw_muted_region, false, __ATOMIC_RELAXED); /* the set-up's regions are no child rows */
     answer_and_take_order(job, ready);
 }
@@ -160,6 +163,13 @@ static void add_regions(struct json_object *message) {
     percycle_result_free(regions);
 }
 
+/* If the other worker has died or hung, the order ends with the next batch, so that this one is not blamed. */
+void percycle_await_turn(struct job *job) {
+    bool has_baton = job->batches_made == 0 && percycle_json_flag(job->request, "leads");
+    if (job->order.relays && !has_baton && !percycle_baton_await(&job->baton))
+        job->order.warm_ups = job->order.fewest_batches = 0;
+}
+
 void percycle_end_batch(struct job *job) {
     if (job->batches_made++ >= job->order.warm_ups &&
         (double)(percycle_now_ns() - job->answer.began_ns) >= job->order.warm_up_ns)
@@ -169,6 +179,8 @@ void percycle_end_batch(struct job *job) {
         job->order.is_finish = true;
         return;
     }
+    if (job->order.relays)
+        percycle_baton_pass(&job->baton);
     if (!is_order_done(job))
         return;
     struct json_object *message = percycle_message("is", "measured");

@@ -7,6 +7,9 @@
 /* Says that the case has reached its loop, and waits for an order. */
 void percycle_take_first_order(struct job *job);
 
+/* In a relay, waits until the other build's worker has run a batch. */
+void percycle_await_turn(struct job *job);
+
 /* Records the members' batch. If that completes the order, it answers and waits for the next. */
 void percycle_end_batch(struct job *job);
 

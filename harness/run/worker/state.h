@@ -6,6 +6,7 @@
 #include "counters/estimate.h"
 #include "harness/run/catalogue.h"
 #include "harness/run/channel.h"
+#include "harness/run/worker/baton.h"
 #include "harness/run/worker/meter.h"
 #include "results/result.h"
 
@@ -24,6 +25,7 @@ struct order {
     double quiet_level;
     uint64_t quiet_wanted;
     bool with_regions;
+    bool relays; /* each batch waits for the baton */
     bool is_finish;
 };
 
@@ -88,6 +90,7 @@ struct job {
     const struct json_object *request;
     const struct benchmark *benchmark;
     bool uses_pmu, cold;
+    struct baton baton;
     struct callgrind callgrind;
     double memory_before; /* in bytes, before the body began */
     struct event_plan plan;

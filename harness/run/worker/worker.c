@@ -63,6 +63,7 @@ static struct json_object *run_case(struct channel *channel, const struct catalo
         .request = request,
         .uses_pmu = percycle_message_is(request, "clock", "pmu"),
         .cold = percycle_json_flag(request, "cold"),
+        .baton = {(int)integer_in(request, "baton")},
         .callgrind = {.dumps = percycle_json_text(request, "callgrind_dumps")},
         .memory_before = percycle_resident_bytes(),
         .thread_count = (int)threads,
@@ -79,6 +80,7 @@ static struct json_object *run_case(struct channel *channel, const struct catalo
         job.benchmark = &catalogue->items[index];
         read_events(&job.plan.list, json_object_object_get(request, "events"));
         percycle_plan_events(&job.plan, job.uses_pmu);
+        percycle_baton_begin_set_up(&job.baton, percycle_json_flag(request, "leads"));
         percycle_run_team(&job);
     }
     struct json_object *outcome = report_outcome(&job.outcome);
