@@ -13,7 +13,8 @@
 #define WARM_UP_NS 1.5e6
 
 /* Other guests' bursts of memory traffic last a few hundred microseconds, so both sides must fall within one. */
-#define RELAY_BATCH_NS 25e3
+#define MEMORY_BATCH_NS 25e3
+#define FAR_FACTOR 4.0
 #define HANDOVER_NS 20e3
 #define LEAST_PATIENCE_NS 100e6
 
@@ -36,11 +37,6 @@ static bool open_alone(struct contender *side, struct venue *venue, struct case_
     return is_open;
 }
 
-/* Outside its core's own caches, a case feels which pages it has, and every burst of other guests' traffic. */
-static bool needs_baton(const struct venue *venue, const struct case_run *run) {
-    return run->can_relay && run->memory_bytes > (double)venue->topology.own_cache_bytes;
-}
-
 /* False if no such socket can be had. The workers' standard streams are replaced, so it must be none of those. */
 static bool make_baton(int ends[static SIDES], double patience_ns) {
     struct timeval patience = {(time_t)(patience_ns / 1e9), (suseconds_t)(fmod(patience_ns, 1e9) / 1e3)};
@@ -58,8 +54,7 @@ static bool make_baton(int ends[static SIDES], double patience_ns) {
 bool percycle_open_contenders(struct contender sides[static SIDES], int first, struct venue *venue,
                               struct case_run runs[static SIDES], double usual_ns) {
     int ends[SIDES];
-    if (!needs_baton(venue, &runs[OLD]) || !needs_baton(venue, &runs[NEW]) ||
-        !make_baton(ends, usual_ns + LEAST_PATIENCE_NS))
+    if (!runs[OLD].can_relay || !runs[NEW].can_relay || !make_baton(ends, usual_ns + LEAST_PATIENCE_NS))
         return open_alone(&sides[first], venue, &runs[first]) && open_alone(&sides[!first], venue, &runs[!first]);
     for (int side = !first, count = 0; count < SIDES; side = !side, count++) {
         runs[side].baton = ends[side];
@@ -116,19 +111,28 @@ static void alternate(struct contender sides[static SIDES], int first, uint64_t 
     }
 }
 
-static bool suits_relay(const struct contender *side) {
-    return side->has_baton && side->session.run->batch_ns < 3 * PERCYCLE_BATCH_NS && !side->session.run->prepares;
+/* The case's memory, as a multiple of its core's own cache. */
+static double footprint(const struct contender *side) {
+    return side->session.run->memory_bytes / (double)side->session.venue->topology.own_cache_bytes;
 }
 
-/* The workers hand the CPU straight to each other, which is several times quicker than going through the driver. */
-static void relay(struct contender sides[static SIDES], int first, double length_ns, struct arena *arena) {
+/* A relay warms nothing up. That is right where both builds fit in the cache together, or neither gains from it. */
+static bool suits_relay(const struct contender *side) {
+    return side->has_baton && side->session.run->batch_ns < 3 * PERCYCLE_BATCH_NS && !side->session.run->prepares &&
+           (footprint(side) <= 1 / FAR_FACTOR || footprint(side) >= FAR_FACTOR);
+}
+
+/* The workers hand the CPU straight to each other, so the two sides' batches lie several times closer in time. */
+static void relay(struct contender sides[static SIDES], int first, uint64_t usual_calls, double length_ns,
+                  struct arena *arena) {
     double call_ns = 0;
     for (int side = OLD; side <= NEW; side++)
         call_ns = fmax(call_ns, sides[side].session.run->batch_ns / (double)sides[side].session.run->calls_per_batch);
-    double calls = fmax(round(RELAY_BATCH_NS / fmax(call_ns, 0.1)), 1);
+    double calls = footprint(&sides[OLD]) >= FAR_FACTOR ? fmax(round(MEMORY_BATCH_NS / fmax(call_ns, 0.1)), 1)
+                                                        : (double)usual_calls;
     struct batch_request request = {
         .calls = (uint64_t)calls,
-        .warm_ups = FEWEST_TURNS,
+        .warm_ups = 1,
         .batches = (uint64_t)fmin(ceil(length_ns / (SIDES * (calls * call_ns + HANDOVER_NS))), MOST_TURNS),
         .relays = true};
     percycle_session_order(&sides[!first].session, request);
@@ -152,7 +156,7 @@ size_t percycle_take_turns(struct contender sides[static SIDES], int first, uint
     if (!sides[first].session.is_open)
         return 0;
     if (suits_relay(&sides[OLD]) && suits_relay(&sides[NEW]))
-        relay(sides, first, length_ns, arena);
+        relay(sides, first, calls, length_ns, arena);
     else
         alternate(sides, first, calls, length_ns, arena);
     if (!sides[OLD].session.is_open || !sides[NEW].session.is_open || arena->failed)
