@@ -75,6 +75,16 @@ class Binaries(AbCase):
         self.assertEqual([row["verdict"] for row in rows.values()], ["slower", "added"])
         self.assertLess(rows["waits/old=long"]["pairs"], 7)
 
+    def test_a_worker_is_not_blamed_for_the_one_whose_baton_it_awaits(self):
+        for sides, verdict in (((OLD, NEW), "failed"), ((NEW, OLD), "added")):
+            for marker in self.folder.iterdir():
+                marker.rmdir()
+            rows = self.ab(*sides, *BLUNT, "--filter", "wilts|steady", "--timeout", "1500ms", status=None, MAY_WAIT=1)
+            del rows["steady"]
+            self.assertEqual([row["verdict"] for row in rows.values()], [verdict] * 4)
+            for name, row in rows.items():
+                self.assertIn("timed out" if "hangs" in name else "SIGABRT", row["reason"])
+
     @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
     def test_cases_with_threads_take_turns_too(self):
         features = program("feature_bench")

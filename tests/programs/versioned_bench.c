@@ -1,6 +1,8 @@
 /* Built twice for `percycle ab`, with IS_NEW as 0 and 1. The slowdown is so large that no noise can hide it. */
 #include <percycle.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifndef IS_NEW
@@ -41,6 +43,25 @@ BENCH(waits, "old=long,ever") {
     PROFILE_LOOP(usleep(IS_NEW ? 250000 : 1000));
     if (is_stuck)
         pause();
+}
+
+static void wilt(const char *how) {
+    if (how[0] == 'h')
+        pause();
+    abort();
+}
+
+/* The new build goes wrong only in its later workers, which share a baton with the old build's. */
+BENCH(wilts, "how=hangs,crashes", "in=set_up,loop") {
+    const char *how = percycle_arg_text(bench, "how"), *where = percycle_arg_text(bench, "in");
+    if (!getenv("MAY_WAIT"))
+        percycle_skip(bench, "only for tests of the baton");
+    bool wilts = IS_NEW && mkdir((char[]){how[0], where[0], '\0'}, 0700) != 0;
+    PERCYCLE_KEEP(percycle_alloc(bench, 8 << 20));
+    if (wilts && where[0] == 's')
+        wilt(how);
+    int calls = 0;
+    PROFILE_LOOP(wilts && ++calls > 1500 ? wilt(how) : work(1000));
 }
 
 BENCH(unwanted) {
