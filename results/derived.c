@@ -93,6 +93,10 @@ bool percycle_stands_alone(const struct row *row) {
     return row->depth == 1 || percycle_top_row(row)->kind == ROW_REGION;
 }
 
+bool percycle_has_figures(const struct row *row) {
+    return row->calls.known || !isnan(row->cycles_per_call) || !isnan(row->ns_per_call);
+}
+
 bool percycle_holds_means(const struct row *row) {
     return row->kind == ROW_REGION || row->is_tracked;
 }

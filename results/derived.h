@@ -36,6 +36,8 @@ const struct row *percycle_top_row(const struct row *row);
 /* False for a benchmark's child row, which only explains its case. */
 bool percycle_stands_alone(const struct row *row);
 
+bool percycle_has_figures(const struct row *row);
+
 /* Whether its figures are means over all its calls, as a region's are, and not medians of its samples. */
 bool percycle_holds_means(const struct row *row);
 

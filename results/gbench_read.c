@@ -1,17 +1,59 @@
 /* Google Benchmark's JSON, of any age, into the model. A row is one benchmark, and its samples are the repetitions'
  * `real_time`. Cycles are never derived: `mhz_per_cpu` is whatever the governor happened to choose. */
-#include "results/input.h"
 #include "results/json.h"
+#include "results/readers.h"
 #include "results/statistics.h"
 
 #include <math.h>
 #include <string.h>
+
+/* What is used of an element of `benchmarks`. */
+struct gbench_entry {
+    const char *name, *run_name, *run_type, *aggregate_name, *time_unit;
+    const char *error, *skipped;
+    double real_time, iterations, repetitions;
+    bool has_time, is_time_a_number; /* NaN is a number here */
+};
 
 struct reading {
     struct result *result;
     struct json_object *names; /* the set of all names in the file */
     size_t rows_without_time;
 };
+
+static const char *keep_text(struct arena *arena, const struct json_object *entry, const char *key) {
+    const char *text = percycle_json_text(entry, key);
+    return text ? percycle_arena_text(arena, "%s", text) : NULL;
+}
+
+static const char *message_if(struct arena *arena, const struct json_object *entry, const char *flag, const char *key) {
+    if (!percycle_json_flag(entry, flag))
+        return NULL;
+    const char *message = keep_text(arena, entry, key);
+    return message && message[0] ? message : "no reason was given";
+}
+
+void percycle_read_gbench_entry(void *state, const struct json_object *entry, size_t index) {
+    (void)index;
+    struct gbench_entries *entries = state;
+    struct arena *arena = &entries->arena;
+    const struct json_object *time = json_object_object_get(entry, "real_time");
+    struct gbench_entry kept = {
+        .name = keep_text(arena, entry, "name"),
+        .run_name = keep_text(arena, entry, "run_name"),
+        .run_type = keep_text(arena, entry, "run_type"),
+        .aggregate_name = keep_text(arena, entry, "aggregate_name"),
+        .time_unit = keep_text(arena, entry, "time_unit"),
+        .error = message_if(arena, entry, "error_occurred", "error_message"),
+        .skipped = message_if(arena, entry, "skipped", "skip_message"),
+        .real_time = percycle_json_as_number(time),
+        .iterations = percycle_json_number(entry, "iterations"),
+        .repetitions = percycle_json_number(entry, "repetitions"),
+        .has_time = time != NULL,
+        .is_time_a_number = json_object_is_type(time, json_type_double) || json_object_is_type(time, json_type_int),
+    };
+    ARENA_APPEND(arena, *entries, kept);
+}
 
 static double ns_per_unit(const char *unit) {
     static const char *const units[] = {"ns", "us", "ms", "s"};
@@ -26,10 +68,10 @@ static bool has_name(const struct reading *reading, struct arena *scratch, const
 }
 
 /* Returns the aggregate's name, or NULL for a repetition, and sets `*base` to the benchmark's. */
-static const char *split_name(const struct reading *reading, struct arena *scratch, const struct json_object *entry,
+static const char *split_name(const struct reading *reading, struct arena *scratch, const struct gbench_entry *entry,
                               const char **base) {
-    const char *name = percycle_json_text(entry, "name"), *run_name = percycle_json_text(entry, "run_name");
-    const char *aggregate = percycle_json_text(entry, "aggregate_name"), *type = percycle_json_text(entry, "run_type");
+    const char *name = entry->name, *run_name = entry->run_name;
+    const char *aggregate = entry->aggregate_name, *type = entry->run_type;
     *base = run_name ? run_name : name;
     if (run_name && (aggregate || strcmp(run_name, name) == 0))
         return aggregate;
@@ -47,14 +89,13 @@ static const char *split_name(const struct reading *reading, struct arena *scrat
     return is_aggregate ? suffix + 1 : aggregate;
 }
 
-static void add_aggregate(struct row *row, const struct json_object *entry, const char *aggregate, double ns) {
+static void add_aggregate(struct row *row, const struct gbench_entry *entry, const char *aggregate, double ns) {
     if (strcmp(aggregate, "median") == 0 || (strcmp(aggregate, "mean") == 0 && isnan(row->ns_per_call)))
         row->ns_per_call = ns;
     if (strcmp(aggregate, "stddev") != 0)
         return;
     /* Only a file that has `repetitions` counts them in an aggregate's `iterations`. A deviation needs at least two. */
-    double repetitions = percycle_json_number(entry, "repetitions"),
-           successes = percycle_json_number(entry, "iterations");
+    double repetitions = entry->repetitions, successes = entry->iterations;
     row->ns_summary.count = fmax(isnan(repetitions) ? 2
                                  : repetitions > 0  ? fmin(repetitions, successes)
                                                     : successes,
@@ -63,46 +104,37 @@ static void add_aggregate(struct row *row, const struct json_object *entry, cons
     row->ns_summary.count = isnan(ns) ? 0 : row->ns_summary.count;
 }
 
-static void add_repetition(struct result *result, struct row *row, const struct json_object *entry, double ns) {
-    double iterations = percycle_json_number(entry, "iterations");
+static void add_repetition(struct result *result, struct row *row, const struct gbench_entry *entry, double ns) {
+    double iterations = entry->iterations;
     if (!isnan(ns))
         ARENA_APPEND(&result->arena, row->ns_samples, ns);
     if (iterations >= 0 && iterations < 0x1p62)
         row->calls = (struct total){true, row->calls.value + (uint64_t)iterations};
 }
 
-static const char *message_of(struct result *result, const struct json_object *entry, const char *key) {
-    const char *message = percycle_json_text(entry, key);
-    return percycle_arena_text(&result->arena, "%s", message && message[0] ? message : "no reason was given");
-}
-
-static bool add_entry(struct reading *reading, struct arena *scratch, const struct json_object *entry,
+static bool add_entry(struct reading *reading, struct arena *scratch, const struct gbench_entry *entry,
                       struct problem *problem) {
     struct result *result = reading->result;
-    const char *base, *aggregate = split_name(reading, scratch, entry, &base),
-                      *unit = percycle_json_text(entry, "time_unit");
-    const struct json_object *time = json_object_object_get(entry, "real_time");
-    bool has_failed = percycle_json_flag(entry, "error_occurred"), is_skipped = percycle_json_flag(entry, "skipped");
+    const char *base, *aggregate = split_name(reading, scratch, entry, &base), *unit = entry->time_unit;
     if (aggregate && strcmp(aggregate, "mean") != 0 && strcmp(aggregate, "median") != 0 &&
         strcmp(aggregate, "stddev") != 0) {
-        reading->rows_without_time += !time;
+        reading->rows_without_time += !entry->has_time;
         return true;
     }
     if (isnan(ns_per_unit(unit)))
         return PROBLEM(problem, "the time_unit '%s' is none of ns, us, ms and s", unit);
-    bool is_number = json_object_is_type(time, json_type_double) || json_object_is_type(time, json_type_int);
-    double ns = percycle_json_as_number(time) * ns_per_unit(unit);
-    if (!has_failed && !is_skipped && (!is_number || ns < 0))
+    double ns = entry->real_time * ns_per_unit(unit);
+    if (!entry->error && !entry->skipped && (!entry->is_time_a_number || ns < 0))
         return PROBLEM(problem, "'real_time' must be there, as a number not below 0");
 
     struct row *row = percycle_row_at(result, &result->rows, NULL, base);
     if (!row)
         return PROBLEM(problem, "out of memory");
     row->kind = ROW_BENCH;
-    if (has_failed)
-        row->error = message_of(result, entry, "error_message");
-    else if (is_skipped)
-        row->skipped = message_of(result, entry, "skip_message");
+    if (entry->error)
+        row->error = percycle_arena_text(&result->arena, "%s", entry->error);
+    else if (entry->skipped)
+        row->skipped = percycle_arena_text(&result->arena, "%s", entry->skipped);
     else if (aggregate)
         add_aggregate(row, entry, aggregate, isfinite(ns) ? ns : NAN);
     else
@@ -142,30 +174,30 @@ static void read_context(struct result *result, const struct json_object *contex
     percycle_context_set_text(result, "machine", machine);
 }
 
-static bool read_entries(struct reading *reading, const struct json_object *entries, struct problem *problem) {
-    for (size_t i = 0; i < percycle_json_length(entries); i++) {
-        const char *name = percycle_json_text(json_object_array_get_idx(entries, i), "name");
+static bool read_entries(struct reading *reading, const struct gbench_entries *entries, struct problem *problem) {
+    for (size_t i = 0; i < entries->count; i++) {
+        const char *name = entries->items[i].name;
         if (!name)
             return PROBLEM(problem, "benchmark %zu has no 'name'", i + 1);
         json_object_object_add(reading->names, name, NULL);
     }
-    for (size_t i = 0; i < percycle_json_length(entries); i++) {
-        const struct json_object *entry = json_object_array_get_idx(entries, i);
+    for (size_t i = 0; i < entries->count; i++) {
+        const struct gbench_entry *entry = &entries->items[i];
         struct arena scratch = {0};
         bool ok = add_entry(reading, &scratch, entry, problem);
         reading->result->arena.failed |= !percycle_arena_free(&scratch);
         if (!ok)
-            return PROBLEM(problem, "benchmark '%s': %s", percycle_json_text(entry, "name"), problem->text);
+            return PROBLEM(problem, "benchmark '%s': %s", entry->name, problem->text);
     }
     return true;
 }
 
-bool percycle_result_from_gbench(struct result *result, const struct json_object *file, struct problem *problem) {
+bool percycle_read_gbench_rest(struct result *result, const struct gbench_entries *entries,
+                               const struct json_object *file, struct problem *problem) {
     const struct json_object *context = json_object_object_get(file, "context");
-    const struct json_object *entries = percycle_json_member(file, "benchmarks", json_type_array);
     if (percycle_json_number(context, "json_schema_version") > 1)
         return PROBLEM(problem, "its json_schema_version is newer than this percycle knows; upgrade percycle");
-    if (!entries)
+    if (!percycle_json_member(file, "benchmarks", json_type_array))
         return PROBLEM(problem, "'benchmarks' must be an array");
     struct reading reading = {result, json_object_new_object(), 0};
     bool ok = reading.names ? read_entries(&reading, entries, problem) : PROBLEM(problem, "out of memory");

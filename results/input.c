@@ -1,7 +1,8 @@
 /* From a path to parsed JSON, with a message for each way in which a file is not that. */
 #include "results/input.h"
 
-#include "results/json.h"
+#include "results/json_stream.h"
+#include "results/readers.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -13,13 +14,6 @@
 #define HOW_TO_GET_JSON                                                                               \
     "Results are read from JSON: use --out FILE.json, PERCYCLE_OUT=FILE.json, or Google Benchmark's " \
     "--benchmark_out=FILE.json"
-
-static size_t line_at(const char *text, size_t offset) {
-    size_t line = 1;
-    for (size_t i = 0; i < offset; i++)
-        line += text[i] == '\n';
-    return line;
-}
 
 static bool starts_as_json(const char *text, size_t size, struct problem *problem) {
     size_t start = strspn(text, " \t\r\n");
@@ -36,47 +30,40 @@ static bool starts_as_json(const char *text, size_t size, struct problem *proble
     return PROBLEM(problem, "this is %s, not JSON. " HOW_TO_GET_JSON, is_csv ? "CSV" : "text or a table");
 }
 
-static struct json_object *parse_json(const char *text, size_t size, struct problem *problem) {
-    struct json_tokener *tokener = json_tokener_new();
-    if (!tokener) {
-        percycle_describe_problem(problem, "out of memory");
-        return NULL;
+/* Fills `own->result`, which it may replace. */
+static bool parse_either_format(const char *text, size_t size, struct own_reading *own, struct problem *problem) {
+    struct gbench_entries entries = {0};
+    const struct streamed_array arrays[] = {
+        {"rows", percycle_read_own_row, own},
+        {"threads", percycle_read_own_thread, own},
+        {"benchmarks", percycle_read_gbench_entry, &entries},
+        {0},
+    };
+    struct json_object *file = percycle_stream_json(text, size, arrays, problem);
+    bool ok;
+    if (json_object_object_get(file, "benchmarks") && !json_object_object_get(file, "percycle")) {
+        percycle_result_free(own->result);
+        own->result = entries.arena.failed ? NULL : percycle_result_new();
+        ok = own->result && percycle_read_gbench_rest(own->result, &entries, file, problem);
+    } else {
+        ok = file && percycle_read_own_rest(own, file, problem);
     }
-    struct json_object *file = json_tokener_parse_ex(tokener, text, (int)size);
-    enum json_tokener_error error = json_tokener_get_error(tokener);
-    size_t end = json_tokener_get_parse_end(tokener);
-    json_tokener_free(tokener);
-    if (error == json_tokener_continue)
-        percycle_describe_problem(problem, "the file is cut short, at line %zu", line_at(text, size));
-    else if (!file)
-        percycle_describe_problem(problem, "bad JSON at line %zu: %s", line_at(text, end),
-                                  json_tokener_error_desc(error));
-    else if (end + strspn(text + end, " \t\r\n") < size)
-        percycle_describe_problem(problem, "more text follows the JSON, at line %zu; a file holds one result",
-                                  line_at(text, end));
-    else
-        return file;
     json_object_put(file);
-    return NULL;
+    percycle_arena_free(&entries.arena);
+    return ok;
 }
 
 struct result *percycle_parse_result(const char *text, size_t size, struct problem *problem) {
     size_t byte_order_mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     text += byte_order_mark;
     size -= byte_order_mark;
-    struct json_object *file = starts_as_json(text, size, problem) ? parse_json(text, size, problem) : NULL;
-    if (!file)
-        return NULL;
-    struct result *result = percycle_result_new();
-    bool is_gbench = json_object_object_get(file, "benchmarks") && !json_object_object_get(file, "percycle");
-    bool ok = result && (is_gbench ? percycle_result_from_gbench(result, file, problem)
-                                   : percycle_result_from_json(result, file, problem));
-    json_object_put(file);
-    if (!result || result->arena.failed)
+    struct own_reading own = {.result = percycle_result_new()};
+    bool ok = own.result && starts_as_json(text, size, problem) && parse_either_format(text, size, &own, problem);
+    if (!own.result || own.result->arena.failed)
         ok = PROBLEM(problem, "out of memory");
     if (ok)
-        return result;
-    percycle_result_free(result);
+        return own.result;
+    percycle_result_free(own.result);
     return NULL;
 }
 

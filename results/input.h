@@ -13,11 +13,6 @@ struct result *percycle_load_result(const char *path, struct problem *problem);
 /* The same for a file's bytes, without the name. `text[size]` is a NUL. */
 struct result *percycle_parse_result(const char *text, size_t size, struct problem *problem);
 
-/* Each fills an empty result from a parsed file: percycle's own, or Google Benchmark's. */
-bool percycle_result_from_json(struct result *result, struct json_object *file, struct problem *problem);
-
-bool percycle_result_from_gbench(struct result *result, const struct json_object *file, struct problem *problem);
-
 /* Adds an array of rows, as they stand in a file, to `tree`. */
 bool percycle_rows_from_json(struct result *result, struct tree *tree, const struct json_object *rows,
                              struct problem *problem);

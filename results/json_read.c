@@ -1,7 +1,9 @@
 /* percycle's result file, into the model. Unknown keys are ignored, null is absent, and derived figures are not read.
  */
+#include "results/derived.h"
 #include "results/input.h"
 #include "results/json.h"
+#include "results/readers.h"
 
 #include <math.h>
 #include <string.h>
@@ -181,23 +183,48 @@ static struct row *place_row(struct reader *reader, struct tree *tree, const str
     return row;
 }
 
+static bool read_row(struct result *result, struct tree *tree, const struct json_object *object, size_t index,
+                     struct problem *problem) {
+    struct reader reader = {result, problem, false};
+    if (!json_object_is_type(object, json_type_object))
+        return PROBLEM(problem, "row %zu is not an object", index + 1);
+    struct row *row = place_row(&reader, tree, object);
+    if (!row)
+        return PROBLEM(problem, "row %zu: %s", index + 1, reader.failed ? problem->text : "out of memory");
+    if (percycle_has_figures(row) || row->error || row->skipped)
+        return PROBLEM(problem, "the ID '%s' stands twice", row->id);
+    read_fields(&reader, object, row);
+    return !reader.failed || PROBLEM(problem, "row '%s': %s", row->id, problem->text);
+}
+
 bool percycle_rows_from_json(struct result *result, struct tree *tree, const struct json_object *rows,
                              struct problem *problem) {
-    struct reader reader = {result, problem, false};
-    for (size_t i = 0; i < percycle_json_length(rows); i++) {
-        const struct json_object *object = json_object_array_get_idx(rows, i);
-        if (!json_object_is_type(object, json_type_object))
-            return PROBLEM(problem, "row %zu is not an object", i + 1);
-        struct row *row = place_row(&reader, tree, object);
-        if (!row)
-            return PROBLEM(problem, "row %zu: %s", i + 1, reader.failed ? problem->text : "out of memory");
-        if (row->calls.known || !isnan(row->cycles_per_call) || !isnan(row->ns_per_call) || row->error || row->skipped)
-            return PROBLEM(problem, "the ID '%s' stands twice", row->id);
-        read_fields(&reader, object, row);
-        if (reader.failed)
-            return PROBLEM(problem, "row '%s': %s", row->id, problem->text);
-    }
+    for (size_t i = 0; i < percycle_json_length(rows); i++)
+        if (!read_row(result, tree, json_object_array_get_idx(rows, i), i, problem))
+            return false;
     return true;
+}
+
+void percycle_read_own_row(void *state, const struct json_object *row, size_t index) {
+    struct own_reading *reading = state;
+    if (!reading->has_failed)
+        reading->has_failed = !read_row(reading->result, &reading->result->rows, row, index, &reading->fault);
+}
+
+static bool read_thread(struct result *result, const struct json_object *thread, size_t index,
+                        struct problem *problem) {
+    const char *name = percycle_json_text(thread, "name");
+    const struct json_object *rows = percycle_json_member(thread, "rows", json_type_array);
+    if (!name || !rows)
+        return PROBLEM(problem, "thread %zu needs a 'name' and 'rows'", index + 1);
+    struct tree *tree = percycle_result_add_thread(result, name);
+    return tree && percycle_rows_from_json(result, tree, rows, problem);
+}
+
+void percycle_read_own_thread(void *state, const struct json_object *thread, size_t index) {
+    struct own_reading *reading = state;
+    if (!reading->has_failed)
+        reading->has_failed = !read_thread(reading->result, thread, index, &reading->fault);
 }
 
 static bool check_version(const struct json_object *file, struct problem *problem) {
@@ -215,7 +242,8 @@ static bool check_version(const struct json_object *file, struct problem *proble
     return true;
 }
 
-bool percycle_result_from_json(struct result *result, struct json_object *file, struct problem *problem) {
+bool percycle_read_own_rest(struct own_reading *reading, const struct json_object *file, struct problem *problem) {
+    struct result *result = reading->result;
     if (!check_version(file, problem))
         return false;
     struct reader reader = {result, problem, false};
@@ -231,19 +259,8 @@ bool percycle_result_from_json(struct result *result, struct json_object *file, 
     result->partial = percycle_json_flag(file, "partial");
     read_notes(&reader, file, &result->notes);
     read_figures(&reader, file, "dropped", 0, &result->dropped);
-    const struct json_object *rows = percycle_json_member(file, "rows", json_type_array);
-    const struct json_object *threads = read_member(&reader, file, "threads", json_type_array);
-    if (!rows)
+    read_member(&reader, file, "threads", json_type_array);
+    if (!percycle_json_member(file, "rows", json_type_array))
         refuse(&reader, "rows", "there, as an array");
-    bool ok = !reader.failed && percycle_rows_from_json(result, &result->rows, rows, problem);
-    for (size_t i = 0; ok && i < percycle_json_length(threads); i++) {
-        const struct json_object *thread = json_object_array_get_idx(threads, i);
-        const char *name = percycle_json_text(thread, "name");
-        rows = percycle_json_member(thread, "rows", json_type_array);
-        if (!name || !rows)
-            return PROBLEM(problem, "thread %zu needs a 'name' and 'rows'", i + 1);
-        struct tree *tree = percycle_result_add_thread(result, name);
-        ok = tree && percycle_rows_from_json(result, tree, rows, problem);
-    }
-    return ok;
+    return !reader.failed && (!reading->has_failed || PROBLEM(problem, "%s", reading->fault.text));
 }

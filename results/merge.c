@@ -37,10 +37,6 @@ static void add_notes(struct result *result, struct texts *notes, const struct t
         percycle_add_note(result, notes, "%s", more->items[i]);
 }
 
-static bool has_figures(const struct row *row) {
-    return row->calls.known || !isnan(row->cycles_per_call) || !isnan(row->ns_per_call);
-}
-
 static void copy_figures(struct row *into, const struct row *from) {
     into->clock = from->clock;
     into->calls = from->calls;
@@ -84,10 +80,7 @@ static void combine_figures(struct result *result, struct row *into, const struc
 
     into->cycles_per_call = weighted_mean(into->cycles_per_call, calls, from->cycles_per_call, more_calls);
     into->ns_per_call = weighted_mean(into->ns_per_call, calls, from->ns_per_call, more_calls);
-    if (by_median && !isnan(into->cycles_per_call) && into->cycle_samples.count > 0)
-        into->cycles_per_call = percycle_median(into->cycle_samples.items, into->cycle_samples.count);
-    if (by_median)
-        into->ns_per_call = percycle_median(into->ns_samples.items, into->ns_samples.count);
+    into->awaits_medians = by_median;
 
     into->cycles += from->cycles;
     into->min_cycles = isnan(into->min_cycles + from->min_cycles) ? NAN : fmin(into->min_cycles, from->min_cycles);
@@ -115,7 +108,8 @@ static const char *first_in_order(struct result *result, const char *held, const
 
 /* A case that found no device cannot know that it is a GPU row, so a row with figures has the last word. */
 static void merge_kinds(struct result *result, struct row *into, const struct row *from) {
-    if (from->kind != ROW_REGION && (has_figures(from) || (!has_figures(into) && into->kind != ROW_GPU)))
+    if (from->kind != ROW_REGION &&
+        (percycle_has_figures(from) || (!percycle_has_figures(into) && into->kind != ROW_GPU)))
         into->kind = from->kind;
     into->is_tracked |= from->is_tracked;
     if (!into->device) {
@@ -127,7 +121,7 @@ static void merge_kinds(struct result *result, struct row *into, const struct ro
 }
 
 static bool can_add_up(const struct row *a, const struct row *b) {
-    return !has_figures(a) || !has_figures(b) ||
+    return !percycle_has_figures(a) || !percycle_has_figures(b) ||
            ((a->kind == ROW_GPU) == (b->kind == ROW_GPU) && a->is_tracked == b->is_tracked);
 }
 
@@ -145,7 +139,7 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
                                     percycle_arena_text(arena, "%s", param->text), param->is_number});
     }
     /* A row that has a figure but no samples, such as a file's aggregate, is one sample when it meets another. */
-    bool meets_another = has_figures(into) && has_figures(from) && !percycle_holds_means(into);
+    bool meets_another = percycle_has_figures(into) && percycle_has_figures(from) && !percycle_holds_means(into);
     if (meets_another && into->ns_samples.count == 0 && !isnan(into->ns_per_call))
         ARENA_APPEND(arena, into->ns_samples, into->ns_per_call);
     if (meets_another && from->ns_samples.count == 0 && !isnan(from->ns_per_call))
@@ -154,15 +148,16 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
     add_samples(result, &into->cycle_samples, &from->cycle_samples);
     add_samples(result, &into->ns_samples, &from->ns_samples);
     add_samples(result, &into->quiet_samples, &from->quiet_samples);
-    if (!has_figures(into))
+    if (!percycle_has_figures(into))
         copy_figures(into, from);
-    else if (has_figures(from))
+    else if (percycle_has_figures(from))
         combine_figures(result, into, from);
     add_figures(result, &into->events, &from->events);
     add_figures(result, &into->metrics, &from->metrics);
     add_notes(result, &into->notes, &from->notes);
     into->error = first_in_order(result, into->error, from->error);
-    into->skipped = has_figures(into) || into->error ? NULL : first_in_order(result, into->skipped, from->skipped);
+    into->skipped =
+        percycle_has_figures(into) || into->error ? NULL : first_in_order(result, into->skipped, from->skipped);
 }
 
 void percycle_merge_children(struct result *result, struct tree *tree, struct row *into, const struct row *from) {
@@ -205,4 +200,14 @@ void percycle_merge_result(struct result *into, const struct result *from, const
         percycle_count_dropped(into, from->dropped.items[i].name, from->dropped.items[i].value);
     into->partial |= from->partial;
     into->arena.failed |= from->arena.failed;
+}
+
+void percycle_finish_merging(struct result *result) {
+    FOR_EACH_ROW (row, &result->rows) {
+        if (row->awaits_medians && !isnan(row->cycles_per_call) && row->cycle_samples.count > 0)
+            row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
+        if (row->awaits_medians)
+            row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
+        row->awaits_medians = false;
+    }
 }

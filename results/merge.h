@@ -5,7 +5,7 @@
 #include "results/result.h"
 
 /* Adds the figures of `from`, which may belong to another result. Totals are summed and samples are pooled. The figures
- * of a region or of tracked launches stay means, and a benchmark's the median of its samples. */
+ * of a region or of tracked launches stay means, and a benchmark's await percycle_finish_merging(). */
 void percycle_merge_row(struct result *result, struct row *into, const struct row *from);
 
 /* Merges every row below `from` into the row of the same path below `into`, which is NULL for the top level. */
@@ -14,5 +14,8 @@ void percycle_merge_children(struct result *result, struct tree *tree, struct ro
 /* Merges rows and notes, and lists the threads of `from` too, their names behind `thread_prefix`. The first context is
  * kept, with a note for each of CPU, clock and compiler that differs. */
 void percycle_merge_result(struct result *into, const struct result *from, const char *thread_prefix);
+
+/* Gives each benchmark the medians of its pooled samples. Call it after the last merge: it sorts them. */
+void percycle_finish_merging(struct result *result);
 
 #endif

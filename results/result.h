@@ -100,6 +100,7 @@ struct row {
     double jitter;                /* how far the batches of a process spread, as a share of its sample */
     double memory_bytes;          /* that the case had in use */
     struct team team;
+    bool awaits_medians; /* while it is being merged */
 
     /* All that a Google Benchmark file of aggregates says of its repetitions. The count is 0 otherwise. */
     struct {

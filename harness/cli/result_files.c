@@ -71,6 +71,8 @@ static struct result *merge_files(const struct texts *paths, struct problem *pro
         percycle_merge_result(merged, next, percycle_arena_text(&merged->arena, "%s: ", paths->items[i]));
         percycle_result_free(next);
     }
+    if (merged)
+        percycle_finish_merging(merged);
     return merged;
 }
 

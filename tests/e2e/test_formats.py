@@ -156,6 +156,24 @@ class Report(Case):
         self.assert_refused([PERCYCLE, "report"], "at least one")
         self.assert_refused([PERCYCLE, "frobnicate"], "unknown command")
 
+    def test_a_file_cut_at_any_byte_is_called_cut_short(self):
+        text = '{"rows": [{"id": "a"}, {"id": "b"} ] , "x": [null], "percycle" : 1, "threads": []}'
+        for end in range(1, len(text)):
+            (self.folder / "bad.json").write_text(text[:end])
+            self.assert_refused([PERCYCLE, "report", "bad.json"], "cut short")
+
+    def test_the_first_fault_of_syntax_or_format_comes_before_a_bad_row(self):
+        for content, cause in (
+            ('{"rows": [{"id": 1},\n{"id": "b"}\n{"id": "c"}], "percycle": 1}', "line 3: array value separator"),
+            ('{"rows": [\n{"id": "a,\n"calls": 1}], "percycle": 1}', "bad JSON at line 3"),
+            ('{"rows": []\n"percycle": 1}', "line 2: object value separator"),
+            ('{"rows" [], "percycle": 1}', "line 1: object property name separator"),
+            ('{"rows": [{"id": 1}], "percycle": 2}', "newer"),
+            ('{"rows": [{"id": "a"}, null, {"id": 1}], "percycle": 1}', "row 2 is not an object"),
+        ):
+            (self.folder / "bad.json").write_text(content)
+            self.assert_refused([PERCYCLE, "report", "bad.json"], cause)
+
     def test_a_file_past_the_limit_is_refused_unread(self):
         with open(self.folder / "huge.json", "wb") as file:
             file.truncate(1 << 36)

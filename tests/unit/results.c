@@ -65,6 +65,7 @@ static struct result *merge(const char *first, const char *second) {
         percycle_merge_result(merged, part, "");
         percycle_result_free(part);
     }
+    percycle_finish_merging(merged);
     return merged;
 }
 
