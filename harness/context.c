@@ -1,6 +1,7 @@
 #include "harness/context.h"
 
 #include "counters/machine.h"
+#include "harness/rank.h"
 #include "harness/settings.h"
 #include "results/json.h"
 
@@ -28,6 +29,7 @@ static void describe_run(struct result *result) {
     percycle_context_set_text(result, "program", program_invocation_short_name);
     percycle_context_set_number(result, "pid", getpid());
     percycle_context_set_number(result, "rank", percycle_rank() < 0 ? NAN : (double)percycle_rank());
+    percycle_context_set_number(result, "rank_count", percycle_rank_count() < 0 ? NAN : (double)percycle_rank_count());
     struct utsname system;
     if (uname(&system) == 0) {
         percycle_context_set_text(result, "host", system.nodename);

@@ -2,13 +2,14 @@
 #include "results/csv_record.h"
 #include "results/derived.h"
 #include "results/formats.h"
+#include "results/ranks.h"
 
 #include <math.h>
 #include <string.h>
 
 /* The columns that not every file has. */
 struct columns {
-    bool has_gpu;
+    bool has_gpu, has_roofline, has_ranks;
     struct texts events, metrics;
 };
 
@@ -31,6 +32,29 @@ static void put_gpu_figures(struct record *record, const struct row *row) {
     percycle_csv_number(record, "queue_ns_per_call", row->queue_ns_per_call);
     percycle_csv_number(record, "gb_per_s", is_gpu ? percycle_bytes_per_ns(row) : NAN);
     percycle_csv_number(record, "gop_per_s", is_gpu ? percycle_ops_per_ns(row) : NAN);
+}
+
+static void put_roofline(struct record *record, const struct roofline *roofline) {
+    percycle_csv_number(record, "intensity", roofline->intensity);
+    percycle_csv_text(record, "bound", roofline->bound);
+    percycle_csv_number(record, "share", roofline->share);
+    percycle_csv_number(record, "bound_guessed", roofline->bound ? (double)roofline->is_guess : NAN);
+    percycle_csv_number(record, "above_ceiling", roofline->bound ? (double)roofline->is_above : NAN);
+}
+
+static void put_ranks(struct record *record, const struct row *row) {
+    struct rank_summary summary = percycle_summarise_ranks(row);
+    percycle_csv_total(record, "ranks", (struct total){row->ranks.count > 0, row->ranks.count});
+    for (int figure = 0; figure < RANK_FIGURES; figure++) {
+        for (int statistic = 0; statistic < STATISTICS; statistic++) {
+            const char *heading = !record->is_header ? NULL
+                                                     : percycle_arena_text(record->arena, "ranks_%s_%s",
+                                                                           percycle_statistic_names[statistic],
+                                                                           percycle_rank_figure_names[figure]);
+            percycle_csv_number(record, heading, summary.figures[statistic][figure]);
+        }
+    }
+    percycle_csv_number(record, "slowest_rank", summary.slowest);
 }
 
 static const char *join_notes(struct arena *arena, const struct row *row) {
@@ -73,6 +97,10 @@ static void put_record(struct record record, const struct result *result, const 
                       row->kind == ROW_GPU ? NULL : percycle_context_text(result, "clock_reason"));
     if (columns->has_gpu)
         put_gpu_figures(&record, row);
+    if (columns->has_roofline)
+        put_roofline(&record, &row->roofline);
+    if (columns->has_ranks)
+        put_ranks(&record, row);
     put_figures(&record, &columns->events, &row->events, "event");
     put_figures(&record, &columns->metrics, &row->metrics, "metric");
     percycle_csv_end(&record);
@@ -80,10 +108,13 @@ static void put_record(struct record record, const struct result *result, const 
 
 bool percycle_write_csv(FILE *stream, const struct result *result) {
     struct arena arena = {0};
-    struct columns columns = {.events = percycle_event_columns(&arena, &result->rows),
+    struct columns columns = {.has_ranks = percycle_has_ranks(&result->rows),
+                              .events = percycle_event_columns(&arena, &result->rows),
                               .metrics = percycle_metric_columns(&arena, &result->rows)};
-    FOR_EACH_ROW (row, &result->rows)
+    FOR_EACH_ROW (row, &result->rows) {
         columns.has_gpu |= row->kind == ROW_GPU;
+        columns.has_roofline |= percycle_has_roofline(row);
+    }
     put_record((struct record){stream, &arena, .is_header = true}, result, &(struct row){0}, &columns);
     FOR_EACH_ROW (row, &result->rows)
         put_record((struct record){stream, &arena, .is_header = false}, result, row, &columns);

@@ -97,13 +97,21 @@ bool percycle_has_figures(const struct row *row) {
     return row->calls.known || !isnan(row->cycles_per_call) || !isnan(row->ns_per_call);
 }
 
+bool percycle_has_roofline(const struct row *row) {
+    return row->roofline.bound || !isnan(row->roofline.intensity);
+}
+
 bool percycle_holds_means(const struct row *row) {
     return row->kind == ROW_REGION || row->is_tracked;
 }
 
-bool percycle_has_param(const struct row *row, const char *name) {
+const struct param *percycle_param_find(const struct row *row, const char *name) {
     for (size_t i = 0; i < row->params.count; i++)
         if (strcmp(row->params.items[i].name, name) == 0)
-            return true;
-    return false;
+            return &row->params.items[i];
+    return NULL;
+}
+
+bool percycle_has_param(const struct row *row, const char *name) {
+    return percycle_param_find(row, name) != NULL;
 }

@@ -37,10 +37,12 @@ const struct row *percycle_top_row(const struct row *row);
 bool percycle_stands_alone(const struct row *row);
 
 bool percycle_has_figures(const struct row *row);
+bool percycle_has_roofline(const struct row *row);
 
 /* Whether its figures are means over all its calls, as a region's are, and not medians of its samples. */
 bool percycle_holds_means(const struct row *row);
 
+const struct param *percycle_param_find(const struct row *row, const char *name);
 bool percycle_has_param(const struct row *row, const char *name);
 
 /* The share of the samples that were taken on a quiet core. */

@@ -120,6 +120,21 @@ static void read_params(struct reader *reader, const struct json_object *object,
     }
 }
 
+/* The summary beside the entries follows from them. */
+static void read_ranks(struct reader *reader, const struct json_object *object, struct row *row) {
+    const struct json_object *ranks = read_member(reader, object, "ranks", json_type_object);
+    const struct json_object *entries = read_member(reader, ranks, "each", json_type_array);
+    for (size_t i = 0; i < percycle_json_length(entries); i++) {
+        const struct json_object *each = json_object_array_get_idx(entries, i);
+        struct rank_entry entry = {read_amount(reader, each, "rank"), read_amount(reader, each, "runs"),
+                                   read_amount(reader, each, "calls"), read_amount(reader, each, "cycles_per_call"),
+                                   read_amount(reader, each, "ns_per_call")};
+        if (isnan(entry.rank) || !(entry.runs >= 1))
+            refuse(reader, "each", "a list of objects with a 'rank' and its 'runs'");
+        ARENA_APPEND(&reader->result->arena, row->ranks, entry);
+    }
+}
+
 static void read_fields(struct reader *reader, const struct json_object *object, struct row *row) {
     row->kind =
         read_choice(reader, object, "kind", percycle_kind_names, ROW_KINDS, row->depth > 1 ? ROW_REGION : ROW_BENCH);
@@ -154,6 +169,7 @@ static void read_fields(struct reader *reader, const struct json_object *object,
     read_figures(reader, object, "events", weight, &row->events);
     read_figures(reader, object, "absent_events", 0, &row->events);
     read_figures(reader, object, "metrics", weight, &row->metrics);
+    read_ranks(reader, object, row);
     read_notes(reader, object, &row->notes);
     row->error = read_text(reader, object, "error");
     row->skipped = read_text(reader, object, "skipped");

@@ -2,6 +2,7 @@
 #include "results/derived.h"
 #include "results/formats.h"
 #include "results/json.h"
+#include "results/ranks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -66,6 +67,38 @@ static void set_gpu_figures(struct json_object *object, const struct row *row) {
     percycle_json_set_number(object, "gop_per_s", percycle_ops_per_ns(row));
 }
 
+static void set_ranks(struct json_object *object, const struct row *row) {
+    struct json_object *ranks = member_object(object, "ranks");
+    struct rank_summary summary = percycle_summarise_ranks(row);
+    percycle_json_set_number(ranks, "count", (double)row->ranks.count);
+    for (int statistic = 0; statistic < STATISTICS; statistic++)
+        for (int figure = 0; figure < RANK_FIGURES; figure++)
+            percycle_json_set_number(member_object(ranks, percycle_statistic_names[statistic]),
+                                     percycle_rank_figure_names[figure], summary.figures[statistic][figure]);
+    percycle_json_set_number(ranks, "slowest", summary.slowest);
+    struct json_object *entries = percycle_json_set(ranks, "each", json_object_new_array());
+    for (size_t i = 0; i < row->ranks.count; i++) {
+        const struct rank_entry *entry = &row->ranks.items[i];
+        struct json_object *each = percycle_json_append(entries, json_object_new_object());
+        percycle_json_set_number(each, "rank", entry->rank);
+        percycle_json_set_number(each, "runs", entry->runs);
+        percycle_json_set_number(each, "calls", entry->calls);
+        percycle_json_set_number(each, "cycles_per_call", entry->cycles_per_call);
+        percycle_json_set_number(each, "ns_per_call", entry->ns_per_call);
+    }
+}
+
+static void set_roofline(struct json_object *object, const struct roofline *roofline) {
+    struct json_object *member = member_object(object, "roofline");
+    percycle_json_set_number(member, "intensity", roofline->intensity);
+    if (!roofline->bound)
+        return;
+    percycle_json_set_text(member, "bound", roofline->bound);
+    percycle_json_set_number(member, "share", roofline->share);
+    percycle_json_set_flag(member, "guessed", roofline->is_guess);
+    percycle_json_set_flag(member, "above_ceiling", roofline->is_above);
+}
+
 struct json_object *percycle_row_to_json(const struct row *row) {
     struct json_object *object = json_object_new_object();
     percycle_json_set_text(object, "id", row->id);
@@ -99,6 +132,10 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     percycle_json_set_number(object, "ipc", percycle_ipc(row));
     if (!isnan(row->team.threads))
         set_team(object, row);
+    if (percycle_has_roofline(row))
+        set_roofline(object, &row->roofline);
+    if (row->ranks.count > 0)
+        set_ranks(object, row);
     if (row->cycle_samples.count || row->ns_samples.count) {
         set_samples(member_object(object, "samples"), "cycles", &row->cycle_samples);
         set_samples(member_object(object, "samples"), "ns", &row->ns_samples);

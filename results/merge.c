@@ -2,6 +2,8 @@
 
 #include "results/derived.h"
 #include "results/json.h"
+#include "results/parts.h"
+#include "results/ranks.h"
 #include "results/statistics.h"
 
 #include <math.h>
@@ -152,6 +154,8 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
         copy_figures(into, from);
     else if (percycle_has_figures(from))
         combine_figures(result, into, from);
+    for (size_t i = 0; i < from->ranks.count; i++)
+        ARENA_APPEND(arena, into->ranks, from->ranks.items[i]);
     add_figures(result, &into->events, &from->events);
     add_figures(result, &into->metrics, &from->metrics);
     add_notes(result, &into->notes, &from->notes);
@@ -170,19 +174,32 @@ void percycle_merge_children(struct result *result, struct tree *tree, struct ro
     }
 }
 
+static bool note_difference(struct result *into, const struct result *from, const char *key) {
+    const char *held = percycle_context_text(into, key), *other = percycle_context_text(from, key);
+    bool differs = held && other && strcmp(held, other) != 0;
+    if (differs)
+        percycle_add_note(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", key, held, other);
+    return differs;
+}
+
+static bool names_parts(const char *key) {
+    static const char *const keys[] = {"parts", "shard", "shard_count", "rank", "rank_count"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (strcmp(key, keys[i]) == 0)
+            return true;
+    return false;
+}
+
 static void merge_context(struct result *into, const struct result *from) {
-    static const char *const compared[] = {"cpu", "clock", "compiler"};
-    for (size_t i = 0; i < sizeof compared / sizeof *compared; i++) {
-        const char *held = percycle_context_text(into, compared[i]), *other = percycle_context_text(from, compared[i]);
-        if (held && other && strcmp(held, other) != 0)
-            percycle_add_note(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", compared[i], held,
-                              other);
-    }
-    if (json_object_object_length(into->context) > 0)
-        return;
+    if (note_difference(into, from, "cpu"))
+        percycle_json_set_flag(into->context, "mixed_cpus", true);
+    note_difference(into, from, "clock");
+    note_difference(into, from, "compiler");
     json_object_object_foreach(from->context, key, value) {
-        percycle_json_set(into->context, key, json_object_get(value));
+        if (!json_object_object_get(into->context, key) && !names_parts(key))
+            percycle_json_set(into->context, key, json_object_get(value));
     }
+    percycle_merge_parts(into, from);
 }
 
 void percycle_merge_result(struct result *into, const struct result *from, const char *thread_prefix) {
@@ -209,5 +226,8 @@ void percycle_finish_merging(struct result *result) {
         if (row->awaits_medians)
             row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
         row->awaits_medians = false;
+        percycle_fold_ranks(row);
     }
+    if (percycle_has_shards(result))
+        percycle_sort_rows(result);
 }

@@ -11,11 +11,13 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
 /* Merges every row below `from` into the row of the same path below `into`, which is NULL for the top level. */
 void percycle_merge_children(struct result *result, struct tree *tree, struct row *into, const struct row *from);
 
-/* Merges rows and notes, and lists the threads of `from` too, their names behind `thread_prefix`. The first context is
- * kept, with a note for each of CPU, clock and compiler that differs. */
+/* Merges rows and notes, and lists the threads of `from` too, their names behind `thread_prefix`. The context keeps
+ * each key's first value, with a note for each of CPU, clock and compiler that differs, and lists the shards and ranks.
+ */
 void percycle_merge_result(struct result *into, const struct result *from, const char *thread_prefix);
 
-/* Gives each benchmark the medians of its pooled samples. Call it after the last merge: it sorts them. */
+/* Call it after the last merge: it does all the sorting. Benchmarks get the medians of their pooled samples, a rank's
+ * runs become one entry, and rows that were scattered over shards are put in order. */
 void percycle_finish_merging(struct result *result);
 
 #endif

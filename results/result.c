@@ -83,6 +83,7 @@ struct row percycle_blank_row(void) {
         .jitter = NAN,
         .memory_bytes = NAN,
         .team = {NAN, NAN, NAN, NAN},
+        .roofline = {.intensity = NAN, .share = NAN},
     };
 }
 
@@ -124,6 +125,27 @@ struct row *percycle_row_after(const struct row *row) {
     return row ? row->next_sibling : NULL;
 }
 
+static int compare_rows(const void *left, const void *right) {
+    return strverscmp((*(struct row *const *)left)->id, (*(struct row *const *)right)->id);
+}
+
+void percycle_sort_rows(struct result *result) {
+    struct row *root = &result->rows.root;
+    struct {
+        struct row **items;
+        size_t count;
+    } rows = {0};
+    FOR_EACH_CHILD (row, root)
+        ARENA_APPEND(&result->arena, rows, row);
+    if (rows.count == 0 || result->arena.failed)
+        return;
+    qsort(rows.items, rows.count, sizeof(struct row *), compare_rows);
+    for (size_t i = 0; i < rows.count; i++)
+        rows.items[i]->next_sibling = i + 1 < rows.count ? rows.items[i + 1] : NULL;
+    root->first_child = rows.items[0];
+    root->last_child = rows.items[rows.count - 1];
+}
+
 void percycle_add_note(struct result *result, struct texts *notes, const char *format, ...) {
     struct arena scratch = {0};
     va_list arguments;
@@ -136,6 +158,14 @@ void percycle_add_note(struct result *result, struct texts *notes, const char *f
     if (is_new)
         ARENA_APPEND(&result->arena, *notes, percycle_arena_text(&result->arena, "%s", note));
     result->arena.failed |= !percycle_arena_free(&scratch);
+}
+
+void percycle_drop_notes(struct texts *notes, bool (*is_stale)(const char *note)) {
+    size_t kept = 0;
+    for (size_t i = 0; i < notes->count; i++)
+        if (!is_stale(notes->items[i]))
+            notes->items[kept++] = notes->items[i];
+    notes->count = kept;
 }
 
 const char *percycle_join_notes(struct arena *arena, const struct texts *notes) {

@@ -67,6 +67,20 @@ struct team {
     double core_cycles; /* of a step, summed over the threads */
 };
 
+/* What one rank of a parallel job measured for a row, over all its runs. */
+struct rank_entry {
+    double rank, runs, calls, cycles_per_call, ns_per_call;
+};
+
+/* Where a row stands under the machine's ceilings. It is worked out for a report, and never read from a file. */
+struct roofline {
+    double intensity;  /* ops per byte */
+    const char *bound; /* "compute", or a level of memory */
+    double share;      /* of that ceiling */
+    bool is_guess;     /* what the row records allows another bound */
+    bool is_above;     /* no honest row can be this fast */
+};
+
 struct row {
     const char *id, *name;
     struct row *parent, *first_child, *last_child, *next_sibling;
@@ -81,6 +95,11 @@ struct row {
     struct figures events, metrics;
     struct texts notes;
     const char *error, *skipped;
+    struct roofline roofline;
+    struct {
+        struct rank_entry *items;
+        size_t count;
+    } ranks; /* only once results have been merged */
 
     /* GPU rows, which are top-level. `ns_per_call` is device time. Cycles are that time at the device's rated clock
      * (ROW_CLOCK_GPU_NOMINAL), or absent (ROW_CLOCK_NONE). The row is one of two things:
@@ -151,9 +170,14 @@ struct row percycle_blank_row(void);
 struct row *percycle_row_find(const struct tree *tree, const char *id);
 struct row *percycle_row_after(const struct row *row);
 
+/* Orders the top-level rows by ID, with numbers in order of size. */
+void percycle_sort_rows(struct result *result);
+
 /* Adds a note, unless it is there already. */
 void percycle_add_note(struct result *result, struct texts *notes, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+void percycle_drop_notes(struct texts *notes, bool (*is_stale)(const char *note));
 
 /* The notes as one text, with semicolons between them. */
 const char *percycle_join_notes(struct arena *arena, const struct texts *notes);

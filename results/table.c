@@ -1,6 +1,7 @@
 /* Which columns and remarks a result's table has. sheet.c draws it. */
 #include "results/derived.h"
 #include "results/formats.h"
+#include "results/ranks.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -27,6 +28,13 @@ enum column {
     TEAM_BYTES,
     TEAM_OPS,
     IPC,
+    INTENSITY,
+    BOUND,
+    SHARE_OF_CEILING,
+    RANKS,
+    FIRST_RANK_NS,
+    FIRST_RANK_TOTAL = FIRST_RANK_NS + STATISTICS,
+    SLOWEST_RANK = FIRST_RANK_TOTAL + STATISTICS,
     FIXED_COLUMNS
 };
 
@@ -55,12 +63,24 @@ static const char *const headings[FIXED_COLUMNS] = {
     "Team GB/s",
     "Team Gop/s",
     "IPC",
+    [INTENSITY] = "Ops/byte",
+    "Bound",
+    "%Ceiling",
+    [RANKS] = "Ranks",
+    "Min ns/call",
+    "Mean ns/call",
+    "Max ns/call",
+    "Min ms",
+    "Mean ms",
+    "Max ms",
+    "Slowest rank",
 };
 
 struct layout {
     struct sheet sheet;
     struct texts events, metrics;
     double tree_cycles;
+    bool has_ranks;
 };
 
 static void add_name(struct arena *arena, struct texts *names, const char *name) {
@@ -141,6 +161,25 @@ static void fill_gpu_cells(struct arena *arena, const char **cells, const struct
     fill_cycles(arena, &cells[NOMINAL_CYCLES], &cells[FIRST_NOMINAL_RATE], row);
 }
 
+static void fill_roofline(struct arena *arena, const char **cells, const struct roofline *roofline) {
+    cells[INTENSITY] = percycle_number_cell(arena, roofline->intensity);
+    cells[BOUND] = roofline->is_guess ? percycle_arena_text(arena, "%s?", roofline->bound) : roofline->bound;
+    cells[SHARE_OF_CEILING] = percent_cell(arena, roofline->share);
+}
+
+static void fill_ranks(struct arena *arena, const char **cells, const struct row *row) {
+    struct rank_summary summary = percycle_summarise_ranks(row);
+    cells[RANKS] = percycle_arena_text(arena, "%zu", row->ranks.count);
+    for (int statistic = 0; statistic < STATISTICS; statistic++) {
+        const double *figures = summary.figures[statistic];
+        if (isnan(figures[RANK_NS]))
+            cells[FIRST_RANK_NS + statistic] = percycle_number_cell(arena, figures[RANK_NS_PER_CALL]);
+        else
+            cells[FIRST_RANK_TOTAL + statistic] = percycle_number_cell(arena, figures[RANK_NS] / 1e6);
+    }
+    cells[SLOWEST_RANK] = isnan(summary.slowest) ? NULL : percycle_arena_text(arena, "%.0f", summary.slowest);
+}
+
 static void fill_cells(const struct layout *layout, const char **cells, const struct row *row) {
     struct arena *arena = &layout->sheet.page->arena;
     cells[CALLS] = calls_cell(arena, row->calls);
@@ -157,6 +196,9 @@ static void fill_cells(const struct layout *layout, const char **cells, const st
     cells[TEAM_BYTES] = rate_cell(arena, percycle_team_rate(row, WORK_READ) + percycle_team_rate(row, WORK_WRITTEN));
     cells[TEAM_OPS] = rate_cell(arena, percycle_team_rate(row, WORK_OPS));
     cells[IPC] = percycle_number_cell(arena, percycle_ipc(row));
+    fill_roofline(arena, cells, &row->roofline);
+    if (layout->has_ranks && row->ranks.count > 0)
+        fill_ranks(arena, cells, row);
     fill_figures(arena, cells + FIXED_COLUMNS, &layout->events, &row->events);
     fill_figures(arena, cells + FIXED_COLUMNS + layout->events.count, &layout->metrics, &row->metrics);
 }
@@ -173,7 +215,7 @@ static void add_row(struct layout *layout, const struct result *result, const st
         line->tone = row->error ? TONE_BAD : TONE_FAINT;
     } else {
         fill_cells(layout, line->cells, row);
-        line->tone = percycle_is_disturbed(row) ? TONE_DOUBTFUL : TONE_NORMAL;
+        line->tone = row->roofline.is_above ? TONE_BAD : percycle_is_disturbed(row) ? TONE_DOUBTFUL : TONE_NORMAL;
     }
     for (size_t i = 0; i < row->notes.count; i++)
         percycle_sheet_add_footnote(&layout->sheet, line, row->notes.items[i]);
@@ -203,6 +245,7 @@ static void draw_sheet(struct page *page, const struct result *result, const str
         .sheet = {.page = page, .title = title},
         .events = percycle_event_columns(&page->arena, tree),
         .metrics = percycle_metric_columns(&page->arena, tree),
+        .has_ranks = percycle_has_ranks(tree),
     };
     FOR_EACH_CHILD (row, &tree->root)
         layout.tree_cycles += row->kind == ROW_REGION && row->cycles > 0 ? row->cycles : 0;
@@ -239,6 +282,10 @@ static void draw_tree(struct page *page, const struct result *result, const stru
 
 static void draw_trees(struct page *page, const struct result *result) {
     size_t threads = result->threads.count;
+    if (percycle_has_ranks(&result->rows)) { /* a job may have thousands of threads */
+        draw_tree(page, result, &result->rows, "All ranks");
+        return;
+    }
     if (threads < 2) {
         const char *name = threads ? result->threads.items[0]->name : "main";
         draw_tree(page, result, &result->rows,
@@ -275,17 +322,27 @@ static void draw_clocks(struct page *page, const struct result *result) {
                                           ghz > 0 ? percycle_arena_text(arena, ", %.2f GHz", ghz) : ""));
 }
 
+static void explain_columns(struct page *page, const struct result *result) {
+    bool has_team = false, has_guess = false;
+    FOR_EACH_ROW (row, &result->rows) {
+        has_team |= !isnan(row->team.threads);
+        has_guess |= row->roofline.is_guess;
+    }
+    if (has_team)
+        percycle_page_say(page, TONE_NORMAL,
+                          "The Team columns are for all threads together. Rates per cycle are "
+                          "per thread: work over the summed core cycles.");
+    if (has_guess)
+        percycle_page_say(page, TONE_NORMAL, "A bound with ? is a guess: the row's data may lie in another level.");
+    if (percycle_has_ranks(&result->rows))
+        percycle_page_say(page, TONE_NORMAL,
+                          "Min, Mean and Max are over the ranks that have the row; in ms, they are of a rank's total.");
+}
+
 static void draw_closing_lines(struct page *page, const struct result *result) {
     struct arena *arena = &page->arena;
     percycle_page_draw_footnotes(page);
-    FOR_EACH_CHILD (row, &result->rows.root) {
-        if (!isnan(row->team.threads)) {
-            percycle_page_say(page, TONE_NORMAL,
-                              "The Team columns are for all threads together. Rates per cycle are "
-                              "per thread: work over the summed core cycles.");
-            break;
-        }
-    }
+    explain_columns(page, result);
     if (result->partial)
         percycle_page_say(page, TONE_BAD, "This result is partial: the run was interrupted.");
     for (size_t i = 0; i < result->notes.count; i++)

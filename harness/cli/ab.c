@@ -16,6 +16,13 @@ static void describe(const struct venue *venue, const struct build *build, const
         percycle_describe_counting(result);
 }
 
+static bool has_cases(const struct build *build) {
+    for (size_t i = 0; i < build->count; i++)
+        if (build->items[i].cases.count > 0)
+            return true;
+    return false;
+}
+
 static int run(struct gate *gate, struct run_options *options, const struct texts *paths, struct problem *problem) {
     bool counts = gate->comparison.metric == METRIC_INSTRUCTIONS;
     struct build builds[SIDES] = {{0}, {0}};
@@ -25,13 +32,18 @@ static int run(struct gate *gate, struct run_options *options, const struct text
     ok = ok && (paths->count == SIDES || PROBLEM(problem, "name two bench binaries or two build folders: OLD NEW"));
     ok = ok && (!counts || percycle_can_count(options, problem)) &&
          percycle_open_builds(options, paths->items, builds, problem) && percycle_venue_open(&venue, options, problem);
-    if (ok) {
+    bool has_work = ok && (has_cases(&builds[OLD]) || has_cases(&builds[NEW]));
+    if (ok && !has_work)
+        percycle_say_shard_is_empty(NAME, options->shard);
+    if (has_work) {
         percycle_catch_interrupts();
         percycle_hold_contest(&venue, builds, results, &gate->comparison);
         for (int side = OLD; side <= NEW; side++)
             describe(&venue, &builds[side], paths->items[side], results[side], counts);
     }
-    int status = ok ? percycle_gate_finish(gate, results[OLD], results[NEW]) : percycle_refuse(NAME, problem);
+    int status = has_work ? percycle_gate_finish(gate, results[OLD], results[NEW])
+                 : ok     ? STATUS_FINE
+                          : percycle_refuse(NAME, problem);
     percycle_venue_close(&venue);
     percycle_result_free(results[OLD]);
     percycle_result_free(results[NEW]);

@@ -2,35 +2,82 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/result_files.h"
 #include "harness/run/delivery.h"
+#include "results/input.h"
+#include "results/json.h"
+#include "results/parts.h"
+#include "results/peaks.h"
+#include "results/roofline.h"
 
 #define NAME "percycle report"
 
-static int report(const struct texts *paths, const struct delivery *delivery) {
+struct request {
+    struct texts paths;
+    const char *peaks_path;
+    struct delivery delivery;
+    bool is_strict;
+};
+
+static bool borrow_peaks(struct result *result, const char *path, struct problem *problem) {
+    struct result *peaks = percycle_load_result(path, problem);
+    bool ok =
+        peaks &&
+        (percycle_json_member(peaks->context, "peaks", json_type_object) ||
+         PROBLEM(problem, "%s: it holds no peaks; `percycle machine --peaks --out FILE.json` measures them", path));
+    if (ok)
+        percycle_copy_peaks(result, peaks);
+    percycle_result_free(peaks);
+    return ok || PROBLEM(problem, "--peaks: %s", problem->text);
+}
+
+/* Whether every shard and rank is there once. A gap must be seen even where no table is. */
+static bool check_coverage(const struct result *result, bool is_shown) {
+    bool is_whole = true;
+    for (size_t i = 0; i < result->notes.count; i++) {
+        if (!percycle_is_coverage_note(result->notes.items[i]))
+            continue;
+        is_whole = false;
+        if (!is_shown)
+            percycle_say(NAME, "%s", result->notes.items[i]);
+    }
+    return is_whole;
+}
+
+static int report(const struct request *request) {
     struct problem problem;
-    struct result *merged = percycle_load_results(paths, &problem);
-    if (!merged)
+    struct result *merged = percycle_load_results(&request->paths, &problem);
+    if (!merged || (request->peaks_path && !borrow_peaks(merged, request->peaks_path, &problem))) {
+        percycle_result_free(merged);
         return percycle_refuse(NAME, &problem);
-    bool is_delivered = percycle_deliver(delivery, merged, delivery->has_format || !delivery->paths.count, NAME);
-    int status = percycle_status_of_result(merged, is_delivered);
+    }
+    percycle_draw_roofline(merged);
+    const struct delivery *delivery = &request->delivery;
+    bool prints = delivery->has_format || !delivery->paths.count;
+    int status = percycle_status_of_result(merged, percycle_deliver(delivery, merged, prints, NAME));
+    bool is_whole = check_coverage(merged, prints && delivery->format == FORMAT_TABLE);
     percycle_result_free(merged);
-    return status;
+    return request->is_strict && !is_whole ? STATUS_FAILED : status;
 }
 
 int percycle_report_command(int argc, char **argv) {
     struct arena arena = {0};
-    struct texts paths = {0};
-    struct delivery delivery = {&percycle_result_type, .arena = &arena};
+    struct request request = {.delivery = {&percycle_result_type, .arena = &arena}};
     const struct flag flags[] = {
-        {"format", "NAME", "The format of stdout: table, md, csv, json or gbench", percycle_take_format, &delivery},
+        {"format", "NAME", "The format of stdout: table, md, csv, json or gbench", percycle_take_format,
+         &request.delivery},
         {"out", "FILE", "Write to FILE, in the format of its extension, and not to stdout", percycle_take_out,
-         &delivery},
+         &request.delivery},
+        {"peaks", "FILE", "Set each row against the ceilings of `percycle machine --peaks`", percycle_take_text,
+         &request.peaks_path},
+        {"strict", NULL, "Exit with 3 if a shard or a rank is missing, or is there twice", percycle_take_switch,
+         &request.is_strict},
         {0},
     };
-    struct command command = {NAME, "FILE.json|FOLDER... [flags]",
-                              "Merges result files: totals of the same row are summed, and its samples pooled.", flags,
-                              &paths};
+    struct command command = {
+        NAME, "FILE.json|FOLDER... [flags]",
+        "Merges result files, such as shards or ranks: totals of the same row are summed, and its samples pooled.",
+        flags, &request.paths};
     int status = percycle_parse_flags(&command, &arena, argc, argv);
-    status = status == STATUS_GO_ON ? report(&paths, &delivery) : status;
+    status = status == STATUS_GO_ON ? report(&request) : status;
     percycle_arena_free(&arena);
     return status;
 }

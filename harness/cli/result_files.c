@@ -2,6 +2,10 @@
 
 #include "results/input.h"
 #include "results/merge.h"
+#include "results/parts.h"
+#include "results/peaks.h"
+#include "results/ranks.h"
+#include "results/roofline.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -57,23 +61,76 @@ static void note_namesakes(struct result *merged, const struct result *next, str
     }
 }
 
-static struct result *merge_files(const struct texts *paths, struct problem *problem) {
-    struct result *merged = percycle_result_new();
-    struct texts programs = {0};
-    percycle_describe_problem(problem, "out of memory");
-    for (size_t i = 0; merged && i < paths->count; i++) {
-        struct result *next = percycle_load_result(paths->items[i], problem);
-        if (!next) {
-            percycle_result_free(merged);
-            return NULL;
-        }
-        note_namesakes(merged, next, &programs);
-        percycle_merge_result(merged, next, percycle_arena_text(&merged->arena, "%s: ", paths->items[i]));
-        percycle_result_free(next);
+struct gathering {
+    struct result *merged; /* the first file as it is, until a second comes */
+    const char *first_path;
+    size_t count;
+    struct texts programs;
+};
+
+static void merge_file(struct result *merged, struct texts *programs, struct result *next, const char *path) {
+    note_namesakes(merged, next, programs);
+    percycle_enter_own_rank(next);
+    percycle_merge_result(merged, next, percycle_arena_text(&merged->arena, "%s: ", path));
+    percycle_result_free(next);
+}
+
+/* Takes over `next`. */
+static bool gather(struct gathering *gathering, struct result *next, const char *path, struct problem *problem) {
+    if (gathering->count++ == 0) {
+        gathering->merged = next;
+        gathering->first_path = path;
+        return true;
     }
-    if (merged)
+    if (gathering->count == 2) {
+        struct result *merged = percycle_result_new();
+        if (!merged) {
+            percycle_result_free(next);
+            return PROBLEM(problem, "out of memory");
+        }
+        merge_file(merged, &gathering->programs, gathering->merged, gathering->first_path);
+        gathering->merged = merged;
+    }
+    merge_file(gathering->merged, &gathering->programs, next, path);
+    return true;
+}
+
+/* Peaks files lend their ceilings to the other files. Their own rows count only when there are no others. */
+static struct result *choose_rows(struct gathering *rows, struct gathering *peaks) {
+    if (rows->count == 0)
+        return peaks->merged;
+    if (peaks->count > 0)
+        percycle_copy_peaks(rows->merged, peaks->merged);
+    if (peaks->count > 1)
+        percycle_add_note(rows->merged, &rows->merged->notes,
+                          "several files hold peaks; the first is %s, whose peaks count unless --peaks names others",
+                          peaks->first_path);
+    percycle_result_free(peaks->merged);
+    return rows->merged;
+}
+
+static struct result *merge_files(const struct texts *paths, struct problem *problem) {
+    struct gathering rows = {0}, peaks = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        struct result *next = percycle_load_result(paths->items[i], problem);
+        if (next)
+            percycle_erase_roofline(next);
+        ok = next && gather(percycle_is_peaks_file(next) ? &peaks : &rows, next, paths->items[i], problem);
+    }
+    struct result *merged = choose_rows(&rows, &peaks);
+    if (!ok || !merged) {
+        percycle_result_free(merged);
+        return NULL;
+    }
+    if (paths->count > 1)
         percycle_finish_merging(merged);
+    percycle_note_coverage(merged);
     return merged;
+}
+
+static int compare_paths(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
 struct result *percycle_load_results(const struct texts *arguments, struct problem *problem) {
@@ -83,9 +140,10 @@ struct result *percycle_load_results(const struct texts *arguments, struct probl
     for (size_t i = 0; ok && i < arguments->count; i++)
         ok = expand(&arena, arguments->items[i], &paths, problem);
     ok = ok && (!arena.failed || PROBLEM(problem, "out of memory"));
-    struct result *result = !ok                ? NULL
-                            : paths.count == 1 ? percycle_load_result(paths.items[0], problem)
-                                               : merge_files(&paths, problem);
+    /* So that the order of the arguments changes nothing, not even a rounding. */
+    if (paths.count > 1)
+        qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+    struct result *result = ok ? merge_files(&paths, problem) : NULL;
     percycle_arena_free(&arena);
     return result;
 }

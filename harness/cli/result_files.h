@@ -6,7 +6,8 @@
 #include "results/result.h"
 
 /* Merges them into one result, or is NULL. An argument is a file, a folder of .json files, or a list of those joined by
- * commas. */
+ * commas. Notes name the shards and ranks that are missing. A file of `machine --peaks` among others gives only its
+ * peaks. */
 struct result *percycle_load_results(const struct texts *arguments, struct problem *problem);
 
 #endif

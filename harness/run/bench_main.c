@@ -1,5 +1,6 @@
 /* A bench binary's command line. The same binary is the driver and, with a flag that only drivers pass, a worker. */
 #include "harness/profile/setup.h"
+#include "harness/rank.h"
 #include "harness/run/delivery.h"
 #include "harness/run/driver/count.h"
 #include "harness/run/driver/interrupt.h"
@@ -22,6 +23,11 @@ struct invocation {
     bool lists, counts;
 };
 
+static bool take_out(void *delivery, const char *value, struct problem *problem) {
+    char pattern[PATH_MAX];
+    return percycle_take_out(delivery, percycle_pattern_for_rank(pattern, value), problem);
+}
+
 static int parse_arguments(struct invocation *invocation, int argc, char **argv) {
     struct run_options *options = &invocation->options;
     const struct flag flags[] = {
@@ -36,7 +42,7 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
          &invocation->counts},
         {"format", "NAME", "The format of stdout: table, md, csv, json or gbench", percycle_take_format,
          &invocation->delivery},
-        {"out", "FILE", "Also write the result to FILE, in the format of its extension", percycle_take_out,
+        {"out", "FILE", "Also write the result to FILE, in the format of its extension", take_out,
          &invocation->delivery},
         {"in-process", NULL, "Start no workers, for gdb and perf; a crash ends the run", percycle_take_switch,
          &options->in_process},
@@ -106,13 +112,27 @@ static void measure(struct invocation *invocation, struct venue *venue, struct r
     }
 }
 
+/* Its file is written all the same, so that `report` can tell an empty shard from a missing one. */
+static void describe_empty_shard(struct invocation *invocation, struct venue *venue, struct result *result) {
+    percycle_say_shard_is_empty(invocation->name, invocation->options.shard);
+    percycle_venue_describe(venue, NULL, result);
+    if (invocation->counts)
+        percycle_describe_counting(result);
+}
+
 static int run_cases(struct invocation *invocation) {
     struct problem problem = {"out of memory"};
     struct venue venue = {0};
     struct result *result = percycle_result_new();
     int status;
     if (result && percycle_venue_open(&venue, &invocation->options, &problem)) {
-        (invocation->counts ? count : measure)(invocation, &venue, result);
+        (invocation->cases.count == 0 ? describe_empty_shard
+         : invocation->counts         ? count
+                                      : measure)(invocation, &venue, result);
+        if (invocation->options.shard.count > 0) {
+            percycle_context_set_number(result, "shard", invocation->options.shard.index);
+            percycle_context_set_number(result, "shard_count", invocation->options.shard.count);
+        }
         status =
             percycle_status_of_result(result, percycle_deliver(&invocation->delivery, result, true, invocation->name));
     } else {
@@ -133,7 +153,7 @@ static int drive(struct invocation *invocation, int argc, char **argv) {
     if (!has_good_variables || !choose_cases(invocation, &problem))
         return percycle_refuse(invocation->name, &problem);
     const char *out = invocation->options.settings.out;
-    if (out && invocation->delivery.paths.count == 0 && !percycle_take_out(&invocation->delivery, out, &problem)) {
+    if (out && invocation->delivery.paths.count == 0 && !take_out(&invocation->delivery, out, &problem)) {
         percycle_say(invocation->name, "PERCYCLE_OUT: %s", problem.text);
         return STATUS_USAGE;
     }

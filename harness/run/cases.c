@@ -44,8 +44,11 @@ static bool add_case(struct expansion *expansion, struct bench_case each, const 
     }
     if (tfind(each.id, &expansion->ids, compare_texts))
         return PROBLEM(expansion->problem, "two cases have the ID '%s'; rename one", each.id);
-    if (percycle_filter_passes(&expansion->options->filter, each.id))
+    bool passes = percycle_filter_passes(&expansion->options->filter, each.id);
+    if (passes && percycle_shard_holds(expansion->options->shard, each.id))
         ARENA_APPEND(arena, *expansion->cases, each);
+    else if (passes)
+        expansion->options->cases_in_other_shards++;
     return (tsearch(each.id, &expansion->ids, compare_texts) && !arena->failed) ||
            PROBLEM(expansion->problem, "out of memory");
 }
@@ -117,6 +120,6 @@ bool percycle_check_choice(const struct run_options *options, const struct catal
                            options->axes.items[i].name);
     if (catalogue->count == 0)
         return PROBLEM(problem, "there are no benchmarks to run; a BENCH in a static library is not linked in");
-    return case_count > 0 ||
+    return case_count + options->cases_in_other_shards > 0 ||
            PROBLEM(problem, "--filter: '%s' matches no case; a bench binary's --list shows them", options->filter.text);
 }

@@ -19,11 +19,12 @@ struct cases {
     size_t count;
 };
 
-/* Appends the cases that pass the filter. */
+/* Appends the cases that pass the filter and are in the shard. */
 bool percycle_expand_cases(struct run_options *options, const struct catalogue *catalogue, struct cases *cases,
                            struct problem *problem);
 
-/* Whether every --axis is one that some benchmark has, and the `case_count` that the options left is not 0. */
+/* Whether every --axis is one that some benchmark has, and the filter left a case. `case_count` is this shard's, and
+ * may be 0. */
 bool percycle_check_choice(const struct run_options *options, const struct catalogue *catalogue, size_t case_count,
                            struct problem *problem);
 

@@ -4,6 +4,7 @@
 
 #include "harness/run/axes.h"
 #include "harness/run/flags.h"
+#include "harness/run/shard.h"
 #include "harness/settings.h"
 
 struct run_options {
@@ -11,6 +12,8 @@ struct run_options {
     struct settings settings;
     bool has_own_events; /* --events has replaced PERCYCLE_EVENTS */
     struct filter filter;
+    struct shard shard;
+    size_t cases_in_other_shards; /* counted as the cases are expanded */
     struct axes axes;
     struct {
         int *items;
@@ -35,6 +38,8 @@ bool percycle_take_events(void *options, const char *value, struct problem *prob
 #define PERCYCLE_CASE_FLAGS(options)                                                                              \
     {"filter", "REGEX", "Run only the cases whose ID matches", percycle_take_filter, &(options)->filter},         \
         {"axis", "NAME=LIST", "Replace an axis's values: n=100,4Ki or n=64..1Mi", percycle_take_axis, (options)}, \
+        {"shard", "I/N", "Run one of N shares of the cases; I counts from 1 or from 0", percycle_take_shard,      \
+         &(options)->shard},                                                                                      \
         {"threads", "LIST", "Run this many pinned copies of each body in step: 1,2,4", percycle_take_threads,     \
          (options)},                                                                                              \
         {"cold", NULL, "Evict the case's buffers from the caches before each call", percycle_take_switch,         \

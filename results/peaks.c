@@ -1,0 +1,93 @@
+#include "results/peaks.h"
+
+#include "results/json.h"
+
+#include <math.h>
+#include <string.h>
+
+/* L1 and L2 are taken to be each core's own. */
+enum { PRIVATE_LEVELS = 2 };
+
+static struct json_object *peaks_of(const struct result *result) {
+    return percycle_json_member(result->context, "peaks", json_type_object);
+}
+
+bool percycle_is_peaks_file(const struct result *result) {
+    return peaks_of(result) && !json_object_object_get(result->context, "peaks_from");
+}
+
+void percycle_copy_peaks(struct result *into, const struct result *from) {
+    static const char *const keys[] = {"cpu", "core_kind", "host", "date"};
+    struct json_object *origin = json_object_get(json_object_object_get(from->context, "peaks_from"));
+    if (!origin) {
+        origin = json_object_new_object();
+        for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+            percycle_json_set_text(origin, keys[i], percycle_context_text(from, keys[i]));
+    }
+    percycle_json_set(into->context, "peaks", json_object_get(peaks_of(from)));
+    into->arena.failed |= !percycle_json_set(into->context, "peaks_from", origin);
+}
+
+static bool differs(const struct result *result, const struct json_object *origin, const char *key) {
+    const char *ours = percycle_context_text(result, key), *theirs = percycle_json_text(origin, key);
+    return ours && theirs && strcmp(ours, theirs) != 0;
+}
+
+const char *percycle_foreign_peaks(const struct result *result) {
+    const struct json_object *origin = json_object_object_get(result->context, "peaks_from");
+    bool is_foreign = differs(result, origin, "cpu") || differs(result, origin, "core_kind") ||
+                      percycle_json_flag(result->context, "mixed_cpus");
+    return is_foreign ? percycle_json_text(origin, "cpu") : NULL;
+}
+
+static double positive(const struct json_object *object, const char *key) {
+    double number = percycle_json_number(object, key);
+    return number > 0 ? number : NAN;
+}
+
+static double ops_ceiling(const struct json_object *side, const char *type) {
+    return positive(json_object_object_get(side, "ops_per_cycle"), type);
+}
+
+bool percycle_peaks_know_type(const struct result *result, const char *type) {
+    return !isnan(ops_ceiling(json_object_object_get(peaks_of(result), "one"), type));
+}
+
+static const struct json_object *find_level(const struct json_object *side, const char *name) {
+    const struct json_object *levels = json_object_object_get(side, "levels");
+    for (size_t i = 0; i < percycle_json_length(levels); i++) {
+        const char *other = percycle_json_text(json_object_array_get_idx(levels, i), "name");
+        if (other && strcmp(other, name) == 0)
+            return json_object_array_get_idx(levels, i);
+    }
+    return NULL;
+}
+
+/* Each thread can do what one does alone, until they reach what all did together. */
+static double team_ceiling(double threads, double one, double all) {
+    return isnan(one) ? NAN : fmax(one, fmin(threads * one, all));
+}
+
+struct ceilings percycle_ceilings_for(const struct result *result, double threads, const char *type) {
+    const struct json_object *one = json_object_object_get(peaks_of(result), "one");
+    const struct json_object *all = json_object_object_get(peaks_of(result), "all");
+    if (!(percycle_json_number(all, "threads") >= threads))
+        all = NULL; /* a smaller team sets no limit to this one */
+    struct ceilings ceilings = {.ops = team_ceiling(threads, ops_ceiling(one, type), ops_ceiling(all, type))};
+    const struct json_object *levels = json_object_object_get(one, "levels");
+    for (size_t i = 0; i < percycle_json_length(levels) && i < MOST_LEVELS; i++) {
+        const struct json_object *level = json_object_array_get_idx(levels, i);
+        const char *name = percycle_json_text(level, "name");
+        if (!name)
+            continue;
+        const struct json_object *shared = find_level(all, name);
+        ceilings.levels[ceilings.level_count++] = (struct level_ceiling){
+            name,
+            positive(level, "bytes") * (i < PRIVATE_LEVELS ? threads : 1),
+            team_ceiling(threads, positive(level, "read"), positive(shared, "read")),
+            team_ceiling(threads, positive(level, "write"), positive(shared, "write")),
+            team_ceiling(threads, positive(level, "bytes_per_cycle"), positive(shared, "bytes_per_cycle")),
+        };
+    }
+    return ceilings;
+}

@@ -1,0 +1,36 @@
+/* A machine's ceilings, as `percycle machine --peaks` leaves them in a result's context. */
+#ifndef PERCYCLE_RESULTS_PEAKS_H
+#define PERCYCLE_RESULTS_PEAKS_H
+
+#include "results/result.h"
+
+enum { MOST_LEVELS = 8 };
+
+/* Rates are per cycle of wall time, for all the threads together. What was not measured is NaN. */
+struct level_ceiling {
+    const char *name;
+    double bytes; /* that the threads can keep in it */
+    double read, write, both;
+};
+
+struct ceilings {
+    double ops;
+    struct level_ceiling levels[MOST_LEVELS]; /* the fastest first */
+    size_t level_count;
+};
+
+/* Whether the result was written by `machine --peaks`. One that only has a copy of its peaks was not. */
+bool percycle_is_peaks_file(const struct result *result);
+
+/* Replaces the peaks of `into`, and records which machine they come from. */
+void percycle_copy_peaks(struct result *into, const struct result *from);
+
+/* The CPU that the result's peaks come from if its rows, or some of them, come from another. NULL otherwise. */
+const char *percycle_foreign_peaks(const struct result *result);
+
+/* Whether the peaks have a ceiling for ops of this type. */
+bool percycle_peaks_know_type(const struct result *result, const char *type);
+
+struct ceilings percycle_ceilings_for(const struct result *result, double threads, const char *type);
+
+#endif

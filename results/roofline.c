@@ -1,0 +1,184 @@
+#include "results/roofline.h"
+
+#include "results/derived.h"
+#include "results/json.h"
+#include "results/peaks.h"
+
+#include <math.h>
+#include <string.h>
+
+#define NOTE "roofline: "
+
+/* How far above a ceiling an honest row may read. Beyond a core's caches, the ceiling moves with the neighbours too. */
+#define CORE_ERROR 1.1
+#define MEMORY_ERROR 1.5
+
+/* Data of up to this many times a cache's size still hits it now and then. */
+#define PARTLY_CACHED 4.0
+
+/* A case's memory includes its stack and a few pages of the harness, and often a second copy for checking results. */
+#define UNDECLARED_BYTES (128.0 * 1024)
+#define UNDECLARED_RATIO 8.0
+
+/* A region's cycles are known no better than the cost of the wrapper, which was taken out of them. */
+#define USUAL_WRAPPER_CYCLES 100.0
+
+/* A row's work in a cycle of wall time, by all its threads. */
+struct load {
+    double read, ops, written;
+};
+
+/* In bytes: what the row's calls most likely touch, and the most that they can. */
+struct working_set {
+    double likely, most;
+    bool is_measured; /* or made by --cold */
+};
+
+static double amount(const struct row *row, enum work_field field) {
+    return fmax(percycle_work_per_call(row, field), 0);
+}
+
+static double bytes_per_call(const struct row *row) {
+    return amount(row, WORK_READ) + amount(row, WORK_WRITTEN);
+}
+
+static struct load load_of(const struct result *result, const struct row *row) {
+    double calls = fmax(row->team.threads, 1) / row->cycles_per_call;
+    /* A kernel's own threads may idle, and its summed cycles do not show that. */
+    double wall_cycles = row->team.wall_ns * percycle_context_number(result, "ghz");
+    if (row->team.calls_per_step < row->team.threads && wall_cycles > 0)
+        calls = fmin(calls, row->team.calls_per_step / wall_cycles);
+    return (struct load){calls * amount(row, WORK_READ), calls * amount(row, WORK_OPS),
+                         calls * amount(row, WORK_WRITTEN)};
+}
+
+/* A phase of a case shares the caches with the other phases, so the case speaks for it. */
+static struct working_set working_set_of(const struct row *row) {
+    const struct row *top = percycle_top_row(row);
+    if (top->kind != ROW_BENCH)
+        return (struct working_set){bytes_per_call(row), INFINITY, false};
+    if (percycle_has_param(top, "cold"))
+        return (struct working_set){INFINITY, INFINITY, true};
+    double declared = bytes_per_call(top) * fmax(top->team.calls_per_step, 1), held = top->memory_bytes;
+    if (isnan(held))
+        return (struct working_set){fmax(declared, bytes_per_call(row)), INFINITY, false};
+    /* Calls that each touch a small part of much memory are walking through it. */
+    bool walks = held > UNDECLARED_RATIO * declared + UNDECLARED_BYTES;
+    return (struct working_set){walks ? held : fmin(declared, held), held, true};
+}
+
+static size_t level_holding(const struct ceilings *ceilings, double bytes) {
+    size_t level = 0;
+    while (level + 1 < ceilings->level_count && !(bytes <= ceilings->levels[level].bytes))
+        level++;
+    return level;
+}
+
+static double share_of(double rate, double ceiling) {
+    return rate > 0 ? rate / ceiling : NAN;
+}
+
+static double one_way_share(const struct level_ceiling *level, struct load load) {
+    return fmax(share_of(load.read, level->read), share_of(load.written, level->write));
+}
+
+static double level_share(const struct ceilings *ceilings, size_t index, struct load load) {
+    if (index >= ceilings->level_count)
+        return NAN;
+    const struct level_ceiling *level = &ceilings->levels[index];
+    return fmax(one_way_share(level, load), share_of(load.read + load.written, level->both));
+}
+
+static bool is_far_beyond(const struct ceilings *ceilings, size_t level, double bytes) {
+    return bytes > PARTLY_CACHED * ceilings->levels[level].bytes;
+}
+
+/* A row that outruns the level where its data would lie is finding it in a faster one. */
+static size_t level_reached(const struct ceilings *ceilings, struct load load, double bytes, bool is_measured) {
+    size_t level = level_holding(ceilings, bytes);
+    bool is_well_inside = is_measured && level > 1 && is_far_beyond(ceilings, level - 1, bytes);
+    if (is_well_inside && level_share(ceilings, level, load) <= MEMORY_ERROR)
+        return level;
+    while (level > 0 && level_share(ceilings, level, load) > CORE_ERROR)
+        level--;
+    return level;
+}
+
+static const char *type_of(const struct result *result, const struct row *row) {
+    const struct param *type = percycle_param_find(row, "type");
+    return type && percycle_peaks_know_type(result, type->text) ? type->text : "float";
+}
+
+/* Only compute and the fastest level limit every kernel, wherever its data lies. */
+static void flag_excess(struct result *result, struct row *row, const struct ceilings *ceilings, struct load load) {
+    double wrapper = percycle_context_number(result, "wrapper_cycles");
+    double slack = row->kind != ROW_REGION ? 0 : isnan(wrapper) ? USUAL_WRAPPER_CYCLES : wrapper;
+    double limit = CORE_ERROR * (1 + slack / row->cycles_per_call);
+    /* The best mix of reads and writes that was measured need not be the best there is. */
+    const struct level_ceiling *fastest = &ceilings->levels[0];
+    double bytes_share = ceilings->level_count == 0 || isnan(fastest->bytes) ? NAN
+                         : isnan(fastest->read + fastest->write)             ? level_share(ceilings, 0, load)
+                                                                             : one_way_share(fastest, load);
+    bool has_excess_ops = share_of(load.ops, ceilings->ops) > limit;
+    row->roofline.is_above = has_excess_ops || bytes_share > limit;
+    if (!row->roofline.is_above)
+        return;
+    percycle_add_note(result, &row->notes,
+                      NOTE "above the %s ceiling: the declared work is wrong or was optimised away%s%s",
+                      has_excess_ops ? type_of(result, row) : fastest->name,
+                      row->kind == ROW_REGION ? ", or other threads did part of it" : "",
+                      percycle_foreign_peaks(result) ? ", or this CPU is faster than the one of the peaks" : "");
+}
+
+static void place_row(struct result *result, struct row *row) {
+    struct roofline *roofline = &row->roofline;
+    double bytes = percycle_work_per_call(row, WORK_READ) + percycle_work_per_call(row, WORK_WRITTEN);
+    roofline->intensity = bytes > 0 ? percycle_work_per_call(row, WORK_OPS) / bytes : NAN;
+    if (!(row->cycles_per_call > 0))
+        return;
+    struct ceilings ceilings = percycle_ceilings_for(result, fmax(row->team.threads, 1), type_of(result, row));
+    struct load load = load_of(result, row);
+    struct working_set set = working_set_of(row);
+    size_t level = level_reached(&ceilings, load, set.likely, set.is_measured);
+    size_t slowest = level_holding(&ceilings, set.most);
+    double of_compute = share_of(load.ops, ceilings.ops), of_level = level_share(&ceilings, level, load);
+    roofline->share = fmax(of_compute, of_level);
+    if (isnan(roofline->share))
+        return;
+    bool is_compute = roofline->share == of_compute;
+    roofline->bound = is_compute ? "compute" : percycle_arena_text(&result->arena, "%s", ceilings.levels[level].name);
+    /* It is sure only if no level that the data could lie in would give another answer. */
+    bool is_level_sure = level == slowest && row->kind == ROW_BENCH && set.is_measured;
+    roofline->is_guess = is_compute ? bytes_per_call(row) > 0 && !(level_share(&ceilings, slowest, load) <= of_compute)
+                                    : !is_level_sure || (load.ops > 0 && isnan(of_compute));
+    flag_excess(result, row, &ceilings, load);
+    if (!roofline->is_above && !is_compute && row->kind == ROW_BENCH && is_far_beyond(&ceilings, level, set.likely))
+        percycle_add_note(result, &row->notes,
+                          NOTE "too fast for %s, where its data would lie: it reuses data from a faster level, or "
+                               "declares more bytes than it moves",
+                          ceilings.levels[level_holding(&ceilings, set.likely)].name);
+}
+
+void percycle_draw_roofline(struct result *result) {
+    if (!percycle_json_member(result->context, "peaks", json_type_object))
+        return;
+    const char *foreign = percycle_foreign_peaks(result);
+    if (foreign)
+        percycle_add_note(result, &result->notes,
+                          NOTE "the peaks come from another CPU or kind of core (%s) than some or all of these rows; "
+                               "measure them where the rows ran, with `percycle machine --peaks`",
+                          foreign);
+    FOR_EACH_ROW (row, &result->rows)
+        if (row->kind != ROW_GPU && !row->error && bytes_per_call(row) + amount(row, WORK_OPS) > 0)
+            place_row(result, row);
+}
+
+static bool is_roofline_note(const char *note) {
+    return strncmp(note, NOTE, strlen(NOTE)) == 0;
+}
+
+void percycle_erase_roofline(struct result *result) {
+    percycle_drop_notes(&result->notes, is_roofline_note);
+    FOR_EACH_ROW (row, &result->rows)
+        percycle_drop_notes(&row->notes, is_roofline_note);
+}
