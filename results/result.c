@@ -3,7 +3,6 @@
 #include "results/json.h"
 
 #include <math.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,12 +20,17 @@ struct result *percycle_result_new(void) {
     return result;
 }
 
+static void free_index(const struct tree *tree) {
+    if (tree->rows_by_id)
+        lh_table_free(tree->rows_by_id);
+}
+
 void percycle_result_free(struct result *result) {
     if (!result)
         return;
-    tdestroy(result->rows.rows_by_id, percycle_arena_keep);
+    free_index(&result->rows);
     for (size_t i = 0; i < result->threads.count; i++)
-        tdestroy(result->threads.items[i]->rows_by_id, percycle_arena_keep);
+        free_index(result->threads.items[i]);
     json_object_put(result->context);
     percycle_arena_free(&result->arena);
     free(result);
@@ -60,14 +64,19 @@ static const char *make_id(struct arena *arena, const struct row *parent, const 
     return id;
 }
 
-/* `id` is a row's first member, so a pointer to an ID serves as a key. */
-static int compare_ids(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
+struct row *percycle_row_find(const struct tree *tree, const char *id) {
+    void *row = NULL;
+    if (tree->rows_by_id)
+        lh_table_lookup_ex(tree->rows_by_id, id, &row);
+    return row;
 }
 
-struct row *percycle_row_find(const struct tree *tree, const char *id) {
-    struct row **found = tfind(&id, &tree->rows_by_id, compare_ids);
-    return found ? *found : NULL;
+/* One table, and no node for each row: those would be strewn among json-c's objects, and slow malloc() ever more. */
+static bool index_row(struct tree *tree, struct row *row) {
+    enum { FIRST_SLOTS = 16 };
+    if (!tree->rows_by_id)
+        tree->rows_by_id = lh_kchar_table_new(FIRST_SLOTS, NULL);
+    return tree->rows_by_id && lh_table_insert(tree->rows_by_id, row->id, row) == 0;
 }
 
 struct row percycle_blank_row(void) {
@@ -97,7 +106,7 @@ static struct row *add_row(struct result *result, struct tree *tree, struct row 
     row->name = percycle_arena_text(&result->arena, "%s", name);
     row->parent = parent;
     row->depth = parent->depth + 1;
-    if (result->arena.failed || !tsearch(row, &tree->rows_by_id, compare_ids))
+    if (result->arena.failed || !index_row(tree, row))
         return NULL;
     *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = row;
     parent->last_child = row;

@@ -129,7 +129,7 @@ struct row {
 
 struct tree {
     struct row root;
-    void *rows_by_id;
+    struct lh_table *rows_by_id;
     const char *name; /* of a thread */
 };
 
