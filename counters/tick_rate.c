@@ -4,14 +4,9 @@
 
 enum { BASELINE_NS = 300000, TRIES = 8 };
 
-struct pairing {
-    uint64_t ticks, ns;
-};
-
 static double ticks_per_ns;
 
-/* The tightest of several brackets, so that an interrupt cannot part the two clocks. */
-static struct pairing pair_clocks(void) {
+struct pairing percycle_pair_clocks(void) {
     struct pairing best = {0, 0};
     uint64_t best_width = UINT64_MAX;
     for (int try = 0; try < TRIES; try++) {
@@ -27,10 +22,10 @@ static struct pairing pair_clocks(void) {
 }
 
 static void measure_tick_rate(void) {
-    struct pairing start = pair_clocks();
+    struct pairing start = percycle_pair_clocks();
     while (percycle_now_ns() - start.ns < BASELINE_NS)
         continue;
-    struct pairing end = pair_clocks();
+    struct pairing end = percycle_pair_clocks();
     ticks_per_ns = (double)(end.ticks - start.ticks) / (double)(end.ns - start.ns);
 }
 

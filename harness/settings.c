@@ -1,7 +1,10 @@
 #include "harness/settings.h"
 
 #include "counters/event_names.h"
+#include "results/text.h"
+#include "results/whole_file.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +15,50 @@
 static const char *variable(const char *name) {
     const char *value = secure_getenv(name);
     return value && value[0] ? value : NULL;
+}
+
+static bool take_trace(struct settings *settings, const char *pattern, struct problem *problem) {
+    const char *extension = strrchr(pattern, '.');
+    settings->traces_csv = extension && strcasecmp(extension, ".csv") == 0;
+    if (!settings->traces_csv && (!extension || strcasecmp(extension, ".json") != 0))
+        return PROBLEM(problem, "'%s' names no format of trace; end it in .json or .csv", pattern);
+    if (settings->out && strcmp(settings->out, pattern) == 0)
+        return PROBLEM(problem, "'%s' is PERCYCLE_OUT too; give the trace a file of its own", pattern);
+    char path[PATH_MAX];
+    if (!percycle_expand_path(path, pattern, false, problem))
+        return false;
+    int error = percycle_check_writable(path);
+    settings->trace = error ? NULL : pattern;
+    return !error || PROBLEM(problem, "cannot write %s: %s", path, strerror(error));
+}
+
+static bool take_trace_limit(struct settings *settings, const char *text) {
+    static const char *const suffixes[] = {"", "k", "M", "G"};
+    const char *suffix;
+    double limit = percycle_read_decimal(text, &suffix);
+    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+        if (strcasecmp(suffix, suffixes[i]) == 0 && limit < 0x1p63 && fabs(limit - round(limit)) < 1e-6) {
+            settings->trace_limit = (uint64_t)round(limit);
+            return true;
+        }
+        limit *= 1000;
+    }
+    return false;
+}
+
+static void read_trace(struct settings *settings, void (*complain)(const char *text, void *state), void *state) {
+    const char *pattern = variable("PERCYCLE_TRACE"), *limit = variable("PERCYCLE_TRACE_LIMIT");
+    struct problem problem;
+    if (pattern && !take_trace(settings, pattern, &problem)) {
+        percycle_describe_problem(&problem, "PERCYCLE_TRACE: %s", problem.text);
+        complain(problem.text, state);
+    }
+    settings->trace_limit = UINT64_MAX;
+    if (settings->trace && limit && !take_trace_limit(settings, limit)) {
+        percycle_describe_problem(&problem,
+                                  "PERCYCLE_TRACE_LIMIT is '%s'; use a number of calls, like 5000, 200k or 1M", limit);
+        complain(problem.text, state);
+    }
 }
 
 void percycle_read_settings(struct settings *settings, void (*complain)(const char *text, void *state), void *state) {
@@ -42,6 +89,7 @@ void percycle_read_settings(struct settings *settings, void (*complain)(const ch
         percycle_describe_problem(&problem, "PERCYCLE_EVENTS: %s", why);
         complain(problem.text, state);
     }
+    read_trace(settings, complain, state);
 }
 
 long percycle_rank(void) {

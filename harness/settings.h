@@ -11,7 +11,9 @@ struct settings {
     enum clock_wish clock;
     bool fenced;
     struct event_list events;
-    const char *out; /* NULL if unset */
+    const char *out, *trace; /* NULL if unset */
+    bool traces_csv;
+    uint64_t trace_limit;
 };
 
 /* Calls `complain` with one sentence for each bad value, and uses the default in its place. */

@@ -3,6 +3,7 @@
 
 #include "harness/profile/mishaps.h"
 #include "harness/profile/timing.h"
+#include "harness/trace/calls.h"
 
 #include <math.h>
 #include <percycle.h>
@@ -29,8 +30,11 @@ static struct node *open_region(void) {
 
 void percycle_add_work(percycle_work work) {
     struct node *node = open_region();
-    if (node)
-        percycle_node_add_work(node, &work);
+    if (!node)
+        return;
+    percycle_node_add_work(node, &work);
+    if (percycle_own_table->lane)
+        percycle_trace_work(percycle_own_table->lane, &work);
 }
 
 static struct metric *add_metric(struct table *table, const char *name) {
@@ -64,4 +68,6 @@ void percycle_metric(const char *name, double value) {
     }
     metric->sum += value;
     metric->count++;
+    if (percycle_own_table->lane)
+        percycle_trace_metric(percycle_own_table->lane, metric->name, value);
 }

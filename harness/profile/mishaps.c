@@ -1,6 +1,7 @@
 #include "harness/profile/mishaps.h"
 
 #include "harness/profile/registry.h"
+#include "harness/trace/trace.h"
 #include "results/problem.h"
 
 static const char *const descriptions[MISHAPS] = {
@@ -30,6 +31,7 @@ void percycle_count_mishap(enum mishap mishap) {
 void percycle_report_mishaps(struct result *result) {
     for (int i = 0; i < MISHAPS; i++)
         percycle_count_dropped(result, descriptions[i], (double)__atomic_load_n(&counts[i], __ATOMIC_RELAXED));
+    percycle_trace_report_losses(result);
 }
 
 void percycle_forget_mishaps(void) {

@@ -19,6 +19,7 @@ enum mishap {
 /* During a visit it only counts. */
 void percycle_count_mishap(enum mishap mishap);
 
+/* Also counts what is missing from the trace, which a reset does not forget. */
 void percycle_report_mishaps(struct result *result);
 void percycle_forget_mishaps(void);
 

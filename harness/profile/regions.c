@@ -1,9 +1,12 @@
 /* Beginning and ending a region. The exported functions are the hot path, and everything rare is out of line. While
- * the core's other hyperthread is busy, every instruction on that path shows in the wrapper's cost. */
+ * the core's other hyperthread is busy, every instruction on that path shows in the wrapper's cost.
+ *
+ * Tracing adds nothing to that path: a traced table has no shortcuts, and its callers' tokens match no node. */
 #include "harness/profile/mishaps.h"
 #include "harness/profile/registry.h"
 #include "harness/profile/timing.h"
 #include "harness/profile/upkeep.h"
+#include "harness/trace/calls.h"
 
 #include <percycle.h>
 #include <string.h>
@@ -42,11 +45,11 @@ HOT bool has_label(const struct node *node, const char *label, size_t length) {
            (own[0] == label[0] && own[length / 2] == label[length / 2] && own[length - 1] == label[length - 1]);
 }
 
-HOT struct node **shortcut_for_key(struct table *table, uint64_t key) {
-    return &table->shortcuts[(key ^ (uintptr_t)table->current) / alignof(struct node) % (1 << TABLE_SHORTCUT_BITS)];
+HOT size_t shortcut_for_key(const struct table *table, uint64_t key) {
+    return (key ^ (uintptr_t)table->current) / alignof(struct node) % (1 << TABLE_SHORTCUT_BITS);
 }
 
-HOT struct node **shortcut_for_address(struct table *table, const char *label) {
+HOT size_t shortcut_for_address(const struct table *table, const char *label) {
     return shortcut_for_key(table, (uintptr_t)label * 0x9e3779b1U >> 16);
 }
 
@@ -104,6 +107,45 @@ HOT percycle_token open_node(struct table *table, struct node *node, uint64_t by
     return start_clock(table, node);
 }
 
+HOT percycle_token open_traced(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
+                               uint64_t bytes_written) {
+    percycle_token token = node->token;
+    struct frame *frame = percycle_push_frame(table->lane, token, node->label, bytes_read, ops, bytes_written);
+    percycle_node_begin_change(node);
+    if (bytes_read | ops | bytes_written)
+        count_call(node, bytes_read, ops, bytes_written);
+    else
+        node->calls++;
+    table->current = node;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (token & TOKEN_WITH_COUNTERS) {
+        percycle_start_frame_slowly(table, node);
+        return token | TOKEN_TRACED;
+    }
+    uint64_t offset = table->inner - table->debt;
+    if (token & TOKEN_FENCED)
+        percycle_fence();
+    uint64_t ticks = percycle_ticks(), start = (ticks << SUBTICK_BITS) + offset;
+    if (token & TOKEN_FENCED)
+        percycle_fence();
+    percycle_node_end_change(node, start);
+    percycle_start_frame(frame, ticks, start);
+    return token | TOKEN_TRACED;
+}
+
+/* A recursive call is timed only for the trace. */
+static percycle_token trace_recursion(struct table *table, percycle_token token, uint64_t bytes_read, uint64_t ops,
+                                      uint64_t bytes_written) {
+    struct lane *lane = table->lane;
+    if (token && lane->top - lane->frames < LANE_RECURSION) {
+        percycle_push_frame(lane, token, table->current->label, bytes_read, ops, bytes_written);
+        percycle_start_frame_slowly(table, NULL);
+    } else if (!percycle_is_trial_token(table->current->token)) {
+        percycle_count_loss(LOSS_NO_ROOM, 1);
+    }
+    return token ? token | TOKEN_TRACED : 0;
+}
+
 static percycle_token recurse(struct table *table, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
     struct node *node = table->current;
     count_call(node, bytes_read, ops, bytes_written);
@@ -111,7 +153,8 @@ static percycle_token recurse(struct table *table, uint64_t bytes_read, uint64_t
     table->debt += (uint64_t)(int64_t)table->time_costs.nested;
     for (size_t i = 0; i < table->counter_count; i++)
         table->counter_debts[i] += table->counter_costs[i].nested;
-    return (node->token & TOKEN_DEPTH) == TOKEN_DEPTH ? 0 : ++node->token;
+    percycle_token token = (node->token & TOKEN_DEPTH) == TOKEN_DEPTH ? 0 : ++node->token;
+    return table->lane ? trace_recursion(table, token, bytes_read, ops, bytes_written) : token;
 }
 
 static bool folds_into_current(const struct table *table, const char *label, size_t length) {
@@ -167,8 +210,29 @@ OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_
         return recurse(table, bytes_read, ops, bytes_written);
     if (key)
         node->key = key;
-    *(key ? shortcut_for_key(table, key) : shortcut_for_address(table, label)) = node;
-    return open_carefully(table, node, bytes_read, ops, bytes_written);
+    struct node **shortcuts = table->lane ? table->lane->shortcuts : table->shortcuts;
+    shortcuts[key ? shortcut_for_key(table, key) : shortcut_for_address(table, label)] = node;
+    return table->lane ? open_traced(table, node, bytes_read, ops, bytes_written)
+                       : open_carefully(table, node, bytes_read, ops, bytes_written);
+}
+
+/* The table's shortcut has missed. */
+OUT_OF_LINE percycle_token begin_known_elsewhere(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
+                                                 uint64_t bytes_written) {
+    struct table *table = percycle_own_table;
+    struct node *node = table->lane ? table->lane->shortcuts[shortcut_for_key(table, key)] : NULL;
+    if (!node || node->key != key || node->parent != table->current)
+        return begin_slowly(label, key, bytes_read, ops, bytes_written);
+    return open_traced(table, node, bytes_read, ops, bytes_written);
+}
+
+OUT_OF_LINE percycle_token begin_elsewhere(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
+                                           uint64_t bytes_written) {
+    struct table *table = percycle_own_table;
+    struct node *node = table->lane ? table->lane->shortcuts[shortcut_for_address(table, label)] : NULL;
+    if (!node || node->parent != table->current || !has_label(node, label, length))
+        return begin_slowly(label, 0, bytes_read, ops, bytes_written);
+    return open_traced(table, node, bytes_read, ops, bytes_written);
 }
 
 /* The table is missing or behind, or capture is off. */
@@ -186,9 +250,9 @@ ALIGNED percycle_token percycle_begin_known_(const char *label, uint64_t key, ui
     struct table *table = percycle_own_table;
     if (!LIKELY(table->control == control()))
         return begin_off_course(label, key, bytes_read, ops, bytes_written);
-    struct node *node = *shortcut_for_key(table, key);
+    struct node *node = table->shortcuts[shortcut_for_key(table, key)];
     if (!LIKELY(node->key == key && node->parent == table->current))
-        return begin_slowly(label, key, bytes_read, ops, bytes_written);
+        return begin_known_elsewhere(label, key, bytes_read, ops, bytes_written);
     return open_node(table, node, bytes_read, ops, bytes_written);
 }
 
@@ -197,9 +261,9 @@ ALIGNED percycle_token percycle_begin_(const char *label, size_t length, uint64_
     struct table *table = percycle_own_table;
     if (!LIKELY(table->control == control()))
         return begin_off_course(label, 0, bytes_read, ops, bytes_written);
-    struct node *node = *shortcut_for_address(table, label);
+    struct node *node = table->shortcuts[shortcut_for_address(table, label)];
     if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
-        return begin_slowly(label, 0, bytes_read, ops, bytes_written);
+        return begin_elsewhere(label, length, bytes_read, ops, bytes_written);
     return open_node(table, node, bytes_read, ops, bytes_written);
 }
 
@@ -265,19 +329,64 @@ OUT_OF_LINE void end_with_counters(percycle_token token) {
     end_slowly(token, &now);
 }
 
+HOT bool is_routine(const struct node *node, percycle_token token, uint64_t ticks, int64_t elapsed) {
+    const struct routine *routine = &node->routine;
+    return LIKELY(node->token == token && ticks < routine->until &&
+                  (uint64_t)elapsed - (uint64_t)routine->shortest <= routine->range);
+}
+
+HOT void end_routinely(struct table *table, struct node *node, int64_t elapsed) {
+    percycle_node_begin_change(node);
+    node->routine.subticks += elapsed;
+    percycle_leave_node(table, node);
+}
+
 HOT void end_at(percycle_token token, uint64_t ticks) {
     struct table *table = percycle_own_table;
     struct node *node = table->current;
-    struct routine *routine = &node->routine;
     int64_t elapsed = percycle_elapsed(table, node, ticks);
-    if (!LIKELY(node->token == token && ticks < routine->until &&
-                (uint64_t)elapsed - (uint64_t)routine->shortest <= routine->range)) {
+    if (LIKELY(is_routine(node, token, ticks, elapsed)))
+        end_routinely(table, node, elapsed);
+    else
         end_at_ticks(token, ticks);
+}
+
+/* `ticks` is 0 if the clock has yet to be read. The node is closed first, since the record may have to wait for room.
+ */
+OUT_OF_LINE void end_traced_slowly(percycle_token token, uint64_t ticks) {
+    struct table *table = percycle_own_table;
+    struct instant now;
+    now.ticks = ticks;
+    if (!ticks || table->counter_count)
+        percycle_read_instant(table, &now);
+    struct call_end end;
+    percycle_note_call_end(table, &now, &end);
+    bool is_open = find_open(table, token);
+    if ((token & TOKEN_DEPTH) > 1 && table->current->token == token)
+        table->current->token--;
+    else
+        end_slowly(token, &now);
+    if (is_open && table->lane)
+        percycle_record_calls(table->lane, token, &end);
+}
+
+OUT_OF_LINE void end_traced(percycle_token token) {
+    if (!LIKELY(((uint32_t)token & ~TOKEN_FENCED) == 1)) {
+        end_traced_slowly(token, 0);
         return;
     }
-    percycle_node_begin_change(node);
-    routine->subticks += elapsed;
-    percycle_leave_node(table, node);
+    if (token & TOKEN_FENCED)
+        percycle_fence();
+    uint64_t ticks = percycle_ticks();
+    struct table *table = percycle_own_table;
+    struct node *node = table->current;
+    int64_t elapsed = percycle_elapsed(table, node, ticks);
+    if (!LIKELY(is_routine(node, token, ticks, elapsed) && table->lane && percycle_is_plain_call(table->lane, token))) {
+        end_traced_slowly(token, ticks);
+        return;
+    }
+    end_routinely(table, node, elapsed);
+    percycle_record_plain_call(table->lane, token, ticks, elapsed);
 }
 
 /* The token says how to read the clock, so that no load stands between the region and the reading. */
@@ -289,8 +398,12 @@ ALIGNED void percycle_end(percycle_token token) {
         end_at(token, percycle_ticks());
     } else if (token == 0) {
         return;
-    } else if ((token & TOKEN_DEPTH) > 1 && percycle_own_table->current->token == token) {
+        } else if ((token & (TOKEN_TRACED | TOKEN_DEPTH)) <= 1) {
+        end_with_counters(token);
+    } else if (percycle_own_table->current->token == token) {
         percycle_own_table->current->token--;
+    } else if (LIKELY(token & TOKEN_TRACED)) {
+        end_traced(token & ~(uint64_t)TOKEN_TRACED);
     } else {
         end_with_counters(token);
     }

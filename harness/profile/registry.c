@@ -7,6 +7,8 @@
 #include "harness/profile/setup.h"
 #include "harness/profile/timing.h"
 #include "harness/profile/upkeep.h"
+#include "harness/trace/calls.h"
+#include "harness/trace/trace.h"
 #include "results/merge.h"
 
 #include <errno.h>
@@ -111,6 +113,7 @@ static struct table *make_table(void) {
     open_counters(table, setup);
     percycle_retune(table, 0);
     enlist(table);
+    percycle_trace_table(table);
     if (registry.has_exit_key)
         pthread_setspecific(registry.exit_key, table);
     percycle_own_table = table;
@@ -135,8 +138,12 @@ void percycle_close_own_regions(void) {
     percycle_read_instant(table, &now);
     if (table->current->parent && now.ticks >= table->upkeep_due)
         percycle_retune(table, now.ticks);
+    struct call_end end;
+    percycle_note_call_end(table, &now, &end);
     while (table->current->parent)
         percycle_abandon_current(table, &now);
+    if (table->lane)
+        percycle_record_calls(table->lane, 0, &end);
 }
 
 /* The caller holds the lock. */
@@ -175,7 +182,10 @@ static void on_thread_exit(void *value) {
     for (size_t i = 0; i < table->counter_count; i++)
         percycle_counter_close(&table->counters[i]);
     pthread_mutex_unlock(&registry.lock);
-    percycle_table_free(table);
+    if (table->lane)
+        percycle_trace_retire(table);
+    else
+        percycle_table_free(table);
     percycle_leave(&visit);
 }
 
@@ -209,6 +219,7 @@ static void after_fork_in_child(void) {
     registry.tables_before_fork = registry.tables_made;
     registry.threads_numbered = 0;
     percycle_forget_mishaps();
+    percycle_trace_forget_parent();
     percycle_own_table = &percycle_no_table;
     after_fork();
     errno = saved_errno;
@@ -225,12 +236,24 @@ __attribute__((constructor)) static void watch_process(void) {
     pthread_once(&once, install_watchers);
 }
 
+/* Before the report, which counts what the trace has lost. */
+static void end_trace(void) {
+    struct visit visit;
+    bool has_entered = percycle_enter(&visit);
+    if (has_entered && percycle_own_table->lane)
+        percycle_close_own_regions();
+    percycle_trace_end();
+    if (has_entered)
+        percycle_leave(&visit);
+}
+
 /* The lowest priority runs after the program's atexit functions and destructors, and so after their regions. */
 __attribute__((destructor(101))) static void on_unload(void) {
     /* A signal handler may have called exit() in the middle of the upkeep, which holds no lock and will never resume.
      */
     if (is_inside && percycle_own_table->is_in_upkeep)
         is_inside = false;
+    end_trace();
     percycle_report_at_exit();
     /* A plug-in that holds the static library may be unloaded while its threads live on. */
     if (registry.has_exit_key)
@@ -293,5 +316,7 @@ void percycle_thread_name(const char *name) {
     if (table)
         snprintf(table->name, sizeof table->name, "%s", name);
     pthread_mutex_unlock(&registry.lock);
+    if (table && table->lane)
+        percycle_trace_rename(table);
     percycle_leave(&visit);
 }

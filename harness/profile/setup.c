@@ -18,22 +18,22 @@ static void warn(const char *text, void *state) {
 }
 
 /* The program may change its folder before it exits. */
-static void anchor_output(const char *pattern) {
+static void anchor(char anchored[static PATH_MAX], const char *pattern) {
     char folder[PATH_MAX];
     size_t length = 0;
     if (pattern[0] != '/' && getcwd(folder, sizeof folder)) {
-        for (const char *at = folder; *at && length < sizeof setup.out - 3; at++) {
+        for (const char *at = folder; *at && length < PATH_MAX - 3; at++) {
             if (*at == '%')
-                setup.out[length++] = '%';
-            setup.out[length++] = *at;
+                anchored[length++] = '%';
+            anchored[length++] = *at;
         }
-        setup.out[length++] = '/';
+        anchored[length++] = '/';
     }
-    snprintf(setup.out + length, sizeof setup.out - length, "%s", pattern);
+    snprintf(anchored + length, PATH_MAX - length, "%s", pattern);
 }
 
 static void check_output(const char *pattern) {
-    anchor_output(pattern);
+    anchor(setup.out, pattern);
     char path[PATH_MAX];
     struct problem problem;
     if (percycle_expand_path(path, pattern, false, &problem) &&
@@ -62,6 +62,8 @@ static void set_up(void) {
         setup.settings.events.count = 0;
     if (setup.settings.out && !setup.is_hosted)
         check_output(setup.settings.out);
+    if (setup.settings.trace)
+        anchor(setup.trace, setup.settings.trace);
     setup.clock = percycle_choose_clock(setup.settings.clock);
     if (setup.settings.clock == CLOCK_WISH_PMU && !setup.clock.uses_pmu && !setup.is_hosted)
         percycle_say("percycle", "PERCYCLE_CLOCK is pmu, but there is no cycle counter (%s); cycles are estimated",

@@ -14,7 +14,8 @@ struct setup {
     struct settings settings;
     struct clock_choice clock;
     struct event_status events[PERCYCLE_MAX_EVENTS];
-    char out[PATH_MAX]; /* PERCYCLE_OUT, as an absolute pattern; empty for stderr */
+    char out[PATH_MAX];   /* PERCYCLE_OUT, as an absolute pattern; empty for stderr */
+    char trace[PATH_MAX]; /* PERCYCLE_TRACE, likewise; empty for none */
     bool warned_of_out;
     bool is_hosted; /* a bench binary or the `percycle` command does the reporting */
 };

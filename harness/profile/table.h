@@ -28,7 +28,8 @@ enum { SUBTICK_BITS = 8 };
 /* A token is the table's serial, the node's index, how the table reads its clock, and the depth of recursion from 1. */
 #define TOKEN_FENCED 0x40000000U
 #define TOKEN_WITH_COUNTERS 0x80000000U
-#define TOKEN_DEPTH 0x3fffffffU
+#define TOKEN_TRACED 0x20000000U /* only in the caller's copy, which therefore never equals the node's */
+#define TOKEN_DEPTH 0x1fffffffU
 
 /* The values of a node's `start` that are no time. */
 enum { START_CLOSED, START_CHANGING };
@@ -111,6 +112,8 @@ struct table {
     uint64_t debt;         /* the subticks so far that open regions must not be charged for */
     uint64_t inner, outer; /* `time_costs`, rounded */
     struct node *shortcuts[1 << TABLE_SHORTCUT_BITS]; /* by parent, and the label's key or address; only hints */
+
+    struct lane *lane; /* NULL unless its calls are traced */
 
     double speed;                     /* estimated cycles per subtick */
     uint64_t last_upkeep, upkeep_due; /* in ticks */

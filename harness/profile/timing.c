@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* The cycle counter is read nearest to the region, and the events farthest from it. */
-uint64_t percycle_start_counters(struct table *table, struct node *node) {
+static inline __attribute__((always_inline)) uint64_t start_counters(struct table *table, struct node *node) {
     for (size_t i = table->counter_count; i-- > 0;) {
         node->tallies[i].bias = table->counter_debts[i] - table->counter_costs[i].inner;
         if (i > 0 && table->counters[i].source)
@@ -13,13 +13,22 @@ uint64_t percycle_start_counters(struct table *table, struct node *node) {
     }
     if (table->fenced)
         percycle_fence();
-    uint64_t start = (percycle_ticks() << SUBTICK_BITS) + table->inner - table->debt;
+    uint64_t ticks = percycle_ticks(), start = (ticks << SUBTICK_BITS) + table->inner - table->debt;
     if (table->uses_pmu)
         node->tallies[0].start = percycle_counter_read(&table->counters[0]);
     percycle_node_end_change(node, start);
     if (table->fenced)
         percycle_fence();
+    return ticks;
+}
+
+uint64_t percycle_start_counters(struct table *table, struct node *node) {
+    start_counters(table, node);
     return node->token;
+}
+
+uint64_t percycle_start_counters_at(struct table *table, struct node *node) {
+    return start_counters(table, node);
 }
 
 void percycle_read_instant(struct table *table, struct instant *now) {

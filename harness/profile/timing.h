@@ -21,6 +21,9 @@ static inline void percycle_leave_node(struct table *table, struct node *node) {
 /* Takes the readings that begin the current node's call, in a table with counters. Returns the token. */
 uint64_t percycle_start_counters(struct table *table, struct node *node);
 
+/* The same for a traced call, in any table. Returns the ticks that it read. */
+uint64_t percycle_start_counters_at(struct table *table, struct node *node);
+
 /* The reading that ends a call. */
 void percycle_read_instant(struct table *table, struct instant *now);
 

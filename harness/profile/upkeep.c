@@ -3,6 +3,7 @@
 #include "counters/estimate.h"
 #include "counters/tick_rate.h"
 #include "harness/profile/timing.h"
+#include "harness/trace/calls.h"
 
 #include <math.h>
 #include <percycle.h>
@@ -28,6 +29,8 @@ void percycle_retune(struct table *table, uint64_t now) {
         if (node->start > START_CHANGING && before_change > 0)
             node->carried_cycles += (double)before_change * (table->speed - speed);
     }
+    if (table->lane)
+        percycle_retune_frames(table->lane, change, table->speed - speed);
     table->speed = speed;
 }
 

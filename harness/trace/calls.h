@@ -1,0 +1,103 @@
+/* A traced thread's side of its calls: a frame while one is open, and a record when it ends. All of it is safe in a
+ * signal handler, whose calls leave the lane as they found it. */
+#ifndef PERCYCLE_HARNESS_TRACE_CALLS_H
+#define PERCYCLE_HARNESS_TRACE_CALLS_H
+
+#include "harness/trace/lanes.h"
+
+#define PUBLISH(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+
+static inline bool percycle_is_trial_token(uint64_t token) {
+    return (uint16_t)(token >> 32) < FIRST_USER_NODE;
+}
+
+static inline struct frame *percycle_push_frame(struct lane *lane, uint64_t token, const char *label,
+                                                uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
+    struct frame *frame = ++lane->top;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    PUBLISH(frame->token, token);
+    PUBLISH(frame->label, label);
+    PUBLISH(frame->work[WORK_READ], bytes_read);
+    PUBLISH(frame->work[WORK_OPS], ops);
+    PUBLISH(frame->work[WORK_WRITTEN], bytes_written);
+    frame->carried_cycles = 0;
+    frame->first_metric = lane->metric_count;
+    return frame;
+}
+
+static inline void percycle_start_frame(struct frame *frame, uint64_t ticks, uint64_t start) {
+    frame->start = start;
+    PUBLISH(frame->ticks, ticks);
+}
+
+/* Starts the clocks of the top frame, in any table. `node` is NULL for a recursive call, and has begun a change. */
+void percycle_start_frame_slowly(struct table *table, struct node *node);
+
+/* Moves the top frame into `record`, but for its size and what follows its work. */
+static inline void percycle_pop_frame(struct lane *lane, struct call_record *record, uint64_t ticks, int64_t subticks) {
+    struct frame *frame = lane->top;
+    record->depth = (uint16_t)(frame - lane->frames - 1);
+    record->ending = CALL_ENDED;
+    record->metric_count = 0;
+    record->label = frame->label;
+    record->start_ticks = frame->ticks;
+    record->end_ticks = ticks;
+    record->subticks = subticks;
+    record->cycles = (double)subticks * lane->table->speed + frame->carried_cycles;
+    for (int field = 0; field < WORK_FIELDS; field++) {
+        record->work[field] = frame->work[field];
+        __atomic_signal_fence(__ATOMIC_SEQ_CST); /* a wider load would wait for the stores that it spans */
+    }
+    PUBLISH(frame->ticks, 0);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    lane->top = frame - 1;
+}
+
+/* Gets a new chunk, and keeps the time that takes off the open regions. */
+void percycle_make_room(struct lane *lane, size_t level);
+
+/* Whether the top frame is the call of `token`, and percycle_record_plain_call() can record it. */
+static inline bool percycle_is_plain_call(const struct lane *lane, uint64_t token) {
+    return lane->top->token == token && lane->top->first_metric == lane->metric_count && lane->level == 0;
+}
+
+/* A trial does all the same work, so that the wrapper's measured cost includes it, but its record is written over. */
+static inline void percycle_record_plain_call(struct lane *lane, uint64_t token, uint64_t ticks, int64_t subticks) {
+    lane->level = 1;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    struct chunk *chunk = lane->chunks[0];
+    size_t used = chunk->used;
+    struct call_record *record = (struct call_record *)&chunk->records[used];
+    __builtin_prefetch((char *)record + 512, 1);
+    const uint64_t *work = lane->top->work;
+    size_t bytes = work[WORK_READ] | work[WORK_OPS] | work[WORK_WRITTEN] ? sizeof *record : SHORT_CALL_BYTES;
+    record->bytes = (uint16_t)bytes;
+    percycle_pop_frame(lane, record, ticks, subticks);
+    used += percycle_is_trial_token(token) ? 0 : bytes;
+    PUBLISH(chunk->used, used);
+    if (__builtin_expect(used > CHUNK_ROOM - sizeof *record, 0))
+        percycle_make_room(lane, 0);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    lane->level = 0;
+}
+
+/* The end of a call, with the debts as they were before its node was closed. */
+struct call_end {
+    const struct instant *now;
+    uint64_t debt;
+    double counter_debts[TABLE_COUNTERS];
+};
+
+void percycle_note_call_end(const struct table *table, const struct instant *now, struct call_end *end);
+
+/* Records the call of `token`, and those left open inside it. With a token of 0, every open call is left open. */
+void percycle_record_calls(struct lane *lane, uint64_t token, const struct call_end *end);
+
+/* These add to the innermost open call. `name` must be the table's copy. */
+void percycle_trace_work(struct lane *lane, const percycle_work *work);
+void percycle_trace_metric(struct lane *lane, const char *name, double value);
+
+/* The speed was `faster_by` cycles a subtick higher up to the tick `change` than the table will now say. */
+void percycle_retune_frames(struct lane *lane, uint64_t change, double faster_by);
+
+#endif

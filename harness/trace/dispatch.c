@@ -1,0 +1,76 @@
+#include "harness/trace/dispatch.h"
+
+#include "counters/ticks.h"
+#include "harness/profile/registry.h"
+#include "harness/profile/setup.h"
+#include "harness/trace/lanes.h"
+#include "harness/trace/trace.h"
+
+#include <string.h>
+
+enum { TEXTS = 4, LONGEST_TEXT = 8000 };
+
+static bool may_be_traced(void) {
+    const struct setup *setup = percycle_setup_if_done();
+    return !setup || setup->trace[0];
+}
+
+uint64_t percycle_trace_thread(void) {
+    if (percycle_own_table == &percycle_no_table && may_be_traced()) {
+        struct visit visit;
+        bool has_entered = percycle_enter(&visit);
+        if (percycle_trace_begin())
+            percycle_ready_table();
+        if (has_entered)
+            percycle_leave(&visit);
+    }
+    struct lane *lane = percycle_own_table->lane;
+    if (!lane)
+        return 0;
+    lane->has_launched = true;
+    return lane->id;
+}
+
+/* The caller holds the lock. */
+static void add_record(const struct traced_dispatch *dispatch) {
+    const char *texts[TEXTS] = {dispatch->label, dispatch->queue, dispatch->command, dispatch->error};
+    size_t lengths[TEXTS], bytes = sizeof(struct dispatch_record);
+    for (int i = 0; i < TEXTS; i++) {
+        lengths[i] = texts[i] ? strnlen(texts[i], LONGEST_TEXT) : 0;
+        bytes += (lengths[i] + 8) / 8 * 8;
+    }
+    struct chunk **chunk = &percycle_lanes.for_dispatches;
+    if (!*chunk || (*chunk)->used + bytes > CHUNK_ROOM)
+        percycle_swap_chunk(chunk, NULL);
+    if (!*chunk) {
+        percycle_count_loss(LOSS_NO_ROOM, 1);
+        return;
+    }
+    struct dispatch_record *record = (struct dispatch_record *)&(*chunk)->records[(*chunk)->used];
+    *record = (struct dispatch_record){bytes, *dispatch, percycle_now_ns()};
+    struct traced_dispatch *copy = &record->dispatch;
+    const char **copies[TEXTS] = {&copy->label, &copy->queue, &copy->command, &copy->error};
+    char *place = record->texts;
+    for (int i = 0; i < TEXTS; place += lengths[i++] + 1) {
+        *copies[i] = texts[i] ? memcpy(place, texts[i], lengths[i]) : NULL;
+        place[lengths[i]] = '\0';
+    }
+    (*chunk)->used += bytes;
+}
+
+void percycle_trace_dispatch(const struct traced_dispatch *dispatch) {
+    if (!may_be_traced())
+        return;
+    struct visit visit;
+    bool has_entered = percycle_enter(&visit);
+    if (percycle_trace_begin()) {
+        sigset_t before;
+        percycle_lanes_lock(&before);
+        add_record(dispatch);
+        percycle_trace_keep_writing();
+        percycle_lanes_unlock(&before);
+        percycle_await_writer();
+    }
+    if (has_entered)
+        percycle_leave(&visit);
+}

@@ -1,0 +1,131 @@
+/* The buffers between the program's threads and the writer.
+ *
+ * A thread's lane holds its open calls and the chunk that it is filling. The writer reads a chunk as far as it is
+ * filled, at any time, and takes it back once the thread has sealed it. */
+#ifndef PERCYCLE_HARNESS_TRACE_LANES_H
+#define PERCYCLE_HARNESS_TRACE_LANES_H
+
+#include "harness/profile/table.h"
+#include "harness/trace/records.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+
+enum {
+    CHUNK_BYTES = 64 << 10,
+    LANE_LEVELS = 4,        /* a signal handler that interrupts the filling of one chunk fills the next level's */
+    LANE_RECURSION = 65000, /* the depth from which recursive calls get no frame */
+    LANE_METRICS = 1 << 16, /* of all the open calls */
+    CALL_METRICS = 1 << 10,
+};
+
+struct chunk {
+    size_t used;
+    struct lane *lane; /* NULL if it holds dispatches */
+    struct chunk *next;
+    bool is_sealed;
+
+    /* The writer's: how far it has read, and what it saw when its pass began. */
+    size_t read, seen_used;
+    bool seen_sealed;
+    alignas(64) char records[];
+};
+
+enum { CHUNK_ROOM = CHUNK_BYTES - sizeof(struct chunk) };
+
+/* An open call. The writer may read the first four fields; they hold while `ticks` stays the same and is not 0. */
+struct frame {
+    uint64_t ticks, token;
+    const char *label;
+    uint64_t work[WORK_FIELDS];
+    uint64_t start; /* these two are as in a node */
+    double carried_cycles;
+    size_t first_metric;
+};
+
+/* One counter's part of a frame, as in a tally. */
+struct frame_count {
+    struct count start;
+    double bias;
+};
+
+struct lane {
+    struct frame *top;
+    size_t metric_count;
+    volatile size_t level;
+    struct chunk *chunks[LANE_LEVELS]; /* the first always has room for a call without events and metrics */
+    struct node *shortcuts[1 << TABLE_SHORTCUT_BITS]; /* the table's own stay empty, which leads its calls here */
+
+    struct table *table;
+    struct metric *metrics;
+    struct frame_count *counts;
+    size_t mapped_bytes;
+    uint64_t id; /* of its track */
+    bool has_launched;
+
+    /* Under the lock. */
+    struct lane *next;
+    char name[TABLE_NAME_SIZE];
+    bool has_new_name, has_ended;
+
+    /* The writer's. */
+    struct track *track;
+    bool seen_ended;
+
+    struct frame frames[]; /* the first stands for no call */
+};
+
+enum loss { LOSS_PAST_LIMIT, LOSS_UNWRITTEN, LOSS_NO_ROOM, LOSS_METRIC, LOSSES };
+
+struct lanes {
+    pthread_mutex_t lock;
+    struct lane *first;
+    struct chunk *oldest, *newest, *spare, *for_dispatches;
+    size_t backlog; /* in chunks */
+    sem_t alarm;
+    bool has_rung;
+    bool is_over; /* nothing will be read any more */
+    uint64_t made_up_ids;
+    unsigned char *ids_taken;
+    uint64_t losses[LOSSES];
+};
+
+extern struct lanes percycle_lanes;
+
+/* Starts empty, without touching what a parent process has left. */
+void percycle_lanes_init(void);
+
+/* Signals are held off meanwhile, so a handler may take the lock too. */
+void percycle_lanes_lock(sigset_t *before);
+void percycle_lanes_unlock(const sigset_t *before);
+
+/* A lane for the calling thread, or NULL without memory. */
+struct lane *percycle_lane_new(struct table *table);
+
+/* Hands the lane and its table to the writer, which frees both. */
+void percycle_lane_end(struct lane *lane);
+void percycle_lane_free(struct lane *lane);
+
+/* Under the lock: seals the chunk at `place`, if any, and puts an empty one there, or NULL without memory. */
+void percycle_swap_chunk(struct chunk **place, struct lane *lane);
+void percycle_seal_chunk(struct chunk **place);
+
+/* The same for a lane's own thread, without the lock. It then waits for the writer. A chunk is never replaced by
+ * NULL. Keeps errno, and is safe in a signal handler. */
+void percycle_renew_chunk(struct lane *lane, size_t level);
+
+/* For the writer: takes back a sealed chunk, which follows `previous` or is the oldest. */
+void percycle_release_chunk(struct chunk *chunk, struct chunk *previous);
+
+/* Sleeps while the writer is too far behind. */
+void percycle_await_writer(void);
+
+/* An ID for a track, which no thread has. */
+uint64_t percycle_make_up_id(void);
+
+static inline void percycle_count_loss(enum loss loss, uint64_t count) {
+    __atomic_add_fetch(&percycle_lanes.losses[loss], count, __ATOMIC_RELAXED);
+}
+
+#endif

@@ -1,0 +1,133 @@
+/* The trace's text on its way to the file, and what a format must do. Only one thread at a time uses it. */
+#ifndef PERCYCLE_HARNESS_TRACE_OUTPUT_H
+#define PERCYCLE_HARNESS_TRACE_OUTPUT_H
+
+#include "counters/event.h"
+#include "harness/profile/table.h"
+#include "harness/trace/file.h"
+#include "harness/trace/records.h"
+
+#include <string.h>
+
+/* A kill cuts a write only at a multiple of this in the file, so both formats let no record lie across one. */
+enum { PAGE_BYTES = 4096 };
+
+struct track {
+    uint64_t id;
+    char name[TABLE_NAME_SIZE];
+    bool has_rows;
+    bool has_stale_rows; /* which bear an earlier name */
+};
+
+/* A user's text as the format writes it. */
+struct quoted {
+    const char *source;
+    uint64_t track_id;
+    char *text;
+    size_t length;
+    size_t column; /* for the format to keep */
+};
+
+struct timed_call {
+    const struct call_record *record;
+    struct track *track;
+    uint64_t start_ns, end_ns;
+    double ns;                           /* less the library's own time */
+    const uint64_t *work;                /* never NULL. A negative amount is not known */
+    const double *events;                /* NULL if none were read */
+    const struct metric_record *metrics; /* as many as the record says */
+    const char *note;
+};
+
+struct output {
+    const struct trace_format *format;
+    const struct event_list *events;
+    struct trace_file file;
+    int error; /* the first; nothing is written after it */
+    uint64_t pid;
+
+    char *text;
+    size_t length, capacity;
+    uint64_t offset;             /* of `text` in the file */
+    uint64_t records, unwritten; /* in `text`, and lost to the error */
+
+    void *tracks; /* a tree, by ID */
+    struct quoted cache[4096];
+    void *state; /* the format's own */
+};
+
+struct trace_format {
+    size_t state_bytes;
+    bool shows_open_calls; /* while the program runs */
+
+    /* For the caller to free. NULL without memory. */
+    char *(*quote)(const char *valid_text);
+
+    void (*begin)(struct output *output);
+    void (*name_thread)(struct output *output, struct track *track);
+    void (*call)(struct output *output, const struct timed_call *call);
+    void (*dispatch)(struct output *output, const struct dispatch_record *record, struct track *launcher);
+    void (*loss)(struct output *output, const char *what, uint64_t count, uint64_t now_ns);
+
+    /* Writes all the text at its offset. Returns 0 or an errno. */
+    int (*write)(struct output *output);
+
+    /* Follows the last write. */
+    void (*finish)(struct output *output);
+};
+
+extern const struct trace_format percycle_chrome_trace, percycle_csv_trace;
+
+/* Writes the text. All after its first `lasting` bytes is provisional: the next flush writes over it. */
+void percycle_flush_output(struct output *output, size_t lasting);
+
+/* NULL if there is none, or with `may_add` no memory. */
+struct track *percycle_find_track(struct output *output, uint64_t id, bool may_add);
+void percycle_forget_track(struct output *output, struct track *track);
+
+/* `text` must not change while its track lasts. The result holds until the next call. */
+struct quoted *percycle_quote_lasting(struct output *output, const struct track *track, const char *text);
+void percycle_put_quoted(struct output *output, const char *text);
+
+/* Needs the plain locale. */
+void percycle_put_number(struct output *output, double number);
+void percycle_put_integer(struct output *output, uint64_t integer);
+
+/* Rounded, and 0 where taking out the wrapper's cost has made it negative. */
+void percycle_put_count(struct output *output, double count);
+
+/* As 1024x768. */
+void percycle_put_extent(struct output *output, const size_t *sizes, unsigned dimensions);
+
+bool percycle_grow_output(struct output *output, size_t bytes);
+
+/* Adds `bytes` for the caller to fill. NULL without memory. */
+static inline char *percycle_extend_output(struct output *output, size_t bytes) {
+    if (output->capacity - output->length < bytes && !percycle_grow_output(output, bytes))
+        return NULL;
+    output->length += bytes;
+    return output->text + output->length - bytes;
+}
+
+static inline void percycle_put_bytes(struct output *output, const char *bytes, size_t size) {
+    char *place = percycle_extend_output(output, size);
+    if (place)
+        memcpy(place, bytes, size);
+}
+
+static inline __attribute__((always_inline)) void percycle_put(struct output *output, const char *text) {
+    percycle_put_bytes(output, text, strlen(text));
+}
+
+static inline void percycle_put_lasting(struct output *output, const struct track *track, const char *text) {
+    const struct quoted *quoted = percycle_quote_lasting(output, track, text);
+    percycle_put_bytes(output, quoted->text, quoted->length);
+}
+
+/* How far the text from `start` must move to lie within one page of the file. 0 if it does, or never can. */
+static inline size_t percycle_gap_before(const struct output *output, size_t start) {
+    size_t room = PAGE_BYTES - (output->offset + start) % PAGE_BYTES, size = output->length - start;
+    return size > room && size <= PAGE_BYTES && !output->file.is_stream ? room : 0;
+}
+
+#endif

@@ -1,0 +1,164 @@
+#include "harness/trace/trace.h"
+
+#include "harness/profile/registry.h"
+#include "harness/trace/writer.h"
+#include "results/text.h"
+
+#include <sched.h>
+#include <string.h>
+
+enum { PASS_EVERY_NS = 50000000 };
+
+static struct trace {
+    pthread_mutex_t opening;
+    bool has_tried;
+    struct writer *writer;
+
+    /* Under the lanes' lock. */
+    pthread_t thread;
+    bool is_running, is_ending;
+} trace = {.opening = PTHREAD_MUTEX_INITIALIZER};
+
+/* The CPUs that the process was given. A writer that shared a pinned thread's CPU would be charged to its regions. */
+static cpu_set_t first_cpus;
+
+__attribute__((constructor(101))) static void note_cpus(void) {
+    struct visit visit;
+    if (!percycle_enter(&visit))
+        return;
+    sched_getaffinity(0, sizeof first_cpus, &first_cpus);
+    percycle_leave(&visit);
+}
+
+static struct writer *writer_if_open(void) {
+    return __atomic_load_n(&trace.writer, __ATOMIC_ACQUIRE);
+}
+
+/* Returns whether the trace is ending. */
+static bool await_next_pass(void) {
+    struct timespec due;
+    clock_gettime(CLOCK_MONOTONIC, &due);
+    due.tv_nsec += PASS_EVERY_NS;
+    due = (struct timespec){due.tv_sec + due.tv_nsec / 1000000000, due.tv_nsec % 1000000000};
+    sem_clockwait(&percycle_lanes.alarm, CLOCK_MONOTONIC, &due);
+    pthread_mutex_lock(&percycle_lanes.lock);
+    bool is_ending = trace.is_ending;
+    pthread_mutex_unlock(&percycle_lanes.lock);
+    return is_ending;
+}
+
+/* With no traced thread left, the writer goes too, or it would keep alive a process whose main thread has exited. */
+static bool retires(void) {
+    pthread_mutex_lock(&percycle_lanes.lock);
+    bool is_idle = !percycle_lanes.first && !percycle_lanes.oldest && !trace.is_ending;
+    if (is_idle) {
+        trace.is_running = false;
+        pthread_detach(pthread_self());
+    }
+    pthread_mutex_unlock(&percycle_lanes.lock);
+    return is_idle;
+}
+
+static void *write_trace(void *writer) {
+    pthread_setname_np(pthread_self(), "percycle trace");
+    sched_setaffinity(0, sizeof first_cpus, &first_cpus);
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}); /* so that waking it preempts nobody */
+    fesetenv(FE_DFL_ENV);
+    locale_t before = percycle_use_plain_locale();
+    for (bool is_last = false; !is_last;) {
+        is_last = await_next_pass();
+        percycle_writer_pass(writer, is_last);
+        is_last = is_last || retires();
+    }
+    uselocale(before); /* the process's last thread runs its atexit functions */
+    return NULL;
+}
+
+/* The thread inherits the mask of the lock, which blocks every signal. */
+void percycle_trace_keep_writing(void) {
+    if (trace.is_running || percycle_lanes.is_over)
+        return;
+    int error = pthread_create(&trace.thread, NULL, write_trace, trace.writer);
+    trace.is_running = !error;
+    if (trace.is_running)
+        return;
+    __atomic_store_n(&percycle_lanes.is_over, true, __ATOMIC_RELAXED);
+    percycle_say("percycle", "PERCYCLE_TRACE: cannot start a thread: %s; the trace ends here", strerror(error));
+}
+
+bool percycle_trace_begin(void) {
+    const struct setup *setup = percycle_setup();
+    if (!setup->trace[0] || writer_if_open())
+        return setup->trace[0];
+    pthread_mutex_lock(&trace.opening);
+    if (!trace.has_tried) {
+        trace.has_tried = true;
+        percycle_lanes_init();
+        struct problem problem;
+        struct writer *writer = percycle_writer_open(setup, percycle_is_forked_child() || setup->is_hosted, &problem);
+        if (!writer)
+            percycle_say("percycle", "PERCYCLE_TRACE: %s; there will be no trace", problem.text);
+        __atomic_store_n(&trace.writer, writer, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&trace.opening);
+    return writer_if_open();
+}
+
+void percycle_trace_table(struct table *table) {
+    if (!percycle_trace_begin())
+        return;
+    table->lane = percycle_lane_new(table);
+    if (!table->lane)
+        percycle_say("percycle", "PERCYCLE_TRACE: out of memory; %s will not be in the trace", table->name);
+    sigset_t before;
+    percycle_lanes_lock(&before);
+    percycle_trace_keep_writing();
+    percycle_lanes_unlock(&before);
+}
+
+void percycle_trace_rename(struct table *table) {
+    sigset_t before;
+    percycle_lanes_lock(&before);
+    table->lane->has_new_name |= strcmp(table->lane->name, table->name) != 0;
+    memcpy(table->lane->name, table->name, sizeof table->name);
+    percycle_lanes_unlock(&before);
+}
+
+void percycle_trace_retire(struct table *table) {
+    percycle_lane_end(table->lane);
+}
+
+void percycle_trace_end(void) {
+    if (!writer_if_open())
+        return;
+    sigset_t before;
+    percycle_lanes_lock(&before);
+    trace.is_ending = true;
+    percycle_trace_keep_writing();
+    bool is_running = trace.is_running;
+    percycle_lanes_unlock(&before);
+    sem_post(&percycle_lanes.alarm);
+    if (is_running)
+        pthread_join(trace.thread, NULL);
+    percycle_lanes_lock(&before);
+    trace.is_running = false;
+    __atomic_store_n(&percycle_lanes.is_over, true, __ATOMIC_RELAXED);
+    percycle_lanes_unlock(&before);
+}
+
+/* The parent's buffers stay mapped, as its tables do, and are never read. */
+void percycle_trace_forget_parent(void) {
+    static struct writer *volatile parents_writer; /* so that a leak checker can still reach it */
+    if (trace.writer) {
+        parents_writer = trace.writer;
+        percycle_writer_disown(parents_writer);
+        percycle_lanes_init();
+    }
+    trace = (struct trace){.opening = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void percycle_trace_report_losses(struct result *result) {
+    for (int loss = 0; loss < LOSSES && writer_if_open(); loss++)
+        percycle_count_dropped(result, percycle_loss_names[loss],
+                               (double)__atomic_load_n(&percycle_lanes.losses[loss], __ATOMIC_RELAXED));
+}

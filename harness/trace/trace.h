@@ -1,0 +1,29 @@
+/* PERCYCLE_TRACE: when the trace begins and ends, and the thread that writes it. */
+#ifndef PERCYCLE_HARNESS_TRACE_TRACE_H
+#define PERCYCLE_HARNESS_TRACE_TRACE_H
+
+#include "harness/profile/table.h"
+
+/* During a visit: whether this process is being traced. The first call makes the file, or warns. */
+bool percycle_trace_begin(void);
+
+/* During a visit: gives the calling thread's new table a lane, if this process is being traced. */
+void percycle_trace_table(struct table *table);
+
+/* These two need a table with a lane. The second takes over the table, whose thread has ended. */
+void percycle_trace_rename(struct table *table);
+void percycle_trace_retire(struct table *table);
+
+/* With the lanes' lock held: starts the writer's thread, unless it is running. */
+void percycle_trace_keep_writing(void);
+
+/* Writes what is left, and stops the writer for good. */
+void percycle_trace_end(void);
+
+/* In a forked child, which gets a trace of its own if it records anything. */
+void percycle_trace_forget_parent(void);
+
+/* Counts what is missing from the trace so far. */
+void percycle_trace_report_losses(struct result *result);
+
+#endif
