@@ -1,7 +1,9 @@
 # The programs behind docs/figures.md. scripts/figures builds and runs them.
-add_executable(figure_regions regions.c)
-percycle_own_code(figure_regions)
-target_link_libraries(figure_regions PRIVATE percycle::percycle -pthread)
+foreach(name IN ITEMS regions trace)
+    add_executable(figure_${name} ${name}.c)
+    percycle_own_code(figure_${name})
+    target_link_libraries(figure_${name} PRIVATE percycle::percycle -pthread)
+endforeach()
 
 enable_language(CXX)
 find_package(benchmark QUIET)
