@@ -1,5 +1,6 @@
 /* The formats that a result is read from. A reader takes the elements of the file's long arrays as they are parsed, and
- * then the rest of the file. Only that last call can tell which format the file has, so only it refuses. */
+ * then the rest of the file; `state` is its struct. Only that last call can tell which format the file has, so only it
+ * refuses. */
 #ifndef PERCYCLE_RESULTS_READERS_H
 #define PERCYCLE_RESULTS_READERS_H
 
@@ -13,8 +14,8 @@ struct own_reading {
     struct problem fault;
 };
 
-void percycle_read_own_row(void *reading, const struct json_object *row, size_t index);
-void percycle_read_own_thread(void *reading, const struct json_object *thread, size_t index);
+void percycle_read_own_row(void *state, const struct json_object *row, size_t index);
+void percycle_read_own_thread(void *state, const struct json_object *thread, size_t index);
 bool percycle_read_own_rest(struct own_reading *reading, const struct json_object *file, struct problem *problem);
 
 /* Google Benchmark's. What an entry means can depend on later ones, so they are gathered first. It starts as zeros, and
@@ -25,7 +26,7 @@ struct gbench_entries {
     size_t count;
 };
 
-void percycle_read_gbench_entry(void *entries, const struct json_object *entry, size_t index);
+void percycle_read_gbench_entry(void *state, const struct json_object *entry, size_t index);
 bool percycle_read_gbench_rest(struct result *result, const struct gbench_entries *entries,
                                const struct json_object *file, struct problem *problem);
 
