@@ -138,3 +138,6 @@ PERCYCLE_ATOMIC_(int, __global)
 PERCYCLE_ATOMIC_(uint, __global)
 PERCYCLE_ATOMIC_(int, __local)
 PERCYCLE_ATOMIC_(uint, __local)
+
+/* Some releases of clang would drop the call without a word. */
+#define printf(...) _Pragma("GCC error \"printf is not available in percycle's AMDGPU code objects\"") 0

@@ -1,0 +1,73 @@
+#include "harness/gpu/hsa/device.h"
+
+#include "harness/gpu/hsa/agent.h"
+#include "harness/gpu/hsa/dispatch.h"
+#include "harness/gpu/hsa/kernel.h"
+#include "harness/gpu/hsa/memory.h"
+#include "harness/gpu/hsa/times.h"
+
+#include <stdlib.h>
+
+/* After a failure everything stays: destroying a queue whose kernel still runs may never return. */
+static void close_device(struct gpu_device *base) {
+    struct hsa_device *device = hsa_device_of(base);
+    if (device->watch.has_failed)
+        return;
+    if (device->queue)
+        percycle_hsa.queue_destroy(device->queue);
+    for (size_t i = 0; i < GPU_MOST_IN_FLIGHT && device->dispatch_signals[i].handle; i++)
+        percycle_hsa.signal_destroy(device->dispatch_signals[i]);
+    if (device->copy_signal.handle)
+        percycle_hsa.signal_destroy(device->copy_signal);
+    if (device->staging)
+        percycle_hsa.amd_memory_pool_free(device->staging);
+    percycle_hsa_end_watch(&device->watch);
+    percycle_hsa.shut_down();
+    free(device);
+}
+
+static bool prepare(struct hsa_device *device, struct problem *problem) {
+    struct gpu_facts *facts = &device->base.facts;
+    if (!percycle_hsa_read_facts(device->gpu, facts, problem) ||
+        !percycle_hsa_read_targets(device->gpu, &device->targets, problem) ||
+        !percycle_hsa_choose_pools(device->gpu, &device->placement, problem) ||
+        !percycle_hsa_read_tick_rate(&device->tick_rate, problem))
+        return false;
+    facts->memory_bytes = device->placement.buffers.bytes;
+    facts->largest_buffer_bytes = device->placement.buffers.largest_allocation;
+    return percycle_hsa_begin_watch(&device->watch, device->gpu, device->tick_rate, problem) &&
+           percycle_hsa_create_queue(device, problem);
+}
+
+static enum gpu_outcome open_device(unsigned index, struct gpu_device **opened, struct problem *problem) {
+    struct hsa_device *device = calloc(1, sizeof *device);
+    if (!device) {
+        percycle_describe_problem(problem, "out of memory");
+        return GPU_FAILED;
+    }
+    if (!percycle_hsa_start(problem)) {
+        free(device);
+        return GPU_ABSENT;
+    }
+    enum gpu_outcome outcome = !percycle_hsa_find_gpu(index, &device->gpu, problem) ? GPU_ABSENT
+                               : prepare(device, problem)                           ? GPU_DONE
+                                                                                    : GPU_FAILED;
+    if (outcome == GPU_DONE)
+        *opened = &device->base;
+    else
+        close_device(&device->base);
+    return outcome;
+}
+
+const struct gpu_backend percycle_hsa_backend = {
+    .name = "hsa",
+    .open = open_device,
+    .close = close_device,
+    .load = percycle_hsa_load,
+    .free_kernel = percycle_hsa_free_kernel,
+    .allocate = percycle_hsa_allocate,
+    .free_buffer = percycle_hsa_free_buffer,
+    .copy = percycle_hsa_copy,
+    .set_argument = percycle_hsa_set_argument,
+    .dispatch = percycle_hsa_dispatch,
+};

@@ -1,0 +1,28 @@
+/* An open GPU. */
+#ifndef PERCYCLE_HARNESS_GPU_HSA_DEVICE_H
+#define PERCYCLE_HARNESS_GPU_HSA_DEVICE_H
+
+#include "harness/gpu/hsa/pools.h"
+#include "harness/gpu/hsa/target.h"
+#include "harness/gpu/hsa/watch.h"
+
+struct hsa_device {
+    struct gpu_device base;
+    hsa_agent_t gpu;
+    struct gpu_targets targets;
+    struct placement placement;
+    uint64_t tick_rate;
+    struct watch watch;
+    hsa_queue_t *queue;
+
+    /* Each is made on first use. A dispatch's times live in its signal, so each one in flight has its own. */
+    hsa_signal_t dispatch_signals[GPU_MOST_IN_FLIGHT], copy_signal;
+    void *staging;
+    size_t staging_bytes;
+};
+
+static inline struct hsa_device *hsa_device_of(struct gpu_device *device) {
+    return (struct hsa_device *)device;
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include "harness/gpu/hsa/dispatch.h"
+
+#include "harness/gpu/hsa/agent.h"
+#include "harness/gpu/hsa/kernel.h"
+#include "harness/gpu/hsa/times.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    /* The barrier starts a launch only after the one before has ended. System scope shows its results to copies. */
+    HEADER = HSA_PACKET_TYPE_KERNEL_DISPATCH << HSA_PACKET_HEADER_TYPE | 1 << HSA_PACKET_HEADER_BARRIER |
+             HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
+             HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE,
+    FULL_QUEUE_PAUSE_NS = 20000,
+};
+
+bool percycle_hsa_create_queue(struct hsa_device *device, struct problem *problem) {
+    uint32_t size = 2 * GPU_MOST_IN_FLIGHT;
+    uint32_t least = percycle_hsa_agent_number(device->gpu, HSA_AGENT_INFO_QUEUE_MIN_SIZE);
+    uint32_t most = percycle_hsa_agent_number(device->gpu, HSA_AGENT_INFO_QUEUE_MAX_SIZE);
+    size = size < least ? least : most > 0 && size > most ? most : size;
+    return percycle_hsa_check(percycle_hsa.queue_create(device->gpu, size, HSA_QUEUE_TYPE_MULTI,
+                                                        percycle_hsa_on_queue_error, &device->watch, UINT32_MAX,
+                                                        UINT32_MAX, &device->queue),
+                              "create an HSA queue", problem) &&
+           percycle_hsa_check(percycle_hsa.amd_profiling_set_profiler_enabled(device->queue, 1),
+                              "turn on profiling for the HSA queue", problem);
+}
+
+/* Also hands the arguments to the GPU. */
+static bool make_packet(struct hsa_kernel *kernel, const struct gpu_launch *launch,
+                        hsa_kernel_dispatch_packet_t *packet, struct problem *problem) {
+    struct hsa_device *device = hsa_device_of(kernel->base.device);
+    for (size_t axis = 0; axis < GPU_DIMENSIONS; axis++)
+        if (launch->grid[axis] > UINT32_MAX)
+            return PROBLEM(problem, "a grid of %zu work-items along one axis is more than HSA's %" PRIu32,
+                           launch->grid[axis], UINT32_MAX);
+    uint64_t local_bytes =
+        percycle_hsa_complete_arguments(&kernel->arguments, launch, device->queue, kernel->base.local_bytes);
+    uint64_t most_local_bytes = device->base.facts.local_bytes ? device->base.facts.local_bytes : UINT32_MAX - 1;
+    if (local_bytes > most_local_bytes)
+        return PROBLEM(problem, "a group needs %" PRIu64 " bytes of local memory, and the GPU has %" PRIu64,
+                       local_bytes, most_local_bytes);
+    memcpy(kernel->kernarg, kernel->arguments.block, kernel->arguments.kernel->kernarg_bytes);
+
+    *packet = (hsa_kernel_dispatch_packet_t){
+        .header = HEADER,
+        .setup = (uint16_t)(launch->dimensions << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS),
+        .workgroup_size_x = (uint16_t)launch->group[0],
+        .workgroup_size_y = (uint16_t)launch->group[1],
+        .workgroup_size_z = (uint16_t)launch->group[2],
+        .grid_size_x = (uint32_t)launch->grid[0],
+        .grid_size_y = (uint32_t)launch->grid[1],
+        .grid_size_z = (uint32_t)launch->grid[2],
+        .private_segment_size = kernel->private_bytes,
+        .group_segment_size = (uint32_t)local_bytes,
+        .kernel_object = kernel->descriptor,
+        .kernarg_address = kernel->kernarg,
+    };
+    return true;
+}
+
+static bool submit(struct hsa_device *device, const hsa_kernel_dispatch_packet_t *packet, uint64_t deadline_ns,
+                   struct gpu_times *times, struct problem *problem) {
+    hsa_queue_t *queue = device->queue;
+    times->queued = times->submitted = percycle_hsa_now_ns(device->tick_rate);
+    uint64_t index = percycle_hsa.queue_add_write_index_scacq_screl(queue, 1);
+    while (index - percycle_hsa.queue_load_read_index_scacquire(queue) >= queue->size) {
+        if (!percycle_hsa_may_wait(&device->watch, deadline_ns, "room in the queue", problem))
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = FULL_QUEUE_PAUSE_NS}, NULL);
+        times->submitted = percycle_hsa_now_ns(device->tick_rate);
+    }
+
+    /* The GPU may take the packet as soon as it sees the header, which goes in last, in one word with `setup`. */
+    uint32_t *slot = (uint32_t *)((hsa_kernel_dispatch_packet_t *)queue->base_address + (index & (queue->size - 1)));
+    memcpy(slot + 1, (const char *)packet + sizeof *slot, sizeof *packet - sizeof *slot);
+    __atomic_store_n(slot, packet->header | (uint32_t)packet->setup << 16, __ATOMIC_RELEASE);
+    percycle_hsa.signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);
+    return true;
+}
+
+static bool run(struct hsa_device *device, hsa_kernel_dispatch_packet_t packet, size_t count, uint64_t deadline_ns,
+                struct gpu_times *times, struct problem *problem) {
+    for (size_t i = 0; i < count; i++) {
+        packet.completion_signal = device->dispatch_signals[i];
+        if (!submit(device, &packet, deadline_ns, &times[i], problem))
+            return false;
+    }
+    /* Last first, so that this thread sleeps once. */
+    for (size_t i = count; i-- > 0;)
+        if (!percycle_hsa_wait(&device->watch, device->dispatch_signals[i], deadline_ns, "a kernel", problem))
+            return false;
+    return true;
+}
+
+bool percycle_hsa_dispatch(struct gpu_kernel *base, const struct gpu_launch *launch, size_t count, uint64_t deadline_ns,
+                           struct gpu_times *times, struct problem *problem) {
+    struct hsa_device *device = hsa_device_of(base->device);
+    hsa_kernel_dispatch_packet_t packet;
+    if (!percycle_hsa_is_sound(&device->watch, problem) ||
+        !make_packet((struct hsa_kernel *)base, launch, &packet, problem))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!percycle_hsa_arm_signal(&device->dispatch_signals[i], problem))
+            return false;
+
+    percycle_hsa_begin_work(&device->watch);
+    bool ok = run(device, packet, count, deadline_ns, times, problem);
+    percycle_hsa_end_work(&device->watch);
+
+    for (size_t i = 0; ok && i < count; i++) {
+        ok =
+            percycle_hsa_time_dispatch(device->gpu, device->dispatch_signals[i], device->tick_rate, &times[i], problem);
+        percycle_hsa_order_times(&times[i]);
+    }
+    return ok;
+}
