@@ -1,6 +1,7 @@
 /* A comparison for a program to read, as JSON or CSV. */
 #include "results/comparison_formats.h"
 #include "results/csv_record.h"
+#include "results/html/html.h"
 #include "results/json.h"
 
 static struct json_object *change_to_json(const struct change *change) {
@@ -80,10 +81,11 @@ static bool write_comparison(FILE *stream, const void *document, enum format for
     case FORMAT_CSV: return percycle_write_comparison_csv(stream, comparison);
     case FORMAT_JSON: return percycle_write_comparison_json(stream, comparison);
     case FORMAT_JUNIT: return percycle_write_junit(stream, comparison);
+    case FORMAT_HTML: return percycle_write_html(stream, &percycle_comparison_type, comparison);
     default: return percycle_write_comparison_table(stream, comparison, style);
     }
 }
 
 const struct document_type percycle_comparison_type = {1 << FORMAT_TABLE | 1 << FORMAT_MARKDOWN | 1 << FORMAT_CSV |
-                                                           1 << FORMAT_JSON | 1 << FORMAT_JUNIT,
+                                                           1 << FORMAT_JSON | 1 << FORMAT_JUNIT | 1 << FORMAT_HTML,
                                                        write_comparison};

@@ -1,6 +1,7 @@
 #include "results/output.h"
 
 #include "results/formats.h"
+#include "results/html/html.h"
 #include "results/text.h"
 #include "results/whole_file.h"
 
@@ -11,8 +12,8 @@
 
 static const struct {
     const char *name, *extension;
-} formats[FORMATS] = {{"table", ".txt"}, {"md", ".md"},    {"csv", ".csv"},
-                      {"json", ".json"}, {"gbench", NULL}, {"junit", ".xml"}};
+} formats[FORMATS] = {{"table", ".txt"}, {"md", ".md"},     {"csv", ".csv"},  {"json", ".json"},
+                      {"gbench", NULL},  {"junit", ".xml"}, {"html", ".html"}};
 
 static bool write_result(FILE *stream, const void *document, enum format format, enum sheet_style style) {
     const struct result *result = document;
@@ -22,12 +23,14 @@ static bool write_result(FILE *stream, const void *document, enum format format,
     case FORMAT_CSV: return percycle_write_csv(stream, result);
     case FORMAT_JSON: return percycle_write_json(stream, result);
     case FORMAT_GBENCH: return percycle_write_gbench(stream, result);
+    case FORMAT_HTML: return percycle_write_html(stream, &percycle_result_type, result);
     default: return percycle_write_table(stream, result, style);
     }
 }
 
-const struct document_type percycle_result_type = {
-    1 << FORMAT_TABLE | 1 << FORMAT_MARKDOWN | 1 << FORMAT_CSV | 1 << FORMAT_JSON | 1 << FORMAT_GBENCH, write_result};
+const struct document_type percycle_result_type = {1 << FORMAT_TABLE | 1 << FORMAT_MARKDOWN | 1 << FORMAT_CSV |
+                                                       1 << FORMAT_JSON | 1 << FORMAT_GBENCH | 1 << FORMAT_HTML,
+                                                   write_result};
 
 /* On failure `choices` lists what would have been found. */
 static bool find_format(const struct document_type *type, const char *text, bool by_extension, enum format *format,

@@ -5,7 +5,16 @@
 #include "results/problem.h"
 #include "results/sheet.h"
 
-enum format { FORMAT_TABLE, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_JSON, FORMAT_GBENCH, FORMAT_JUNIT, FORMATS };
+enum format {
+    FORMAT_TABLE,
+    FORMAT_MARKDOWN,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_GBENCH,
+    FORMAT_JUNIT,
+    FORMAT_HTML,
+    FORMATS
+};
 
 /* A kind of document: a result, or a comparison. */
 struct document_type {

@@ -1,0 +1,137 @@
+// A comparison: each row's change with its interval, as a chart and as a table.
+import { element, shape } from "./dom.js";
+import { extent } from "./lists.js";
+import { ratioScale } from "./scales.js";
+import { placeOf, stretch, strips } from "./strips.js";
+import { sortableTable } from "./table.js";
+import { changeText, isFigure, numberText, roundText } from "./text.js";
+
+/** Worst first. */
+export const VERDICT_TONES = new Map([
+  ["failed", "bad"],
+  ["missing", "bad"],
+  ["slower", "bad"],
+  ["changed", "doubtful"],
+  ["inconclusive", "doubtful"],
+  ["faster", "good"],
+  ["same", "plain"],
+  ["added", "faint"],
+  ["skipped", "faint"],
+]);
+
+/** @param {Change} change */
+function intervalText({ low, high }) {
+  return isFigure(low) ? `${changeText(low)} to ${changeText(high) ?? "no bound"}` : undefined;
+}
+
+/** @param {Change} change */
+function remarkOn({ reason, verdict, work_ratio: work, child }) {
+  if (reason) return reason;
+  if (verdict === "changed") return isFigure(work) ? `work per call ${changeText(work)}` : "the declared work differs";
+  if (!child || verdict === "same") return undefined;
+  return `moved most: ${child.name}, ${numberText(child.old) ?? "?"} to ${numberText(child.new) ?? "?"} cycles`;
+}
+
+/**
+ * @param {Change} change
+ * @returns {Tip}
+ */
+function changeTip(change) {
+  const remark = remarkOn(change);
+  return {
+    title: change.id,
+    facts: [
+      ["Verdict", change.verdict],
+      ["Change", changeText(change.ratio)],
+      ["Interval", isFigure(change.ratio) ? (intervalText(change) ?? "none") : undefined],
+      [`Old ${change.metric}`, numberText(change.old)],
+      [`New ${change.metric}`, numberText(change.new)],
+      ["Pairs of processes", change.pairs?.toString()],
+    ],
+    notes: remark ? [remark, ...change.notes] : change.notes,
+  };
+}
+
+/**
+ * @param {Change} change
+ * @param {Scale} scale
+ * @param {number} threshold
+ */
+function changeStrip(change, scale, threshold) {
+  const { ratio, low, high = Infinity } = change;
+  return {
+    name: change.id,
+    tone: VERDICT_TONES.get(change.verdict),
+    shapes: [
+      stretch("threshold", scale, 1 / (1 + threshold), 1 + threshold),
+      isFigure(low) && stretch("interval", scale, low, high),
+      isFigure(ratio) &&
+        shape("circle", {
+          class: isFigure(low) ? "symbol" : "symbol hollow",
+          cx: placeOf(scale, ratio),
+          cy: "50%",
+          r: 4,
+        }),
+    ],
+    figure: [
+      element("span", {}, changeText(ratio)),
+      element("span", {}, change.verdict, change.notes.length > 0 && " *"),
+    ],
+    tip: () => changeTip(change),
+  };
+}
+
+/**
+ * @param {Comparison} comparison
+ * @returns {View}
+ */
+export function changesView({ rows, threshold }) {
+  return {
+    id: "changes",
+    title: "Changes",
+    about:
+      `Right is slower. The band is the threshold of ${roundText(100 * threshold)}%, and the intervals hold at 95% ` +
+      "over the whole table. A hollow mark has no interval, and a * has a note.",
+    draw(matches) {
+      const shown = rows.filter(matches);
+      const ratios = shown.flatMap(({ ratio, low, high }) => [ratio, low, high]).filter((ratio) => Number(ratio) > 0);
+      const scale = ratioScale(extent([...ratios, 1 + threshold]));
+      const chart = strips("Changes", scale, shown, 40, (change) => changeStrip(change, scale, threshold));
+      return shown.length > 0 && element("div", { class: "card" }, chart);
+    },
+  };
+}
+
+/**
+ * @param {Comparison} comparison
+ * @returns {View}
+ */
+export function changeTableView({ rows }) {
+  const verdicts = [...VERDICT_TONES.keys()];
+  /** @type {import("./table.js").Sheet<Change>} */
+  const sheet = {
+    columns: [
+      { heading: "Row", value: (change) => change.id },
+      { heading: "Old", value: (change) => change.old },
+      { heading: "New", value: (change) => change.new },
+      { heading: "Unit", value: (change) => (isFigure(change.old ?? change.new) ? change.metric : undefined) },
+      { heading: "Change", value: (change) => change.ratio, cell: (change) => changeText(change.ratio) },
+      { heading: "Interval", value: (change) => change.low, cell: intervalText },
+      { heading: "Verdict", value: (change) => -verdicts.indexOf(change.verdict), cell: (change) => change.verdict },
+    ],
+    name: (change) => element("span", {}, change.id),
+    remark: remarkOn,
+    notes: (change) => change.notes,
+    tone: (change) => VERDICT_TONES.get(change.verdict),
+  };
+  const order = { direction: 1 };
+  return {
+    id: "table",
+    title: "Table",
+    about: "Worst first. A heading sorts by its column.",
+    draw(matches) {
+      const shown = rows.filter(matches);
+      return shown.length > 0 && sortableTable(sheet, shown, order);
+    },
+  };
+}

@@ -1,0 +1,124 @@
+// What frames the figures: where they were measured, on which clock, and what is missing or in doubt.
+import { VERDICT_TONES } from "./changes.js";
+import { button, definitions, element, fewAtFirst } from "./dom.js";
+import { distinct } from "./lists.js";
+import { isAboveCeiling, isInDoubt } from "./rows.js";
+import { changeText, countText, isFigure, roundText } from "./text.js";
+
+/** @typedef {(words: string) => void} SetFilter */
+
+/**
+ * @param {Context | undefined} context
+ * @param {string} key
+ */
+function textIn(context, key) {
+  const value = context?.[key];
+  return typeof value === "string" ? value : undefined;
+}
+
+/** @param {Result | Comparison} file */
+export function titleOf({ context, ...file }) {
+  if ("percycle" in file) return textIn(context, "program") ?? "Result";
+  const programs = distinct([context.old, context.new].flatMap((side) => textIn(side, "program") ?? []));
+  return programs.length ? `${programs.join(" → ")}: old against new` : "Old against new";
+}
+
+/** @param {Result | Comparison} file */
+function clockLines(file) {
+  const { context } = file;
+  const speed = isFigure(context.ghz) ? `, ${context.ghz.toFixed(2)} GHz` : "";
+  const reason = textIn(context, "clock_reason") ?? "no reason was recorded";
+  const core = `cycles: ${textIn(context, "clock") ?? "as marked"} (${reason})${speed}`;
+  if (!("percycle" in file)) return file.rows.some((change) => change.metric === "cycles") ? [core] : [];
+  if (!file.rows.some((row) => row.clock === "gpu-nominal")) return [core];
+  const nominal = "GPU cycles: nominal (device time at its rated clock; its real clock may differ)";
+  return file.rows.some((row) => row.clock === "pmu" || row.clock === "estimated")
+    ? [`CPU ${core}`, nominal]
+    : [nominal];
+}
+
+/**
+ * A count of rows, which leads to them.
+ * @param {number} count
+ * @param {string} word
+ * @param {SetFilter} setFilter
+ */
+function tally(count, word, setFilter) {
+  const tone = word === "above" ? "bad" : (VERDICT_TONES.get(word) ?? "doubtful");
+  const label = `${countText(count)} ${{ noted: "with notes", above: "above the ceiling" }[word] ?? word}`;
+  return count > 0 && button(label, () => setFilter(`is:${word}`), { class: `tally ${tone}` });
+}
+
+/**
+ * @param {Result | Comparison} file
+ * @param {SetFilter} setFilter
+ */
+function tallies(file, setFilter) {
+  if ("percycle" in file)
+    return [
+      button(countText(file.rows.length, "row"), () => setFilter(""), { class: "tally plain" }),
+      tally(file.rows.filter((row) => row.error !== undefined).length, "failed", setFilter),
+      tally(file.rows.filter((row) => row.skipped !== undefined).length, "skipped", setFilter),
+      tally(file.rows.filter(isAboveCeiling).length, "above", setFilter),
+      tally(file.rows.filter(isInDoubt).length, "noted", setFilter),
+    ];
+  const mean = changeText(file.summary.mean_ratio);
+  return [
+    [...VERDICT_TONES.keys()].map((verdict) => tally(file.summary[verdict], verdict, setFilter)),
+    element(
+      "span",
+      {},
+      `at a threshold of ${roundText(100 * file.threshold)}%`,
+      mean && `; geometric mean ${mean} over the matched rows`,
+    ),
+  ];
+}
+
+/** @param {Result | Comparison} file */
+function remarks(file) {
+  const kind = "percycle" in file ? "result" : "comparison";
+  const doubts = [
+    ...Object.entries(file.dropped ?? {}).map(([what, count]) => `${what}: ${count}`),
+    ...(file.notes ?? []).map((note) => `note: ${note}`),
+  ];
+  return [
+    file.partial && element("p", { class: "remark bad" }, `This ${kind} is partial: the run was interrupted.`),
+    fewAtFirst(element("div"), doubts, 12, (doubt) => element("p", { class: "remark doubtful" }, doubt)),
+    !file.rows.length && element("p", { class: "remark plain" }, "Nothing was recorded."),
+  ];
+}
+
+/**
+ * @param {Result | Comparison} file
+ * @param {SetFilter} setFilter
+ */
+export function pageHeading(file, setFilter) {
+  const machine = file.context.new ?? file.context;
+  const date = textIn(machine, "date")?.replace(/T(\d\d:\d\d):\d\dZ$/, " $1 UTC");
+  const facts = [textIn(machine, "cpu"), ...clockLines(file), textIn(machine, "compiler"), date];
+  return [
+    element("h1", {}, element("span", { class: "brand" }, "percycle"), " ", titleOf(file)),
+    element(
+      "ul",
+      { class: "facts" },
+      facts.map((fact) => fact && element("li", {}, fact)),
+    ),
+    element("div", { class: "tallies" }, tallies(file, setFilter)),
+    remarks(file),
+  ];
+}
+
+/**
+ * @param {unknown} value
+ * @returns {Content}
+ */
+function contextValue(value) {
+  if (typeof value !== "object" || value === null) return String(value);
+  if (Array.isArray(value)) return value.map((each) => element("div", {}, JSON.stringify(each)));
+  return definitions(Object.entries(value).map(([key, each]) => [key, contextValue(each)]));
+}
+
+/** @param {Context} context */
+export function contextDetails(context) {
+  return element("details", {}, element("summary", {}, "The machine and the run"), contextValue(context));
+}

@@ -1,0 +1,150 @@
+// The region trees as icicle charts: a cell is as wide as its cycles, and its children hang below it.
+import { aside, button, element, fewAtFirst, fill } from "./dom.js";
+import { distinct, sum } from "./lists.js";
+import { chartBox, hideTip, mark } from "./marks.js";
+import { colourOf } from "./plot.js";
+import { ifAny, isInDoubt, tipOf } from "./rows.js";
+import { callsText, countText, numberText, percentText } from "./text.js";
+
+/** @typedef {{ title: string, figure: string, tops: Branch[], branches: Branch[] }} Icicle */
+/** @typedef {{ branch: Branch, depth: number, from: number, width: number }} Cell Its place, as shares of the chart. */
+
+const NARROWEST_CELL = 0.001;
+
+/** @param {Branch[]} branches */
+function cyclesOf(branches) {
+  return sum(branches.map((branch) => branch.cycles));
+}
+
+/**
+ * @param {Branch} branch
+ * @returns {Branch[]}
+ */
+function withDescendants(branch) {
+  return [branch, ...branch.children.flatMap(withDescendants)];
+}
+
+/**
+ * Cells with no cycles, or too few to see, are left out.
+ * @param {Branch[]} branches
+ * @param {number} depth
+ * @param {number} from
+ * @param {number} perCycle The width of one.
+ * @returns {Cell[]}
+ */
+function layOut(branches, depth, from, perCycle) {
+  return branches.flatMap((branch) => {
+    const cell = { branch, depth, from, width: ifAny(branch.cycles * perCycle) || 0 };
+    from += cell.width;
+    if (cell.width < NARROWEST_CELL) return [];
+    // A kernel's own threads may give children more cycles than their parent has.
+    const fit = Math.min(1, branch.cycles / cyclesOf(branch.children));
+    return [cell, ...layOut(branch.children, depth + 1, cell.from, perCycle * fit)];
+  });
+}
+
+/**
+ * @param {Branch} branch
+ * @param {Context} context
+ */
+function cellTip({ row, parent, children, cycles, whole }, context) {
+  return tipOf(row, context, [
+    ["Of the whole", percentText(cycles / whole)],
+    ["Of its parent", parent && percentText(cycles / parent.cycles)],
+    ["Outside its children", children.length ? percentText(Math.max(1 - cyclesOf(children) / cycles, 0)) : undefined],
+    ["Calls", callsText(row.calls)],
+    ["Ops/cycle", numberText(ifAny(row.ops_per_cycle))],
+  ]);
+}
+
+/**
+ * @param {Icicle} icicle
+ * @param {Map<string, number>} colours By label, so that a region looks the same in every tree.
+ * @param {Matcher} matches
+ * @param {Context} context
+ */
+function icicleChart({ title, figure, tops, branches }, colours, matches, context) {
+  const chart = chartBox("icicle", `Regions of ${title}`);
+  const [trail, leftOut] = [element("div", { class: "trail" }), aside()];
+
+  /** @param {Branch | undefined} top */
+  function zoom(top) {
+    const roots = top ? [top] : tops;
+    const cells = layOut(roots, 0, 0, 1 / cyclesOf(roots));
+    const nodes = cells.map(({ branch, depth, from, width }) => {
+      const { row } = branch;
+      const colour = row.kind === "bench" ? "case" : colourOf(colours.get(row.name) ?? 0);
+      const share = element("small", {}, `${percentText(branch.cycles / branch.whole)}${isInDoubt(row) ? " *" : ""}`);
+      const node = element(
+        "div",
+        {
+          class: `cell ${colour}${matches(row) ? "" : " unmatched"}`,
+          style: `grid-row: ${depth + 1}; margin-left: ${100 * from}%; width: ${100 * width}%`,
+        },
+        width > 0.03 && element("span", { class: "label" }, row.name, " ", share),
+      );
+      node.addEventListener("click", () => zoomByUser(branch === top ? branch.parent : branch));
+      return mark(node, () => cellTip(branch, context));
+    });
+    fill(chart, nodes);
+    fill(trail, top && [button("Whole tree", () => zoomByUser(undefined)), element("span", {}, top.row.id)]);
+    const hidden = (top ? withDescendants(top) : branches).length - cells.length;
+    fill(
+      leftOut,
+      hidden > 0 && `Not drawn: ${countText(hidden, "region")} with too few cycles to see, or none counted.`,
+    );
+  }
+
+  /** @param {Branch | undefined} top */
+  function zoomByUser(top) {
+    hideTip();
+    zoom(top);
+    chart.focus({ preventScroll: true });
+  }
+
+  zoom(undefined);
+  const caption = element("figcaption", {}, element("h3", {}, title), element("span", {}, figure));
+  return element("figure", {}, caption, trail, chart, leftOut);
+}
+
+/**
+ * One for the tree's own regions, and one for each benchmark case that has child rows.
+ * @param {Tree} tree
+ * @returns {Icicle[]}
+ */
+function iciclesOf({ title, branches }) {
+  /** @type {(value: number | undefined, unit: string) => string} */
+  const inUnit = (value, unit) => numberText(value)?.concat(" ", unit) ?? "";
+  const tops = branches.filter((branch) => !branch.parent);
+  const regions = tops.filter(({ row }) => row.kind === "region");
+  return [
+    { title, figure: inUnit(ifAny(cyclesOf(regions)), "cycles"), tops: regions },
+    ...tops
+      .filter(({ row, children }) => row.kind === "bench" && children.length > 0)
+      .map((top) => ({ title: top.row.id, figure: inUnit(top.row.cycles_per_call, "cycles/call"), tops: [top] })),
+  ]
+    .filter((icicle) => icicle.tops.length > 0)
+    .map((icicle) => ({ ...icicle, branches: icicle.tops.flatMap(withDescendants) }));
+}
+
+/**
+ * @param {Tree[]} trees
+ * @param {Context} context
+ * @returns {View | undefined}
+ */
+export function icicleView(trees, context) {
+  const icicles = trees.flatMap(iciclesOf);
+  if (!icicles.length) return undefined;
+  const regions = trees[0].branches.filter(({ row }) => row.kind === "region");
+  const colours = new Map(distinct(regions.map(({ row }) => row.name)).map((name, index) => [name, index]));
+  return {
+    id: "regions",
+    title: "Regions",
+    about: "As wide as their cycles. Click one to zoom. A * has a note.",
+    draw(matches) {
+      const shown = icicles.filter((icicle) => icicle.branches.some(({ row }) => matches(row)));
+      const list = fewAtFirst(element("div"), shown, 4, (icicle) => icicleChart(icicle, colours, matches, context));
+      return shown.length > 0 && element("div", { class: "card" }, list);
+    },
+  };
+}

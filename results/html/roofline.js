@@ -1,0 +1,179 @@
+// The roofline: each row's ops per cycle against its ops per byte, under the ceilings of the machine.
+import { aside, chooser, element, shape } from "./dom.js";
+import { distinct, extent, groupBy, listIn, sum } from "./lists.js";
+import { mark } from "./marks.js";
+import { legend, plot, symbol } from "./plot.js";
+import {
+  bytesPerCall,
+  coreCycles,
+  familyOf,
+  ifAny,
+  isAboveCeiling,
+  isInDoubt,
+  isMeasured,
+  opsPerCall,
+  tipOf,
+} from "./rows.js";
+import { logScale } from "./scales.js";
+import { countText, numberText, roundText } from "./text.js";
+
+/** @import { Frame } from "./plot.js" */
+/** @typedef {{ name: string, rate: number }} Roof */
+/** @typedef {{ flat: Roof[], sloped: Roof[] }} Roofs Ops per cycle and bytes per cycle, the highest first. */
+/** @typedef {{ row: Row, intensity: number, rate: number }} RoofPoint */
+
+const MOST_LEGEND_ENTRIES = 16;
+
+/**
+ * @param {Ceilings | undefined} ceilings
+ * @returns {Record<keyof Roofs, Map<string, number>>}
+ */
+function ratesIn(ceilings) {
+  /** @param {Level} level */
+  const bandwidth = (level) => level.bytes_per_cycle ?? sum([level.read ?? NaN, level.write ?? NaN]);
+  return {
+    flat: new Map(Object.entries(ceilings?.ops_per_cycle ?? {})),
+    sloped: new Map(listIn(ceilings?.levels).map((level) => [String(level.name), bandwidth(level)])),
+  };
+}
+
+/**
+ * For each thread, as a row's rates are. It can do what one does alone, until the team reaches what all did together.
+ * @param {Context["peaks"]} peaks
+ * @param {number} threads
+ * @returns {Roofs}
+ */
+function roofsOf(peaks, threads) {
+  const one = ratesIn(peaks?.one);
+  const all = ratesIn(Number(peaks?.all?.threads) >= threads ? peaks?.all : undefined);
+  /** @param {keyof Roofs} kind */
+  const roofs = (kind) =>
+    [...one[kind]]
+      .map(([name, alone]) => {
+        const together = Math.min(threads * alone, ifAny(all[kind].get(name)) || Infinity);
+        return { name, rate: ifAny(Math.max(alone, together) / threads) };
+      })
+      .filter((roof) => roof.rate > 0)
+      .sort((a, b) => b.rate - a.rate);
+  return { flat: roofs("flat"), sloped: roofs("sloped") };
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Roofs} roofs
+ * @param {Scale} across
+ * @param {Scale} up
+ */
+function drawRoofs({ x, y, right }, { flat, sloped }, across, up) {
+  const highest = flat[0]?.rate ?? up.high;
+  const angle = (Math.atan2(y(2) - y(1), x(2) - x(1)) * 180) / Math.PI;
+  const slopes = sloped.map(({ name, rate }, index) => {
+    const [from, to] = [Math.max(across.low, up.low / rate), Math.min(across.high, highest / rate)];
+    // Two levels may be close, so their names take turns along the slope.
+    const at = from * (to / from) ** (index % 2 ? 0.45 : 0.02);
+    const transform = `translate(${x(at)} ${y(at * rate)}) rotate(${angle})`;
+    return [
+      shape("path", { d: `M${x(from)} ${y(from * rate)}L${x(to)} ${y(to * rate)}` }),
+      shape("text", { transform, x: 6, y: -4 }, `${name} · ${roundText(rate)} B/cycle`),
+    ];
+  });
+  const flats = flat.map(({ name, rate }, index) => {
+    const isCrowded = index > 0 && y(rate) - y(flat[index - 1].rate) < 14;
+    return [
+      shape("path", { d: `M${x(Math.max(across.low, rate / (sloped[0]?.rate ?? Infinity)))} ${y(rate)}H${right}` }),
+      shape(
+        "text",
+        { x: right, y: y(rate) + (isCrowded ? 13 : -4), "text-anchor": "end" },
+        `${name} · ${roundText(rate)}`,
+      ),
+    ];
+  });
+  return [...slopes, ...flats].map((roof) => shape("g", { class: "roof" }, roof));
+}
+
+/**
+ * @param {RoofPoint[]} points
+ * @param {Roofs} roofs
+ * @param {Map<string, number>} families Each one's series.
+ * @param {Context} context
+ */
+function roofChart(points, roofs, families, context) {
+  const { flat, sloped } = roofs;
+  const ridges = flat.flatMap((top) =>
+    sloped.flatMap((side) => [top.rate / side.rate / 4, (2 * top.rate) / side.rate]),
+  );
+  const across = logScale(extent([...points.map((point) => point.intensity), ...ridges]));
+  const up = logScale(extent([...points, ...flat].map((each) => each.rate)));
+  /** @param {RoofPoint} point */
+  const tip = ({ row, intensity, rate }) =>
+    tipOf(row, context, [
+      ["Ops/byte", numberText(intensity)],
+      ["Ops/cycle", numberText(rate)],
+    ]);
+  return plot("Roofline", { scale: across, title: "Ops/byte" }, { scale: up, title: "Ops/cycle" }, (frame) => ({
+    before: [
+      drawRoofs(frame, roofs, across, up),
+      points.map((point) => {
+        const { row, intensity, rate } = point;
+        const [x, y] = [frame.x(intensity), frame.y(rate)];
+        return [
+          isAboveCeiling(row) && shape("circle", { class: "above", cx: x, cy: y, r: 9 }),
+          mark(symbol(families.get(familyOf(row)) ?? 0, x, y, isInDoubt(row)), () => tip(point)),
+        ];
+      }),
+    ],
+  }));
+}
+
+/**
+ * @param {Result} result
+ * @returns {View | undefined}
+ */
+export function rooflineView({ rows, context }) {
+  const all = rows
+    .filter(isMeasured)
+    .map((row) => ({ row, intensity: opsPerCall(row) / bytesPerCall(row), rate: opsPerCall(row) / coreCycles(row) }))
+    .filter((point) => point.intensity > 0 && ifAny(point.rate) > 0);
+  if (!all.length) return undefined;
+  const families = new Map(distinct(all.map(({ row }) => familyOf(row))).map((family, index) => [family, index]));
+  const groups = [...groupBy(all, ({ row }) => row.team?.threads ?? 1)]
+    .sort((a, b) => a[0] - b[0])
+    .map(([threads, points]) => ({
+      name: threads === 1 ? "One core" : `${threads} threads, per thread`,
+      ...{ points, roofs: roofsOf(context.peaks, threads) },
+    }));
+  const choice = chooser(
+    "Ceilings",
+    groups.map((group) => group.name),
+  );
+  return {
+    id: "roofline",
+    title: "Roofline",
+    about: `Rows that declare both ops and bytes.${groups.length > 1 ? "" : ` ${groups[0].name}.`}`,
+    controls: [choice],
+    draw(matches) {
+      const { roofs, points } = groups[choice.selectedIndex];
+      const shown = points.filter(({ row }) => matches(row));
+      const names = distinct(shown.map(({ row }) => familyOf(row)));
+      const above = shown.filter(({ row }) => isAboveCeiling(row)).length;
+      return (
+        shown.length > 0 &&
+        element(
+          "figure",
+          { class: "card" },
+          roofChart(shown, roofs, families, context),
+          names.length <= MOST_LEGEND_ENTRIES && legend(names.map((name) => [name, families.get(name) ?? 0])),
+          above > 0 && aside(`Ringed: ${countText(above, "row")} above the ceiling. The declared work may be wrong.`),
+          !context.peaks &&
+            aside(
+              "This result has no ceilings. Measure them with ",
+              element("code", {}, "percycle machine --peaks --out peaks.json"),
+              ", and give that file to ",
+              element("code", {}, "percycle report"),
+              " too.",
+            ),
+        )
+      );
+    },
+  };
+}

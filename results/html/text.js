@@ -1,0 +1,87 @@
+// Figures and labels as text, the way the text table has them. A figure that is absent has no text.
+
+/**
+ * @param {unknown} value
+ * @returns {value is number}
+ */
+export function isFigure(value) {
+  return typeof value === "number" && Number.isFinite(value);
+}
+
+/**
+ * Spells out control characters, and the direction overrides that would reorder the figures beside a label.
+ * @param {string} text
+ */
+export function printable(text) {
+  return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+    const named = { "\n": "\\n", "\t": "\\t", "\r": "\\r" }[character];
+    const code = character.charCodeAt(0).toString(16);
+    return named ?? (code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`);
+  });
+}
+
+/**
+ * @param {number} value
+ * @param {number} digits
+ */
+function significant(value, digits) {
+  return String(Number(value.toPrecision(digits)));
+}
+
+/** @param {number | undefined} value */
+export function numberText(value) {
+  if (!isFigure(value)) return undefined;
+  let scale = 0;
+  if (Math.abs(value) >= 999999.5)
+    for (value /= 1e6, scale = 1; Math.abs(value) >= 999.95 && scale < 4; scale++) value /= 1000;
+  const size = Math.abs(value);
+  const decimals = size >= 999.95 ? 0 : size >= 99.995 ? 1 : size >= 0.9995 || size === 0 ? 2 : 3;
+  const digits = size >= 1e6 || (size < 0.01 && size > 0) ? significant(value, 3) : value.toFixed(decimals);
+  return digits + ["", " M", " G", " T", " P"][scale];
+}
+
+/** @param {number | undefined} calls */
+export function callsText(calls) {
+  return isFigure(calls) && calls < 1e6 ? String(calls) : numberText(calls);
+}
+
+/**
+ * @param {number} count
+ * @param {string} [noun]
+ */
+export function countText(count, noun) {
+  return count.toLocaleString("en") + (noun ? ` ${noun}${count === 1 ? "" : "s"}` : "");
+}
+
+/** @param {number | undefined} share */
+export function percentText(share) {
+  return isFigure(share) ? `${(100 * share).toFixed(1)}%` : undefined;
+}
+
+/** @param {number | undefined} ratio */
+export function changeText(ratio) {
+  if (!isFigure(ratio)) return undefined;
+  if (ratio >= 2) return `×${significant(ratio, 3)}`;
+  return (ratio > 0.9995 ? "+" : "-") + percentText(Math.abs(ratio - 1));
+}
+
+/**
+ * @param {number} value
+ * @param {number} step
+ * @param {string[]} units
+ */
+function inUnits(value, step, units) {
+  let scale = 0;
+  for (; Math.abs(value) >= step && scale < units.length - 1; scale++) value /= step;
+  return significant(value, 3) + units[scale];
+}
+
+/** @param {number} bytes */
+export function bytesText(bytes) {
+  return inUnits(bytes, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]);
+}
+
+/** @param {number} value A round one. */
+export function roundText(value) {
+  return inUnits(value, 1000, ["", "k", "M", "G", "T"]);
+}

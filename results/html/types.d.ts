@@ -1,0 +1,167 @@
+// The files of docs/formats.md, as far as the page reads them. What was not measured is absent.
+
+interface Level {
+  name: string;
+  read?: number;
+  write?: number;
+  bytes_per_cycle?: number;
+}
+
+interface Ceilings {
+  threads?: number;
+  ops_per_cycle?: Record<string, number>;
+  levels?: Level[];
+}
+
+interface Context {
+  [key: string]: unknown;
+  caches?: { level: number; type: string; bytes?: number }[];
+  peaks?: { one?: Ceilings; all?: Ceilings };
+  old?: Context;
+  new?: Context;
+}
+
+/** What the rows of both kinds of file have. */
+interface Entry {
+  id: string;
+  notes: string[];
+  error?: string;
+  skipped?: string;
+  verdict?: string;
+  roofline?: { intensity?: number; bound?: string; share?: number; guessed?: boolean; above_ceiling?: boolean };
+}
+
+interface RankFigures {
+  ns_per_call?: number;
+  ns?: number;
+}
+
+interface Row extends Entry {
+  name: string;
+  path: string[];
+  params: Record<string, number | string>;
+  kind: "bench" | "region" | "gpu";
+  clock: string;
+  device?: string;
+  tracked?: boolean;
+  calls?: number;
+  bytes_read?: number;
+  ops?: number;
+  bytes_written?: number;
+  cycles?: number;
+  cycles_per_call?: number;
+  ns_per_call?: number;
+  queue_ns_per_call?: number;
+  reads_per_cycle?: number;
+  ops_per_cycle?: number;
+  writes_per_cycle?: number;
+  spread?: number;
+  memory_bytes?: number;
+  ipc?: number;
+  team?: {
+    threads: number;
+    calls_per_step?: number;
+    wall_ns?: number;
+    core_cycles?: number;
+    reads_per_ns?: number;
+    ops_per_ns?: number;
+    writes_per_ns?: number;
+  };
+  samples?: { cycles?: number[]; ns?: number[]; quiet?: number[] };
+  ranks?: { count: number; slowest?: number; each: { rank: number }[] } & Record<"min" | "mean" | "max", RankFigures>;
+  events?: Record<string, number>;
+  absent_events?: Record<string, string>;
+  metrics?: Record<string, number>;
+}
+
+interface Change extends Entry {
+  metric?: string;
+  old?: number;
+  new?: number;
+  ratio?: number;
+  low?: number;
+  high?: number;
+  verdict: string;
+  reason?: string;
+  work_ratio?: number;
+  pairs?: number;
+  child?: { name: string; old?: number; new?: number };
+}
+
+interface Stored {
+  context: Context;
+  notes?: string[];
+  partial?: boolean;
+  dropped?: Record<string, number>;
+}
+
+interface Result extends Stored {
+  percycle: number;
+  rows: Row[];
+  threads: { name: string; rows: Row[] }[];
+}
+
+interface Comparison extends Stored {
+  percycle_comparison: number;
+  threshold: number;
+  summary: Record<string, number>;
+  rows: Change[];
+}
+
+// The page's own.
+
+/** What `element` takes as a child. Text stays text, and what is false or absent is left out. */
+type Content = Node | string | false | undefined | Content[];
+
+/** Whether a row passes the filter. */
+type Matcher = (entry: Entry) => boolean;
+
+/** A section of the page. */
+interface View {
+  id: string;
+  title: string;
+  about: string;
+  controls?: HTMLElement[];
+  draw(matches: Matcher): Content;
+}
+
+/** A row among its relatives. */
+interface Branch {
+  row: Row;
+  parent?: Branch;
+  children: Branch[];
+  /** Core cycles in all its calls, or NaN. */
+  cycles: number;
+  /** Those of the whole tree of regions, or of the benchmark case. */
+  whole: number;
+}
+
+interface Tree {
+  title: string;
+  branches: Branch[];
+}
+
+/** A tooltip: what a mark stands for. */
+interface Tip {
+  title: string;
+  facts: [string, string | undefined][];
+  notes?: string[];
+}
+
+interface Scale {
+  /** From 0 at one end to 1 at the other. */
+  at(value: number): number;
+  low: number;
+  high: number;
+  /** About `room` of them, or fewer. */
+  ticks(room: number): number[];
+  text(value: number): string;
+}
+
+interface Column<T> {
+  heading: string;
+  /** What it sorts by. NaN or undefined leaves the cell empty. */
+  value(item: T): number | string | undefined;
+  /** The default is the value, in a short form. */
+  cell?(item: T): Content;
+}

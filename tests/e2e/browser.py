@@ -1,0 +1,103 @@
+"""Headless Chromium, driven through ChromeDriver's WebDriver protocol on loopback."""
+
+import http.client
+import json
+import os
+import re
+import shutil
+import subprocess
+
+TAB, ENTER, ESCAPE, END, RIGHT = "\ue004", "\ue007", "\ue00c", "\ue010", "\ue014"
+OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def find_chromium():
+    """None unless its driver is here too."""
+    found = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
+    return next(filter(None, found), None) if shutil.which("chromedriver") else None
+
+
+class Browser:
+    def __init__(self):
+        self.driver = subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True)
+        ports = (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)
+        self.connection = http.client.HTTPConnection("127.0.0.1", int(next(filter(None, ports))[1]), timeout=120)
+        self.session = "/session"
+        flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-dev-shm-usage", *OFFLINE]
+        capabilities = {
+            "goog:chromeOptions": {"binary": find_chromium(), "args": flags + ["--no-sandbox"] * (os.geteuid() == 0)},
+            "goog:loggingPrefs": {"browser": "ALL", "performance": "ALL"},
+        }
+        try:
+            self.session += "/" + self.ask("", capabilities={"alwaysMatch": capabilities})["sessionId"]
+        except Exception:
+            self.stop_driver()
+            raise
+
+    def stop_driver(self):
+        self.connection.close()
+        self.driver.terminate()
+        self.driver.wait()
+        self.driver.stdout.close()
+
+    def close(self):
+        try:
+            self.ask("", method="DELETE")
+        finally:
+            self.stop_driver()
+
+    def ask(self, path, method="POST", **arguments):
+        self.connection.request(method, self.session + path, json.dumps(arguments).encode())
+        response = self.connection.getresponse()
+        value = json.load(response)["value"]
+        assert response.status == 200, value["message"]
+        return value
+
+    def devtools(self, command, **params):
+        return self.ask("/goog/cdp/execute", cmd=command, params=params)
+
+    def run(self, script, *args):
+        return self.ask("/execute/sync", script=script, args=args)
+
+    def settle(self):
+        """The page filters, and draws its plots, with the next frame."""
+        self.run("return new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+    def open(self, path, width=1280, height=900, scheme="light"):
+        self.devtools(
+            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False
+        )
+        self.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.ask("/url", url=path.as_uri())
+        self.settle()
+
+    def each(self, selector, expression):
+        """The value of `expression` for each element `e`."""
+        return self.run(f"return [...document.querySelectorAll(arguments[0])].map(e => {expression})", selector)
+
+    def texts(self, selector):
+        return self.each(selector, "e.textContent")
+
+    def act(self, action, selector, having, **arguments):
+        found = self.run(
+            "return [...document.querySelectorAll(arguments[0])].find(e => e.textContent.startsWith(arguments[1]))",
+            selector,
+            having,
+        )
+        assert found, f"there is no {selector} that starts with '{having}'"
+        self.run("arguments[0].scrollIntoView({block: 'center'})", found)  # clear of the toolbar
+        self.ask(f"/element/{next(iter(found.values()))}/{action}", **arguments)
+        self.settle()
+
+    def click(self, selector, having=""):
+        self.act("click", selector, having)
+
+    def type(self, selector, keys, having=""):
+        self.act("value", selector, having, text=keys)
+
+    def take_console(self):
+        return [entry["message"] for entry in self.ask("/se/log", type="browser")]
+
+    def take_requests(self):
+        events = [json.loads(entry["message"])["message"] for entry in self.ask("/se/log", type="performance")]
+        return [each["params"]["request"]["url"] for each in events if each["method"] == "Network.requestWillBeSent"]

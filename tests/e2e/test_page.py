@@ -1,0 +1,368 @@
+"""The HTML page, in headless Chromium. Every test also checks that the page logged no error and fetched nothing."""
+
+import json
+import re
+
+from browser import END, ENTER, ESCAPE, RIGHT, TAB, Browser, find_chromium
+from support import PERCYCLE, QUICK, Case, main, program, skip_all
+from test_compare import EVERY_NEW, EVERY_OLD, ours, row, theirs, timed
+from test_formats import LABELS, PROFILED
+from test_roofline import PEAKS
+
+CACHES = [
+    {"level": 1, "type": "instruction", "bytes": 64 << 10},
+    {"level": 1, "type": "data", "bytes": 32 << 10},
+    {"level": 2, "type": "unified", "bytes": 1 << 20},
+]
+MACHINE = {"clock": "estimated", "clock_reason": "no counters here", "cpu": "Test CPU", "caches": CACHES}
+SIZES = {1 << 12: 64, 1 << 17: 32, 1 << 23: 8}
+MARKUP = [
+    "</script><script>window.broke=1</script>",
+    "<!--<script>",
+    "<img src=x onerror=window.broke=1>",
+    "]]>&lt;${x}\u2028",
+    "__proto__",
+    "constructor",
+]
+
+
+def streamed(name, size, rate, **more):
+    """A case that reads `size` bytes at `rate` a cycle, with an op for every four."""
+    work = {"bytes_read": 10 * size, "ops": 10 * size // 4, "bytes_written": 0, "memory_bytes": size}
+    return row(name, size / rate, **{**work, **more})
+
+
+def region(name, cycles, **more):
+    return row(name, cycles / 10, wobble=[1], kind="region", **more) | {"cycles": cycles}
+
+
+SUITE = ours(
+    *(streamed(f"read/isa=wide/n={size}", size, rate) for size, rate in SIZES.items()),
+    *(streamed(f"read/isa=slim/n={size}", size, 4, notes=["disturbed: busy"]) for size in SIZES),
+    {"id": "read/isa=none/n=4096", "skipped": "this CPU has none"},
+    {"id": "read/isa=slim/n=1", "error": "it crashed"},
+    row("gemm", 1000, ops=0, wobble=[0.8, 1, 1.5], quiet=[1, 1, 0]),
+    region("gemm > pack", 2500),
+    region("gemm > multiply", 7000),
+    region("gemm > multiply > edge", 700),
+    **MACHINE,
+)
+
+
+def setUpModule():
+    PageCase.browser = Browser()
+
+
+def tearDownModule():
+    PageCase.browser.close()
+
+
+class PageCase(Case):
+    def save(self, name, content):
+        (self.folder / name).write_text(json.dumps(content))
+
+    def open(self, name="page.html", **window):
+        self.browser.take_requests()
+        self.browser.open(self.folder / name, **window)
+        self.assertEqual(self.browser.take_requests(), [(self.folder / name).as_uri()])
+
+    def show(self, content, *flags, **window):
+        self.save("in.json", content)
+        has_failure = any("error" in each for each in content.get("rows", []))
+        self.run_program(PERCYCLE, "report", "in.json", *flags, "--out", "page.html", status=3 if has_failure else 0)
+        self.open(**window)
+
+    def tearDown(self):
+        self.assertEqual(self.browser.take_console() + self.browser.take_requests(), [])
+        self.assertNotRegex(self.text("body > :not(script)"), r"NaN|undefined|Infinity")
+        self.assertEqual(self.browser.each("svg, .cell", "/NaN|Infinity/.test(e.outerHTML)").count(True), 0)
+
+    def text(self, selector):
+        return "\n".join(self.browser.texts(selector))
+
+    def names(self):
+        return self.browser.texts("tbody th")
+
+    def table(self):
+        """Each row's cells that are not empty, by heading."""
+        headings = self.browser.texts("thead th")
+        lines = self.browser.each("tbody tr", "[...e.cells].map(cell => cell.textContent)")
+        return {
+            line[0]: {heading: cell for heading, cell in [*zip(headings[1:], line[1:-1]), ("Notes", line[-1])] if cell}
+            for line in lines
+        }
+
+    def boxes(self, selector):
+        return self.browser.each(selector, "e.getBoundingClientRect().toJSON()")
+
+    def centres(self, selector):
+        return [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in self.boxes(selector)]
+
+    def filter(self, words):
+        self.browser.type("#filter", "\ue009a\ue000\ue003" + words)
+
+
+class Results(PageCase):
+    def test_the_table_has_the_text_tables_cells(self):
+        flags = ["--threads", "1", "--filter", "^(work|negative|own_threads/team=2)", "--out", "page.html"]
+        text = self.run_program(program("feature_bench"), *QUICK, *flags, "--format", "md").stdout
+        header, _, *lines = [
+            [cell.strip() for cell in line.split("|")[2:-1]] for line in text.splitlines() if line.startswith("|")
+        ]
+        self.open()
+        self.assertGreater(len(lines), 4)
+        shown = list(self.table().values())
+        self.assertEqual(len(shown), len(lines))
+        for cells, line in zip(shown, lines):
+            for heading, cell in zip(header[:-1], line):
+                # A figure that ends in exactly 5 is rounded to even by C, and up by JavaScript.
+                self.assertEqual(re.sub(r"\d", "0", cells.get(heading, "")), re.sub(r"\d", "0", cell), heading)
+                if cell:
+                    figure = float(cell.rstrip(" %MG"))
+                    self.assertAlmostEqual(float(cells[heading].rstrip(" %MG")), figure, delta=figure / 99 + 0.11)
+        self.assertIn(text.splitlines()[-1].split(" (")[0].strip("_*"), self.text(".facts"))
+
+    def test_what_is_missing_is_said_and_never_drawn_as_0(self):
+        self.show({**SUITE, "partial": True, "notes": ["a remark"], "dropped": {"calls past a limit": 7}})
+        for words in ("partial", "note: a remark", "calls past a limit: 7", "1 failed", "1 skipped", "3 with notes"):
+            self.assertIn(words, self.text("#heading"))
+        self.assertIn("cycles: estimated (no counters here)", self.text(".facts"))
+        table = self.table()
+        self.assertEqual(table["read/isa=none/n=4096"], {"Notes": "skipped: this CPU has none"})
+        self.assertEqual(table["read/isa=slim/n=1"], {"Notes": "failed: it crashed"})
+        self.assertEqual(table["gemm"], {"Calls": "10", "Cycles/call": "1000", "±": "35.0%", "ns/call": "500.0"})
+        self.assertEqual(table["read/isa=slim/n=4096"]["Notes"], "[1]")
+        self.assertEqual(self.browser.texts(".footnotes li"), ["disturbed: busy"])
+        self.assertEqual(self.text("#throughput .aside"), "Not drawn: 1 skipped, 1 failed.")
+
+    def test_an_empty_result_says_so(self):
+        self.show(ours())
+        self.assertIn("Nothing was recorded.", self.text("#heading"))
+
+    def test_each_size_lies_in_its_cache_at_its_rate(self):
+        self.show(SUITE)
+        self.assertEqual(self.browser.texts("#throughput .cache"), ["L1 · 32 KiB", "L2 · 1 MiB", "memory"])
+        self.assertEqual(self.browser.texts("#throughput .legend li"), ["isa=wide", "isa=slim"])
+        bands, points = self.boxes("#throughput .cache rect"), self.centres("#throughput .series-0.mark")
+        self.assertEqual(len(points), len(SIZES))
+        for band, (x, y), rate in zip(bands, points, SIZES.values()):
+            self.assertTrue(band["left"] < x < band["right"])
+            self.assertAlmostEqual((band["bottom"] - y) / (band["bottom"] - points[0][1]), rate / 64, delta=0.01)
+        self.assertEqual(
+            self.browser.each("#throughput .symbol.mark", "e.matches('.hollow')"), [False] * 3 + [True] * 3
+        )
+        self.browser.click("#throughput option", "GB/s")
+        self.browser.type("#throughput .plot", RIGHT)
+        self.assertIn("GB/s128.0", self.text("#tooltip"))
+
+    def test_google_benchmarks_arguments_are_sizes(self):
+        self.show(theirs(timed("BM_sort/8", 10), timed("BM_sort/64", 100), timed("BM_sort/512", 1000)))
+        (x0, y0), (x1, y1), (x2, y2) = self.centres("#throughput .mark")
+        self.assertAlmostEqual(x1 - x0, x2 - x1, delta=0.5)
+        self.assertAlmostEqual(y0 - y1, y1 - y2, delta=0.5)
+        self.assertEqual(self.browser.texts(".cache"), [])
+        self.assertEqual(list(self.table()["BM_sort/8"]), ["Calls", "ns/call"])
+
+    def test_rows_stand_under_their_roofs_and_one_above_is_ringed(self):
+        self.show(SUITE)
+        self.assertIn("percycle machine --peaks", self.text("#roofline"))
+        self.save("peaks.json", ours(peaks=PEAKS))
+        team = {"threads": 4, "calls_per_step": 4}
+        rows = [streamed("at_l1", 4096, 96), streamed("cheat", 4096, 960), streamed("team", 1 << 30, 2, team=team)]
+        self.show(ours(*rows, **MACHINE), "peaks.json")
+        slopes = ["L1 · 96 B/cycle", "L2 · 48 B/cycle", "L3 · 24 B/cycle", "memory · 4 B/cycle"]
+        self.assertEqual(self.browser.texts(".roof"), [*slopes, "int8 · 128", "float · 32", "double · 16"])
+        roof, ((x, y), cheat) = self.boxes(".roof path")[0], self.centres("#roofline .mark")
+        self.assertAlmostEqual((x - roof["left"]) / roof["width"], (roof["bottom"] - y) / roof["height"], delta=0.01)
+        self.assertAlmostEqual(self.centres(".above")[-1][1], cheat[1], delta=0.5)
+        self.assertIn("above the ceiling", self.text("#heading"))
+        self.assertEqual([self.table()["team"][each] for each in ("Ops/byte", "%Ceiling")], ["0.250", "100.0%"])
+        self.browser.click("#roofline option", "4 threads")
+        self.assertIn("memory · 2 B/cycle", self.browser.texts(".roof"))
+        self.assertEqual(self.browser.texts("#roofline .legend li"), ["team"])
+
+    def test_ranks_have_their_least_mean_and_most(self):
+        self.save("other.json", ours(region("solve", 6e6), rank=1, **MACHINE))
+        self.show(ours(region("solve", 2e6), rank=0, **MACHINE), "other.json")
+        cells = self.table()["solve"]
+        shown = [cells[each] for each in ("Ranks", "Min ms", "Mean ms", "Max ms", "Slowest rank")]
+        self.assertEqual(shown, ["2", "1.00", "2.00", "3.00", "1"])
+
+    def test_a_cell_is_as_wide_as_its_cycles_and_zooms(self):
+        self.show(SUITE)
+        self.assertEqual(self.browser.texts(".cell"), ["gemm 100.0%", "pack 25.0%", "multiply 70.0%", "edge 7.0%"])
+        whole, pack, multiply, edge = self.boxes(".cell")
+        self.assertEqual([round(each["width"] / whole["width"], 2) for each in (pack, multiply)], [0.25, 0.7])
+        self.assertAlmostEqual(edge["left"], pack["right"], delta=1)
+        self.assertTrue(whole["top"] < pack["top"] == multiply["top"] < edge["top"])
+        self.browser.click(".cell", "multiply")
+        self.assertEqual([round(each["width"] / whole["width"], 2) for each in self.boxes(".cell")], [1, 0.1])
+        self.browser.click(".trail button")
+        self.browser.type(".icicle", END + ENTER)
+        self.assertEqual(self.browser.texts(".cell"), ["edge 7.0%"])
+
+    def test_each_thread_has_its_icicle_and_its_table(self):
+        self.run_program(PROFILED, "threaded", "2", PERCYCLE_OUT="page.html")
+        self.open()
+        titles = self.browser.texts("#regions h3")
+        self.assertEqual((len(titles), titles[0]), (3, "All threads"))
+        self.assertEqual(self.table()["call"]["Calls"], "200")
+        self.browser.click("#table option", "Thread: first worker")
+        self.assertEqual(self.table()["call"]["Calls"], "100")
+
+    def test_the_widest_spread_comes_first_with_a_dot_for_each_sample(self):
+        self.show(SUITE)
+        first = "#spread .strip:nth-child(2)"
+        self.assertEqual(self.text(first), "gemm±35.0%")
+        self.assertEqual(self.browser.each(f"{first} circle", "e.matches('.hollow')"), [False, False, True])
+        (faster, _), (median, _), (slower, _) = self.centres(f"{first} circle")
+        self.assertTrue(faster < median < slower)
+        self.assertAlmostEqual(median, self.centres(f"{first} .axis")[0][0], delta=0.5)
+
+    def test_a_gpu_rows_cycles_stand_beside_no_cores(self):
+        gpu = {"kind": "gpu", "clock": "gpu-nominal", "device": "Card", "queue_ns_per_call": 9}
+        launches = [streamed(f"read/n={size}", size, 500, **gpu) for size in SIZES]
+        self.show(ours(*launches, streamed("cpu", 4096, 8), **MACHINE))
+        cells = self.table()["read/n=4096"]
+        self.assertEqual((cells["GB/s"], cells["Queue ns/call"], cells["Reads/nom. cycle"]), ("1000", "9.00", "500.0"))
+        self.assertEqual({"Cycles/call", "ns/call", "Reads/cycle"} & set(cells), set())
+        self.assertRegex(self.text(".facts"), "CPU cycles: estimated.*GPU cycles: nominal")
+        self.assertRegex(self.text("#throughput figure:first-child"), "^read on Card.*GB/s")
+        self.assertEqual((self.browser.texts(".cache"), len(self.boxes("#roofline .mark"))), ([], 1))
+
+
+class Use(PageCase):
+    def test_a_heading_sorts_both_ways_and_back_with_absent_figures_last(self):
+        self.show(SUITE)
+        original = self.names()
+        for order, rates in (("descending", [64, 32, 8, 4, 4, 4]), ("ascending", [4, 4, 4, 8, 32, 64])):
+            self.browser.type("thead button", ENTER, having="Reads/cycle")
+            shown = [float(cells.get("Reads/cycle", -1)) for cells in self.table().values()]
+            self.assertEqual(shown, rates + [-1] * 6)
+            self.assertEqual(self.browser.each("[aria-sort]", "e.ariaSort"), [order])
+            self.assertIn("gemm > multiply > edge", self.names())
+        self.browser.click("thead button", "Reads/cycle")
+        self.assertEqual(self.names(), original)
+
+    def test_the_filter_narrows_every_section(self):
+        self.show(SUITE)
+        self.filter("READ -slim 4096")
+        self.assertEqual(self.names(), ["read/isa=wide/n=4096", "read/isa=none/n=4096"])
+        self.assertEqual([len(self.boxes(f"#{each} .mark")) for each in ("throughput", "roofline", "spread")], [1] * 3)
+        self.assertEqual(self.text("#matched"), "2 of 12 rows")
+        self.assertIn("No row here passes the filter.", self.text("#regions"))
+        self.browser.click(".tally", "1 failed")
+        self.assertEqual(self.names(), ["read/isa=slim/n=1"])
+
+    def test_the_keyboard_reaches_the_filter_and_each_mark(self):
+        self.show(SUITE)
+        self.browser.type("body", "/slim")
+        self.browser.type(":focus", TAB * 3 + RIGHT * 2)
+        self.assertRegex(self.text("#tooltip"), r"^read/isa=slim/n=131072Bytes/cycle4\.00Size128 KiB.*disturbed: busy$")
+        self.browser.type(":focus", ESCAPE)
+        self.assertEqual(self.text("#tooltip"), "")
+
+    def test_both_themes_follow_the_system_or_the_choice(self):
+        def is_dark():
+            style = self.browser.each("body", "[getComputedStyle(e).color, getComputedStyle(e).backgroundColor]")[0]
+            ink, ground = (sum(map(int, re.findall(r"\d+", colour))) for colour in style)
+            self.assertGreater(abs(ink - ground), 500)
+            return ground < ink
+
+        for scheme, other in (("light", "Dark"), ("dark", "Light")):
+            self.show(SUITE, scheme=scheme)
+            self.assertEqual(is_dark(), scheme == "dark")
+            self.browser.click("#theme option", other)
+            self.assertEqual(is_dark(), scheme != "dark")
+
+    def test_a_phone_needs_no_sideways_scrolling(self):
+        self.show({**SUITE, "rows": [*SUITE["rows"], row("long" * 100, 5)], "notes": ["word" * 100]}, width=360)
+        self.assertEqual(self.browser.each("html", "e.scrollWidth - e.clientWidth"), [0])
+        self.assertGreater(min(box["width"] for box in self.boxes(".plot, #spread .strip > svg")), 250)
+
+    def test_any_label_stays_text(self):
+        self.run_program(PROFILED, "labelled", *MARKUP, *LABELS, "a\u202eb", b"caf\xe9", PERCYCLE_OUT="page.html")
+        self.open()
+        spelt_out = [label.replace("\n", "\\n").replace("\x1b", "\\x1b") for label in LABELS]
+        self.assertEqual(self.names(), [*MARKUP, *spelt_out, "a\\u202eb", "caf\\xe9", "literal"])
+
+        cases = [
+            streamed(f"{label}/{label}={size}", size, 4, notes=[label], metrics={label: 1})
+            for label in MARKUP
+            for size in SIZES
+        ]
+        failures = [{"id": label, "error": label} for label in MARKUP]
+        self.show(
+            {
+                **ours(*cases, *failures, clock="estimated", program=MARKUP[0], cpu=MARKUP[2], caches=MARKUP[1]),
+                "notes": MARKUP,
+            }
+        )
+        self.browser.type("#spread .chart", RIGHT)
+        self.assertEqual(self.browser.texts(".footnotes li"), MARKUP)
+        self.assertEqual(self.browser.texts("thead th")[-7:-1], MARKUP)
+        self.assertEqual(self.browser.run("return document.title"), f"{MARKUP[0]} · percycle")
+        self.assertEqual((len(self.boxes("script, img")), self.browser.run("return window.broke")), (2, None))
+
+    def test_ten_thousand_rows_are_drawn_in_part_and_all_can_be_reached(self):
+        cases = [
+            streamed(f"case{i // 20}/n={(i % 20 + 1) << 12}", (i % 20 + 1) << 12, 1 + i / 100) for i in range(5000)
+        ]
+        regions = [region("all", 10**7), *(region(f"all > part {i}", 1000 + i // 4998) for i in range(4999))]
+        self.show(ours(*cases, *regions, **MACHINE))
+        self.assertLess(self.browser.run("return document.querySelectorAll('*').length"), 12000)
+        self.assertIn("Not drawn: 4,999 regions", self.text("#regions"))
+        self.browser.click(".pager button", "Next")
+        self.assertEqual((self.text(".pager span"), self.names()[0]), ("Rows 201 to 400 of 10,000", "case10/n=4096"))
+        self.browser.click("#throughput .more", "Show more (238 left)")
+        self.assertEqual(len(self.boxes("#throughput figure")), 24)
+        self.browser.click("thead button", "Reads/cycle")
+        self.assertEqual(self.names()[0], "case249/n=81920")
+        self.filter("4998")
+        self.assertEqual(self.names(), ["all > part 4998"])
+
+
+class Comparisons(PageCase):
+    def compare(self, old, new, status):
+        self.save("old.json", old)
+        self.save("new.json", new)
+        outputs = ["--out", "page.html", "--out", "changes.json"]
+        self.run_program(PERCYCLE, "compare", "old.json", "new.json", *outputs, status=status)
+        self.open()
+        return self.load("changes.json")["rows"]
+
+    def test_every_verdict_is_counted_listed_and_drawn_only_if_it_has_a_ratio(self):
+        changes = self.compare(EVERY_OLD, EVERY_NEW, status=3)
+        self.assertEqual(
+            [(name, cells["Verdict"]) for name, cells in self.table().items()],
+            [(each["id"], each["verdict"]) for each in changes],
+        )
+        self.assertEqual({text.split()[1] for text in self.browser.texts(".tally")}, {c["verdict"] for c in changes})
+        drawn = self.browser.each("#changes .mark", "!!e.querySelector('circle')")
+        self.assertEqual(drawn, ["ratio" in each for each in changes])
+        self.browser.click(".tally", "2 missing")
+        self.assertEqual([set(cells) & {"New", "Change"} for cells in self.table().values()], [set()] * 2)
+
+    def test_an_interval_lies_around_its_change_and_beyond_the_threshold(self):
+        old, new = ours(row("a", 100), row("b", 100), **MACHINE), ours(row("a", 120), row("b", 80), **MACHINE)
+        self.compare(old, new, status=1)
+        self.assertEqual([cells["Change"] for cells in self.table().values()], ["+20.0%", "-20.0%"])
+        self.assertRegex(self.table()["a"]["Interval"], r"^\+19\.\d% to \+20\.\d%$")
+        band, (slower, faster) = self.boxes(".threshold")[0], self.boxes(".interval")
+        self.assertTrue(faster["right"] < band["left"] < band["right"] < slower["left"])
+        self.assertTrue(slower["left"] < self.centres("#changes circle")[0][0] < slower["right"])
+        self.assertRegex(self.text("#heading"), r"cycles: estimated.*threshold of 5%; geometric mean -2\.0%")
+
+    def test_ab_writes_a_page(self):
+        binaries = [program(f"versioned_bench_{side}") for side in (0, 1)]
+        flags = ["--filter", "^slowed", "--threshold", "150%", "--rounds", "10", "--out", "page.html"]
+        self.run_program(PERCYCLE, "ab", *binaries, *flags, status=1)
+        self.open()
+        self.assertEqual(self.table()["slowed"]["Verdict"], "slower")
+        self.assertIn("moved most: outer > culprit", self.table()["slowed"]["Notes"])
+
+
+if __name__ == "__main__":
+    if not find_chromium():
+        skip_all("there is no Chromium with its chromedriver on PATH")
+    main()
