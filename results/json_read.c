@@ -64,8 +64,13 @@ static int read_choice(struct reader *reader, const struct json_object *object, 
     for (int i = 0; text && i < count; i++)
         if (strcmp(text, names[i]) == 0)
             return i;
-    if (text)
-        refuse(reader, key, "one of the words that the format defines");
+    if (text) {
+        struct arena *arena = &reader->result->arena;
+        const char *choices = percycle_arena_text(arena, "one of %s", names[0]);
+        for (int i = 1; i < count; i++)
+            choices = percycle_arena_text(arena, "%s, %s", choices, names[i]);
+        refuse(reader, key, percycle_arena_text(arena, "%s, not '%s'", choices, text));
+    }
     return otherwise;
 }
 
@@ -251,6 +256,8 @@ static bool check_version(const struct json_object *file, struct problem *proble
         return PROBLEM(problem,
                        "the file is in format %.0f, which is newer than this percycle's format %d; upgrade percycle",
                        version, PERCYCLE_RESULT_FORMAT);
+    if (percycle_json_text(file, "percycle"))
+        return PROBLEM(problem, "'percycle' must be a number, not text; were the file's numbers put in quotes?");
     if (version != PERCYCLE_RESULT_FORMAT)
         return PROBLEM(
             problem,

@@ -143,6 +143,8 @@ class Report(Case):
             ("[1]", "not a result"),
             ('{"percycle": 2}', "newer"),
             ('{"percycle": 1}', "'rows'"),
+            ('{"percycle": "1"}', "not text"),
+            (good.replace("1}", '1, "kind": "Bench"}'), "one of bench, region, gpu, not 'Bench'"),
             (good.replace("1}", '"many"}'), "'calls'"),
             (good.replace("1}", "-1}"), "'calls'"),
             (good.replace("}]", '}, {"id": "a"}]'), "twice"),
