@@ -40,6 +40,10 @@ const char *percycle_foreign_peaks(const struct result *result) {
     return is_foreign ? percycle_json_text(origin, "cpu") : NULL;
 }
 
+bool percycle_peaks_are_disturbed(const struct result *result) {
+    return percycle_json_flag(json_object_object_get(peaks_of(result), "one"), "disturbed");
+}
+
 static double positive(const struct json_object *object, const char *key) {
     double number = percycle_json_number(object, key);
     return number > 0 ? number : NAN;

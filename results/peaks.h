@@ -28,6 +28,9 @@ void percycle_copy_peaks(struct result *into, const struct result *from);
 /* The CPU that the result's peaks come from if its rows, or some of them, come from another. NULL otherwise. */
 const char *percycle_foreign_peaks(const struct result *result);
 
+/* Whether one core's ceilings were measured beside a busy neighbour, and may read low. */
+bool percycle_peaks_are_disturbed(const struct result *result);
+
 /* Whether the peaks have a ceiling for ops of this type. */
 bool percycle_peaks_know_type(const struct result *result, const char *type);
 

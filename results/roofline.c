@@ -12,6 +12,7 @@
 /* How far above a ceiling an honest row may read. Beyond a core's caches, the ceiling moves with the neighbours too. */
 #define CORE_ERROR 1.1
 #define MEMORY_ERROR 1.5
+#define DISTURBED_ERROR 2.0
 
 /* Data of up to this many times a cache's size still hits it now and then. */
 #define PARTLY_CACHED 4.0
@@ -113,7 +114,8 @@ static const char *type_of(const struct result *result, const struct row *row) {
 static void flag_excess(struct result *result, struct row *row, const struct ceilings *ceilings, struct load load) {
     double wrapper = percycle_context_number(result, "wrapper_cycles");
     double slack = row->kind != ROW_REGION ? 0 : isnan(wrapper) ? USUAL_WRAPPER_CYCLES : wrapper;
-    double limit = CORE_ERROR * (1 + slack / row->cycles_per_call);
+    double limit =
+        (percycle_peaks_are_disturbed(result) ? DISTURBED_ERROR : CORE_ERROR) * (1 + slack / row->cycles_per_call);
     /* The best mix of reads and writes that was measured need not be the best there is. */
     const struct level_ceiling *fastest = &ceilings->levels[0];
     double bytes_share = ceilings->level_count == 0 || isnan(fastest->bytes) ? NAN
@@ -168,6 +170,9 @@ void percycle_draw_roofline(struct result *result) {
                           NOTE "the peaks come from another CPU or kind of core (%s) than some or all of these rows; "
                                "measure them where the rows ran, with `percycle machine --peaks`",
                           foreign);
+    if (percycle_peaks_are_disturbed(result))
+        percycle_add_note(result, &result->notes,
+                          NOTE "the peaks were measured on a busy core, so shares may read high");
     FOR_EACH_ROW (row, &result->rows)
         if (row->kind != ROW_GPU && !row->error && bytes_per_call(row) + amount(row, WORK_OPS) > 0)
             place_row(result, row);

@@ -67,6 +67,12 @@ class Roofline(StoredCase):
         self.assertEqual(self.place(region_row("k", 4, **work(ops=256))), ("compute", 2))
         self.assertEqual(self.place(region_row("k", 4000, **work(ops=256000))), ("compute!", 2))
 
+    def test_disturbed_peaks_accuse_less(self):
+        self.store("peaks.json", peaks={"one": {**PEAKS["one"], "disturbed": True}})
+        self.assertEqual(self.place(timed_row("k", 1000, **work(ops=48000))), ("compute", 1.5))
+        self.assertIn("busy core", self.notes)
+        self.assertEqual(self.place(timed_row("k", 1000, **work(ops=96000))), ("compute!", 3))
+
     def test_a_guessed_level_never_flags_a_row(self):
         self.assertEqual(self.place(reader(512 * MIB, 5)), ("memory", 1.25))
         self.assertEqual(self.place(reader(512 * MIB, 48)), ("L1?", 0.75))
