@@ -11,6 +11,14 @@ import { callsText, countText, numberText, percentText } from "./text.js";
 
 const NARROWEST_CELL = 0.001;
 
+/** The widest of the cells that are too narrow for a label are named below the chart. */
+const [NARROWEST_LABEL, MOST_KEY_ENTRIES] = [0.1, 8];
+
+/** @param {Branch} branch */
+function cellLabel({ row, cycles, whole }) {
+  return [row.name, " ", element("small", {}, percentText(cycles / whole), isInDoubt(row) && " *")];
+}
+
 /** @param {Branch[]} branches */
 function cyclesOf(branches) {
   return sum(branches.map((branch) => branch.cycles));
@@ -65,7 +73,10 @@ function cellTip({ row, parent, children, cycles, whole }, context) {
  */
 function icicleChart({ title, figure, tops, branches }, colours, matches, context) {
   const chart = chartBox("icicle", `Regions of ${title}`);
-  const [trail, leftOut] = [element("div", { class: "trail" }), aside()];
+  const [trail, key, leftOut] = [element("div", { class: "trail" }), element("ul", { class: "key" }), aside()];
+
+  /** @param {Row} row */
+  const tintOf = (row) => (row.kind === "bench" ? "case" : colourOf(colours.get(row.name) ?? 0));
 
   /** @param {Branch | undefined} top */
   function zoom(top) {
@@ -73,20 +84,26 @@ function icicleChart({ title, figure, tops, branches }, colours, matches, contex
     const cells = layOut(roots, 0, 0, 1 / cyclesOf(roots));
     const nodes = cells.map(({ branch, depth, from, width }) => {
       const { row } = branch;
-      const colour = row.kind === "bench" ? "case" : colourOf(colours.get(row.name) ?? 0);
-      const share = element("small", {}, `${percentText(branch.cycles / branch.whole)}${isInDoubt(row) ? " *" : ""}`);
+
       const node = element(
         "div",
         {
-          class: `cell ${colour}${matches(row) ? "" : " unmatched"}`,
+          class: `cell ${tintOf(row)}${matches(row) ? "" : " unmatched"}`,
           style: `grid-row: ${depth + 1}; margin-left: ${100 * from}%; width: ${100 * width}%`,
         },
-        width > 0.03 && element("span", { class: "label" }, row.name, " ", share),
+        width >= NARROWEST_LABEL && element("span", { class: "label" }, cellLabel(branch)),
       );
       node.addEventListener("click", () => zoomByUser(branch === top ? branch.parent : branch));
       return mark(node, () => cellTip(branch, context));
     });
     fill(chart, nodes);
+    const narrow = cells.filter((cell) => cell.width < NARROWEST_LABEL).sort((a, b) => b.width - a.width);
+    fill(
+      key,
+      narrow
+        .slice(0, MOST_KEY_ENTRIES)
+        .map(({ branch }) => element("li", { class: tintOf(branch.row) }, cellLabel(branch))),
+    );
     fill(trail, top && [button("Whole tree", () => zoomByUser(undefined)), element("span", {}, top.row.id)]);
     const hidden = (top ? withDescendants(top) : branches).length - cells.length;
     fill(
@@ -104,7 +121,7 @@ function icicleChart({ title, figure, tops, branches }, colours, matches, contex
 
   zoom(undefined);
   const caption = element("figcaption", {}, element("h3", {}, title), element("span", {}, figure));
-  return element("figure", {}, caption, trail, chart, leftOut);
+  return element("figure", {}, caption, trail, chart, key, leftOut);
 }
 
 /**

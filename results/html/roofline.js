@@ -23,6 +23,7 @@ import { countText, numberText, roundText } from "./text.js";
 /** @typedef {{ row: Row, intensity: number, rate: number }} RoofPoint */
 
 const MOST_LEGEND_ENTRIES = 16;
+const FLOOR_BELOW_ROOFS = 4;
 
 /**
  * @param {Ceilings | undefined} ceilings
@@ -64,17 +65,17 @@ function roofsOf(peaks, threads) {
  * @param {Scale} across
  * @param {Scale} up
  */
-function drawRoofs({ x, y, right }, { flat, sloped }, across, up) {
+function drawRoofs({ x, y, right, bottom }, { flat, sloped }, across, up) {
   const highest = flat[0]?.rate ?? up.high;
-  const angle = (Math.atan2(y(2) - y(1), x(2) - x(1)) * 180) / Math.PI;
   const slopes = sloped.map(({ name, rate }, index) => {
     const [from, to] = [Math.max(across.low, up.low / rate), Math.min(across.high, highest / rate)];
-    // Two levels may be close, so their names take turns along the slope.
-    const at = from * (to / from) ** (index % 2 ? 0.45 : 0.02);
-    const transform = `translate(${x(at)} ${y(at * rate)}) rotate(${angle})`;
+    // Levels may be close, so their names are staggered, and their figures stand in the corner.
+    const at = from * (to / from) ** (0.9 - (0.3 * index) / sloped.length);
+    const key = { x: right - 4, y: bottom - 10 - 15 * (sloped.length - 1 - index), "text-anchor": "end" };
     return [
       shape("path", { d: `M${x(from)} ${y(from * rate)}L${x(to)} ${y(to * rate)}` }),
-      shape("text", { transform, x: 6, y: -4 }, `${name} · ${roundText(rate)} B/cycle`),
+      shape("text", { x: x(at), y: y(at * rate) + 4, "text-anchor": "middle" }, name),
+      shape("text", key, `${name} · ${roundText(rate)} B/cycle`),
     ];
   });
   const flats = flat.map(({ name, rate }, index) => {
@@ -88,7 +89,13 @@ function drawRoofs({ x, y, right }, { flat, sloped }, across, up) {
       ),
     ];
   });
-  return [...slopes, ...flats].map((roof) => shape("g", { class: "roof" }, roof));
+  const parts = [...slopes, ...flats];
+  return shape(
+    "g",
+    { class: "roofs" },
+    parts.map(([line]) => line),
+    parts.map(([, ...names]) => names),
+  );
 }
 
 /**
@@ -99,9 +106,7 @@ function drawRoofs({ x, y, right }, { flat, sloped }, across, up) {
  */
 function roofChart(points, roofs, families, context) {
   const { flat, sloped } = roofs;
-  const ridges = flat.flatMap((top) =>
-    sloped.flatMap((side) => [top.rate / side.rate / 4, (2 * top.rate) / side.rate]),
-  );
+  const ridges = flat.flatMap((top) => sloped.flatMap((side) => [top.rate / side.rate / 4, top.rate / side.rate]));
   const across = logScale(extent([...points.map((point) => point.intensity), ...ridges]));
   const up = logScale(extent([...points, ...flat].map((each) => each.rate)));
   /** @param {RoofPoint} point */
@@ -123,6 +128,17 @@ function roofChart(points, roofs, families, context) {
       }),
     ],
   }));
+}
+
+/**
+ * A few rows that wait on latency would squeeze all the others into a corner.
+ * @param {RoofPoint[]} points
+ * @param {Roofs} roofs
+ */
+function withoutStragglers(points, { sloped }) {
+  const floor = ((sloped.at(-1)?.rate ?? 0) * extent(points.map((point) => point.intensity))[0]) / FLOOR_BELOW_ROOFS;
+  const kept = points.filter((point) => point.rate >= floor);
+  return kept.length > points.length / 2 ? kept : points;
 }
 
 /**
@@ -153,7 +169,8 @@ export function rooflineView({ rows, context }) {
     controls: [choice],
     draw(matches) {
       const { roofs, points } = groups[choice.selectedIndex];
-      const shown = points.filter(({ row }) => matches(row));
+      const passed = points.filter(({ row }) => matches(row));
+      const shown = withoutStragglers(passed, roofs);
       const names = distinct(shown.map(({ row }) => familyOf(row)));
       const above = shown.filter(({ row }) => isAboveCeiling(row)).length;
       return (
@@ -163,6 +180,10 @@ export function rooflineView({ rows, context }) {
           { class: "card" },
           roofChart(shown, roofs, families, context),
           names.length <= MOST_LEGEND_ENTRIES && legend(names.map((name) => [name, families.get(name) ?? 0])),
+          passed.length > shown.length &&
+            aside(
+              `Not drawn: ${countText(passed.length - shown.length, "row")} far below every ceiling, which the filter can single out.`,
+            ),
           above > 0 && aside(`Ringed: ${countText(above, "row")} above the ceiling. The declared work may be wrong.`),
           !context.peaks &&
             aside(

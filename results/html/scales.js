@@ -60,16 +60,16 @@ function powers(base, first, last, room) {
 }
 
 /**
- * For costs, in decades.
+ * For costs that span more than a decade.
  * @param {[number, number]} range
  * @returns {Scale}
  */
 export function decadeScale([least, greatest]) {
   const [first, last] = [Math.ceil(Math.log10(least)) - 1, Math.log10(greatest) + 0.2];
   return {
-    ...span(Math.log, 10 ** first, 10 ** Math.max(last, first + 1)),
+    ...span(Math.log, 10 ** first, 10 ** last),
     text: roundText,
-    ticks: (room) => powers(10, first, Math.max(last, first + 1), room),
+    ticks: (room) => powers(10, first, last, room),
   };
 }
 

@@ -58,9 +58,9 @@ function tableLine(sheet, item, isInOrder, footnotes) {
   return element(
     "tr",
     { class: sheet.tone(item) },
-    element("th", { scope: "row" }, sheet.name(item, isInOrder)),
+    element("th", { scope: "row" }, element("div", {}, sheet.name(item, isInOrder), references)),
     !isBlank && cells,
-    element("td", { class: "remarks", colspan: isBlank && cells.length + 1 }, sheet.remark(item), references),
+    element("td", { class: "remarks", colspan: isBlank && cells.length + 1 }, sheet.remark(item)),
   );
 }
 
@@ -138,7 +138,7 @@ export function sortableTable(whole, items, order) {
   }
 
   sort();
-  const head = element("thead", {}, element("tr", {}, headings, element("th", { class: "remarks" }, "Notes")));
+  const head = element("thead", {}, element("tr", {}, headings, element("td")));
   const scroller = element("div", { class: "scroller", tabindex: 0 }, element("table", {}, head, body));
   return element("div", { class: "card" }, pages.node, scroller, notes);
 }

@@ -73,7 +73,8 @@ function sizeChart({ title, rows, seriesOf, size }, points, measure, context) {
   const across = size?.isBytes
     ? { scale: bytesScale(sizes), title: hasCaches ? "Working set" : "Bytes per call" }
     : { scale: logScale(sizes), title: size?.name || "Argument" };
-  const up = { scale: measure.isCost ? decadeScale(values) : linearScale(values[1]), title: measure.name };
+  const isSteep = measure.isCost && values[1] > 20 * values[0];
+  const up = { scale: isSteep ? decadeScale(values) : linearScale(values[1]), title: measure.name };
 
   // A series keeps its colour, whatever the filter hides.
   const names = distinct(rows.map(seriesOf));

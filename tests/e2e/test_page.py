@@ -81,15 +81,15 @@ class PageCase(Case):
         return "\n".join(self.browser.texts(selector))
 
     def names(self):
-        return self.browser.texts("tbody th")
+        return self.browser.texts("tbody th span")
 
     def table(self):
         """Each row's cells that are not empty, by heading."""
-        headings = self.browser.texts("thead th")
-        lines = self.browser.each("tbody tr", "[...e.cells].map(cell => cell.textContent)")
+        headings = self.browser.texts("thead th")[1:]
+        lines = self.browser.each("tbody tr", "[...e.querySelectorAll('th span, td')].map(cell => cell.textContent)")
         return {
-            line[0]: {heading: cell for heading, cell in [*zip(headings[1:], line[1:-1]), ("Notes", line[-1])] if cell}
-            for line in lines
+            name: {heading: cell for heading, cell in [*zip(headings, cells), ("Remark", remark)] if cell}
+            for name, *cells, remark in lines
         }
 
     def boxes(self, selector):
@@ -97,6 +97,9 @@ class PageCase(Case):
 
     def centres(self, selector):
         return [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in self.boxes(selector)]
+
+    def roofs(self):
+        return [text for text in self.browser.texts(".roofs text") if "·" in text]
 
     def filter(self, words):
         self.browser.type("#filter", "\ue009a\ue000\ue003" + words)
@@ -128,10 +131,10 @@ class Results(PageCase):
             self.assertIn(words, self.text("#heading"))
         self.assertIn("cycles: estimated (no counters here)", self.text(".facts"))
         table = self.table()
-        self.assertEqual(table["read/isa=none/n=4096"], {"Notes": "skipped: this CPU has none"})
-        self.assertEqual(table["read/isa=slim/n=1"], {"Notes": "failed: it crashed"})
+        self.assertEqual(table["read/isa=none/n=4096"], {"Remark": "skipped: this CPU has none"})
+        self.assertEqual(table["read/isa=slim/n=1"], {"Remark": "failed: it crashed"})
         self.assertEqual(table["gemm"], {"Calls": "10", "Cycles/call": "1000", "±": "35.0%", "ns/call": "500.0"})
-        self.assertEqual(table["read/isa=slim/n=4096"]["Notes"], "[1]")
+        self.assertIn("read/isa=slim/n=4096[1]", self.browser.texts("tbody th"))
         self.assertEqual(self.browser.texts(".footnotes li"), ["disturbed: busy"])
         self.assertEqual(self.text("#throughput .aside"), "Not drawn: 1 skipped, 1 failed.")
 
@@ -169,16 +172,20 @@ class Results(PageCase):
         self.save("peaks.json", ours(peaks=PEAKS))
         team = {"threads": 4, "calls_per_step": 4}
         rows = [streamed("at_l1", 4096, 96), streamed("cheat", 4096, 960), streamed("team", 1 << 30, 2, team=team)]
-        self.show(ours(*rows, **MACHINE), "peaks.json")
+        self.show(ours(*rows, streamed("waits", 4096, 0.01), **MACHINE), "peaks.json")
         slopes = ["L1 · 96 B/cycle", "L2 · 48 B/cycle", "L3 · 24 B/cycle", "memory · 4 B/cycle"]
-        self.assertEqual(self.browser.texts(".roof"), [*slopes, "int8 · 128", "float · 32", "double · 16"])
-        roof, ((x, y), cheat) = self.boxes(".roof path")[0], self.centres("#roofline .mark")
+        self.assertEqual(self.roofs(), [*slopes, "int8 · 128", "float · 32", "double · 16"])
+        roof, ((x, y), cheat) = self.boxes(".roofs path")[0], self.centres("#roofline .mark")
         self.assertAlmostEqual((x - roof["left"]) / roof["width"], (roof["bottom"] - y) / roof["height"], delta=0.01)
         self.assertAlmostEqual(self.centres(".above")[-1][1], cheat[1], delta=0.5)
         self.assertIn("above the ceiling", self.text("#heading"))
         self.assertEqual([self.table()["team"][each] for each in ("Ops/byte", "%Ceiling")], ["0.250", "100.0%"])
+        self.assertIn("Not drawn: 1 row far below", self.text("#roofline"))
+        self.filter("waits")
+        self.assertEqual(self.browser.texts("#roofline .legend li"), ["waits"])
+        self.filter("")
         self.browser.click("#roofline option", "4 threads")
-        self.assertIn("memory · 2 B/cycle", self.browser.texts(".roof"))
+        self.assertIn("memory · 2 B/cycle", self.roofs())
         self.assertEqual(self.browser.texts("#roofline .legend li"), ["team"])
 
     def test_ranks_have_their_least_mean_and_most(self):
@@ -190,7 +197,8 @@ class Results(PageCase):
 
     def test_a_cell_is_as_wide_as_its_cycles_and_zooms(self):
         self.show(SUITE)
-        self.assertEqual(self.browser.texts(".cell"), ["gemm 100.0%", "pack 25.0%", "multiply 70.0%", "edge 7.0%"])
+        self.assertEqual(self.browser.texts(".cell"), ["gemm 100.0%", "pack 25.0%", "multiply 70.0%", ""])
+        self.assertEqual(self.browser.texts(".key li"), ["edge 7.0%"])
         whole, pack, multiply, edge = self.boxes(".cell")
         self.assertEqual([round(each["width"] / whole["width"], 2) for each in (pack, multiply)], [0.25, 0.7])
         self.assertAlmostEqual(edge["left"], pack["right"], delta=1)
@@ -300,7 +308,7 @@ class Use(PageCase):
         )
         self.browser.type("#spread .chart", RIGHT)
         self.assertEqual(self.browser.texts(".footnotes li"), MARKUP)
-        self.assertEqual(self.browser.texts("thead th")[-7:-1], MARKUP)
+        self.assertEqual(self.browser.texts("thead th")[-6:], MARKUP)
         self.assertEqual(self.browser.run("return document.title"), f"{MARKUP[0]} · percycle")
         self.assertEqual((len(self.boxes("script, img")), self.browser.run("return window.broke")), (2, None))
 
@@ -359,7 +367,7 @@ class Comparisons(PageCase):
         self.run_program(PERCYCLE, "ab", *binaries, *flags, status=1)
         self.open()
         self.assertEqual(self.table()["slowed"]["Verdict"], "slower")
-        self.assertIn("moved most: outer > culprit", self.table()["slowed"]["Notes"])
+        self.assertIn("moved most: outer > culprit", self.table()["slowed"]["Remark"])
 
 
 if __name__ == "__main__":
