@@ -40,7 +40,7 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 function(percycle_add_python_test name source label)
     add_test(NAME ${name} COMMAND Python3::Interpreter -B ${source})
     set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
-        "BUILD_DIR=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+        "BUILD_DIR=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/e2e")
 endfunction()
 
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
@@ -49,3 +49,4 @@ foreach(source IN LISTS e2e_tests)
     percycle_add_python_test(e2e.${name} ${source} e2e)
 endforeach()
 percycle_add_python_test(emulated_pmu ${CMAKE_CURRENT_SOURCE_DIR}/emulated_pmu/test_guest.py emulated-pmu)
+add_subdirectory(hsa)

@@ -124,7 +124,9 @@ PERCYCLE_NUMBER_(uint)
 PERCYCLE_NUMBER_(long)
 PERCYCLE_NUMBER_(ulong)
 PERCYCLE_REAL_(float, f)
+#ifdef cl_khr_fp64
 PERCYCLE_REAL_(double, )
+#endif
 
 #define PERCYCLE_ATOMIC_(type, space)                                             \
     PERCYCLE_BUILT_IN_ type atomic_add(volatile space type *place, type amount) { \

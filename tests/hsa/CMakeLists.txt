@@ -1,0 +1,62 @@
+set(gpus "")
+if(PERCYCLE_HAS_HSA)
+    percycle_usable_amdgpu_targets(gpus gfx1100 5)
+endif()
+if(NOT gpus)
+    add_test(NAME hsa COMMAND sh -c "echo 'skipped: it needs the HSA headers, and clang and lld 15 or later'; exit 77")
+    set_tests_properties(hsa PROPERTIES LABELS hsa SKIP_RETURN_CODE 77)
+    return()
+endif()
+
+# In a folder of its own, which no other program has on its library path.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand-in)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS stand_in/*.c)
+add_library(hsa_stand_in SHARED ${sources})
+percycle_own_code(hsa_stand_in)
+set_target_properties(hsa_stand_in PROPERTIES OUTPUT_NAME hsa-runtime64 SOVERSION 1)
+target_link_libraries(hsa_stand_in PUBLIC percycle_dependencies PRIVATE percycle_static)
+target_link_options(hsa_stand_in PRIVATE LINKER:-Bsymbolic LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+
+# The stand-in runs the host's build of each kernel, as a plain C function: arm64 has no calling convention for kernels.
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels.cl ${PROJECT_SOURCE_DIR}/kernels/gpu/*.cl)
+set(builtins ${CMAKE_CURRENT_SOURCE_DIR}/stand_in/host_builtins.h)
+set(prelude ${PROJECT_SOURCE_DIR}/cmake/gpu/prelude.h)
+foreach(source IN LISTS kernel_files)
+    string(MD5 object ${source})
+    add_custom_command(OUTPUT ${object}.o
+        COMMAND ${PERCYCLE_AMDGPU_CLANG} -x cl -cl-std=CL1.2 -Xclang -cl-ext=+cl_khr_fp64 -O2 -fPIC -Wno-psabi
+                -include ${builtins} -include ${prelude} -S -emit-llvm ${source} -o ${object}.ll
+        COMMAND sed -i "s/ spir_kernel / /" ${object}.ll
+        COMMAND ${PERCYCLE_AMDGPU_CLANG} -O2 -fPIC -c ${object}.ll -o ${object}.o
+        DEPENDS ${source} ${builtins} ${prelude} COMMENT "Building ${source} for the HSA stand-in" VERBATIM)
+    target_sources(hsa_stand_in PRIVATE ${object}.o)
+endforeach()
+
+add_library(hsa_programs STATIC programs.c)
+percycle_own_code(hsa_programs)
+percycle_add_gpu_program(hsa_programs version_4 kernels.cl TARGETS gfx1030 gfx90a gfx1100)
+percycle_add_gpu_program(hsa_programs version_5 kernels.cl TARGETS gfx90a CODE_OBJECT_VERSION 5)
+percycle_add_gpu_program(hsa_programs unoptimised kernels.cl TARGETS gfx90a CODE_OBJECT_VERSION 5 OPTIONS -O0)
+percycle_add_gpu_program(hsa_programs with_xnack kernels.cl TARGETS gfx90a:xnack+)
+
+# A program with queues of its own links the runtime. percycle's back end finds it with dlopen.
+add_library(hsa_client STATIC client.c)
+percycle_own_code(hsa_client)
+target_link_libraries(hsa_client PUBLIC hsa_stand_in hsa_programs)
+
+function(percycle_add_hsa_test name)
+    add_executable(test_hsa_${name} ${name}.c)
+    percycle_own_code(test_hsa_${name})
+    target_link_libraries(test_hsa_${name} PRIVATE ${ARGN} percycle_dependency::cmocka)
+    add_dependencies(test_hsa_${name} hsa_stand_in)
+    add_test(NAME hsa.${name} COMMAND test_hsa_${name})
+    set_tests_properties(hsa.${name} PROPERTIES
+        LABELS hsa TIMEOUT 120 ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+endfunction()
+
+percycle_add_hsa_test(code_objects hsa_programs percycle_static)
+percycle_add_hsa_test(backend hsa_programs percycle_static)
+percycle_add_hsa_test(guest hsa_client percycle_static)
+percycle_add_hsa_test(refusals hsa_client)
