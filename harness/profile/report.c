@@ -1,6 +1,7 @@
 #include "harness/profile/report.h"
 
 #include "harness/context.h"
+#include "harness/gpu/ledger.h"
 #include "harness/profile/mishaps.h"
 #include "harness/profile/registry.h"
 #include "harness/profile/setup.h"
@@ -15,7 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct result *collect(void) {
+static struct result *collect_regions(void) {
     struct result *result = percycle_result_new();
     if (!result)
         return NULL;
@@ -26,11 +27,18 @@ static struct result *collect(void) {
     return result;
 }
 
+static struct result *collect(void) {
+    struct result *result = collect_regions();
+    if (result)
+        percycle_ledger_to_rows(result);
+    return result;
+}
+
 struct result *percycle_snapshot_regions(void) {
     struct visit visit;
     if (!percycle_enter(&visit))
         return NULL;
-    struct result *result = collect();
+    struct result *result = collect_regions();
     percycle_leave(&visit);
     return result;
 }

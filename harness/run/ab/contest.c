@@ -52,12 +52,16 @@ static struct finding finding_of(const struct numbers *logs, double risk, double
     return finding;
 }
 
-static const struct numbers *logs_of(const struct evidence *evidence, enum metric metric) {
-    return metric == METRIC_NS ? &evidence->ns_logs : &evidence->cycle_logs;
+/* As in a stored comparison, a GPU row is judged on its time unless cycles are asked for. */
+static const struct numbers *logs_of(const struct entry *entry, const struct evidence *evidence, enum metric metric) {
+    const struct case_run *runs = entry->duel.runs;
+    bool is_on_gpu = percycle_is_on_gpu(&runs[OLD]) || percycle_is_on_gpu(&runs[NEW]);
+    return metric == METRIC_NS || (metric == METRIC_AUTOMATIC && is_on_gpu) ? &evidence->ns_logs
+                                                                            : &evidence->cycle_logs;
 }
 
 static struct finding finding_in(const struct contest *contest, const struct entry *entry, enum metric metric) {
-    return finding_of(logs_of(&entry->duel.evidence, metric), entry->risk, contest->comparison->threshold);
+    return finding_of(logs_of(entry, &entry->duel.evidence, metric), entry->risk, contest->comparison->threshold);
 }
 
 static bool may_run(const struct contest *contest, const struct duel *duel) {
@@ -148,12 +152,13 @@ static void share_time(struct contest *contest, double pool_ns) {
     } needs = {0};
     for (size_t i = 0; i < contest->roster.count; i++) {
         const struct entry *entry = &contest->roster.items[i];
-        const struct numbers *logs = logs_of(&entry->screening, contest->comparison->metric);
-        if (entry->is_in_stage)
-            ARENA_APPEND(arena, needs,
-                         (struct need){usual_pair_ns(&entry->duel),
-                                       percycle_moments(logs->items, logs->count).deviation, entry->fewest_pairs,
-                                       .most_ns = MOST_BUDGETS_FOR_A_CASE * contest->budget_ns - entry->duel.spent_ns});
+        if (!entry->is_in_stage)
+            continue;
+        const struct numbers *logs = logs_of(entry, &entry->screening, contest->comparison->metric);
+        ARENA_APPEND(arena, needs,
+                     (struct need){usual_pair_ns(&entry->duel), percycle_moments(logs->items, logs->count).deviation,
+                                   entry->fewest_pairs,
+                                   .most_ns = MOST_BUDGETS_FOR_A_CASE * contest->budget_ns - entry->duel.spent_ns});
     }
     double error =
         WANTED_ERROR * fmax(contest->comparison->threshold, 1e-4) * sqrt(PERCYCLE_AB_BUDGET_NS / contest->budget_ns);
@@ -198,9 +203,9 @@ static void confirm(struct contest *contest) {
 static void fill_paired_row(const struct contest *contest, struct duel *duel, int side) {
     const struct case_run *run = &duel->runs[side];
     const struct evidence *evidence = &duel->evidence;
-    run->row->clock = contest->venue->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
     run->row->cycles_per_call = percycle_median(evidence->cycles[side].items, evidence->cycles[side].count);
     run->row->ns_per_call = percycle_median(evidence->ns[side].items, evidence->ns[side].count);
+    percycle_set_clock(contest->venue, run);
     percycle_doubt_build(run);
     percycle_set_totals(run, duel->child_steps ? duel->child_steps : 1);
     percycle_add_child_rows(run, &duel->children[side], &(bool){true}, 1);

@@ -30,9 +30,10 @@ void percycle_set_running(const struct contender *side, bool is_running) {
 }
 
 static bool open_alone(struct contender *side, struct venue *venue, struct case_run *run) {
-    bool is_open =
-        percycle_session_open(&side->session, venue, run, &(struct event_list){0}) &&
-        percycle_session_size_batches(&side->session, has_threads(run) ? THREADED_BATCH_NS : PERCYCLE_BATCH_NS);
+    bool is_open = percycle_session_open(&side->session, venue, run, &(struct event_list){0}) &&
+                   percycle_session_size_batches(&side->session, percycle_is_on_gpu(run) ? PERCYCLE_GPU_BATCH_NS
+                                                                 : has_threads(run)      ? THREADED_BATCH_NS
+                                                                                         : PERCYCLE_BATCH_NS);
     percycle_set_running(side, false);
     return is_open;
 }
@@ -151,8 +152,9 @@ static void relay(struct contender sides[static SIDES], int first, uint64_t usua
 
 size_t percycle_take_turns(struct contender sides[static SIDES], int first, uint64_t calls, double length_ns,
                            struct arena *arena) {
-    if (sides[first].session.run->batch_ns < WARM_UP_NS)
-        measure(&sides[first], (struct batch_request){.calls = calls, .warm_up_ns = WARM_UP_NS, .batches = 1}, arena);
+    double warm_up_ns = percycle_is_on_gpu(sides[first].session.run) ? PERCYCLE_GPU_WARM_UP_NS : WARM_UP_NS;
+    if (sides[first].session.run->batch_ns < warm_up_ns)
+        measure(&sides[first], (struct batch_request){.calls = calls, .warm_up_ns = warm_up_ns, .batches = 1}, arena);
     if (!sides[first].session.is_open)
         return 0;
     if (suits_relay(&sides[OLD]) && suits_relay(&sides[NEW]))

@@ -12,7 +12,7 @@
 enum { QUIET_BATCHES_WANTED = 16, FEWEST_BATCHES = 3 };
 
 bool percycle_can_be_quiet(const struct venue *venue, const struct case_run *run) {
-    return !run->own_threads && percycle_copies(run) <= venue->topology.separate_cores;
+    return !run->own_threads && !percycle_is_on_gpu(run) && percycle_copies(run) <= venue->topology.separate_cores;
 }
 
 static bool is_settled(const struct event_samples *event) {
@@ -21,7 +21,7 @@ static bool is_settled(const struct event_samples *event) {
 
 bool percycle_lacks_events(const struct venue *venue, const struct measured_case *measured) {
     for (size_t i = 0; i < venue->events.count; i++)
-        if (!is_settled(&measured->events[i]))
+        if (!is_settled(&measured->events[i]) && !percycle_is_on_gpu(&measured->run))
             return true;
     return false;
 }
@@ -59,13 +59,14 @@ static struct batch_request plan_batches(const struct session *session, const st
     const struct case_run *run = &measured->run;
     double fixed_ns = fmax(percycle_session_age_ns(session), measured->fixed_ns);
     /* A set-up that has used up the budget must not leave only cold batches, so a little is added to it. */
-    double left_ns = fmax(allowance_ns - fixed_ns, fmin(2 * WARM_UP_NS, fixed_ns / 3));
+    double warm_up_ns = percycle_is_on_gpu(run) ? PERCYCLE_GPU_WARM_UP_NS : WARM_UP_NS;
+    double left_ns = fmax(allowance_ns - fixed_ns, fmin(2 * warm_up_ns, fixed_ns / 3));
     left_ns /= 1 + (run->has_regions ? measured->children.cost_ratio : 0);
     bool is_slow = run->batch_ns > fmax(allowance_ns, left_ns);
     return (struct batch_request){
         .calls = run->calls_per_batch,
         .warm_ups = !is_warm && run->needs_warm_up,
-        .warm_up_ns = is_slow ? 0 : fmin(WARM_UP_NS, left_ns / 2),
+        .warm_up_ns = is_slow ? 0 : fmin(warm_up_ns, left_ns / 2),
         .batches = is_slow ? 1 : FEWEST_BATCHES,
         .shortest_ns = left_ns * (percycle_can_be_quiet(session->venue, run) ? SHARE_ALWAYS_MEASURED : 1),
         .longest_ns = left_ns,
@@ -83,7 +84,9 @@ void percycle_run_round(struct venue *venue, struct measured_case *measured, dou
         return;
 
     bool is_first = run->calls_per_batch == 0;
-    double batch_ns = run->own_threads ? OWN_THREADS_BATCH_NS : PERCYCLE_BATCH_NS;
+    double batch_ns = percycle_is_on_gpu(run) ? PERCYCLE_GPU_BATCH_NS
+                      : run->own_threads      ? OWN_THREADS_BATCH_NS
+                                              : PERCYCLE_BATCH_NS;
     if (!percycle_session_size_batches(&session, fmax(batch_ns, allowance_ns / MOST_BATCHES_IN_A_ROUND)) ||
         (is_first && run->has_regions && !percycle_gauge_children(&session, &measured->children)))
         return;

@@ -1,6 +1,7 @@
 #include "harness/run/driver/session.h"
 
 #include "counters/ticks.h"
+#include "harness/gpu/backends.h"
 #include "harness/run/driver/interrupt.h"
 
 #include <math.h>
@@ -10,6 +11,10 @@
 
 int percycle_copies(const struct case_run *run) {
     return run->spec->threads ? run->spec->threads : 1;
+}
+
+bool percycle_is_on_gpu(const struct case_run *run) {
+    return run->row->kind == ROW_GPU;
 }
 
 bool percycle_is_alive(const struct case_run *run) {
@@ -34,7 +39,7 @@ void percycle_session_excuse(struct session *session, const struct session *othe
 static bool end(struct session *session, const struct problem *problem) {
     struct case_run *run = session->run;
     struct arena *arena = &run->result->arena;
-    if (problem && session->process.timed_out)
+    if (problem && session->process.timed_out && !run->row->error)
         run->row->error = percycle_arena_text(arena, "timed out: it hung, or needs more than the --timeout of %g s",
                                               percycle_timeout_ns(session->venue->options) / 1e9);
     else if (problem && !run->row->error && !percycle_interrupting_signal())
@@ -114,6 +119,10 @@ static struct json_object *start_request(const struct session *session, const st
     percycle_json_set_flag(request, "cold", spec->cold);
     percycle_json_set_text(request, "clock",
                            session->venue->clock.uses_pmu && !session->run->dumps ? "pmu" : "estimated");
+    percycle_json_set_number(request, "device", session->venue->options->device);
+    if (session->process.deadline_ns)
+        percycle_json_set_number(request, "time_left_ns",
+                                 fmax((double)session->process.deadline_ns - (double)percycle_now_ns(), 1));
     percycle_json_set_number(request, "baton", session->run->baton);
     percycle_json_set_flag(request, "leads", session->run->leads);
     percycle_json_set_text(request, "callgrind_dumps", session->run->dumps);
@@ -138,6 +147,17 @@ bool percycle_session_start(struct session *session, struct venue *venue, struct
     return true;
 }
 
+static void take_device(struct case_run *run, const struct json_object *ready) {
+    struct json_object *gpu = percycle_json_member(ready, "gpu", json_type_object);
+    const char *title = percycle_json_text(ready, "device");
+    if (!gpu || !title || percycle_is_on_gpu(run))
+        return;
+    run->row->kind = ROW_GPU;
+    run->row->device = percycle_arena_text(&run->result->arena, "%s", title);
+    run->gpu_ghz = percycle_json_number(gpu, "rated_mhz") / 1e3;
+    percycle_list_gpu_device(run->result, json_object_get(gpu));
+}
+
 bool percycle_session_await_loop(struct session *session) {
     struct case_run *run = session->run;
     bool ended_well;
@@ -150,6 +170,7 @@ bool percycle_session_await_loop(struct session *session) {
     run->own_threads = json_object_get_int(json_object_object_get(ready, "own_threads"));
     run->memory_bytes = percycle_json_number(ready, "memory_bytes");
     run->prepares = percycle_json_flag(ready, "prepares");
+    take_device(run, ready);
     run->can_relay = percycle_json_flag(ready, "relays");
     json_object_put(ready);
     return true;
@@ -176,7 +197,8 @@ static bool take_batches(struct session *session, const struct json_object *answ
         ARENA_APPEND(arena, *batches,
                      (struct batch_figures){figures[0] / all_calls, figures[1] / all_calls, figures[2] / (double)calls,
                                             figures[3]});
-        percycle_quiet_record(&session->venue->quiet, figures[3]);
+        if (!percycle_is_on_gpu(session->run))
+            percycle_quiet_record(&session->venue->quiet, figures[3]);
     }
     return is_whole && !arena->failed;
 }
@@ -214,7 +236,9 @@ struct json_object *percycle_session_collect(struct session *session, struct are
         return NULL;
     }
     session->run->has_regions |= percycle_json_flag(answer, "has_regions");
-    double ghz = percycle_json_number(answer, "ghz");
+    double ghz = percycle_json_number(answer, "ghz"), queue_ns = percycle_json_number(answer, "queue_ns");
+    if (queue_ns >= 0)
+        ARENA_APPEND(&session->run->result->arena, session->run->queue_ns, queue_ns);
     venue->ghz_sum += ghz > 0 ? ghz : 0;
     venue->ghz_count += ghz > 0;
     return answer;

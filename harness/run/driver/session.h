@@ -2,6 +2,7 @@
 #ifndef PERCYCLE_HARNESS_RUN_DRIVER_SESSION_H
 #define PERCYCLE_HARNESS_RUN_DRIVER_SESSION_H
 
+#include "harness/gpu/pace.h"
 #include "harness/run/driver/process.h"
 #include "harness/run/driver/venue.h"
 
@@ -32,6 +33,8 @@ struct case_run {
     double memory_bytes;
     int64_t step_work[WORK_FIELDS]; /* negative if the case declared it so */
     int own_threads;
+    struct numbers queue_ns; /* of a GPU case: a figure from each answer */
+    double gpu_ghz;          /* its device's rated clock, or NaN */
     bool prepares, has_regions, can_relay;
     bool needs_warm_up;       /* false for a long kernel whose first call was like its second */
     uint64_t calls_per_batch; /* 0 until it has been sized */
@@ -86,6 +89,9 @@ double percycle_session_age_ns(const struct session *session);
 
 /* How many copies of the body run. */
 int percycle_copies(const struct case_run *run);
+
+/* Whether a device times the case. It is known once a worker has reached the loop. */
+bool percycle_is_on_gpu(const struct case_run *run);
 
 /* Whether the row has neither failed nor been skipped. */
 bool percycle_is_alive(const struct case_run *run);

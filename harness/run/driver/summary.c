@@ -45,13 +45,31 @@ static void add_events(const struct venue *venue, const struct measured_case *me
                                percycle_median(samples->per_call.items, samples->per_call.count),
                                (double)measured->run.row->calls.value, NULL};
         if (isnan(event.value))
-            event.absent = samples->absent ? samples->absent : "the run ended before its turn on the PMU";
+            event.absent = percycle_is_on_gpu(&measured->run) ? "it counts on the CPU, and this is a GPU row"
+                           : samples->absent                  ? samples->absent
+                                                              : "the run ended before its turn on the PMU";
         if (!event.absent || !venue->events.events[i].unasked)
             percycle_figure_add(measured->run.result, &measured->run.row->events, event);
     }
 }
 
+void percycle_set_clock(const struct venue *venue, const struct case_run *run) {
+    struct row *row = run->row;
+    row->clock = venue->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
+    if (!percycle_is_on_gpu(run))
+        return;
+    row->clock = run->gpu_ghz > 0 ? ROW_CLOCK_GPU_NOMINAL : ROW_CLOCK_NONE;
+    row->queue_ns_per_call = percycle_median(run->queue_ns.items, run->queue_ns.count);
+    row->memory_bytes = NAN;
+    if (row->clock == ROW_CLOCK_NONE) {
+        row->cycles_per_call = row->mean_cycles_per_call = row->jitter = NAN;
+        row->cycle_samples.count = 0;
+    }
+}
+
 void percycle_doubt_build(const struct case_run *run) {
+    if (percycle_is_on_gpu(run))
+        return;
     if (run->row->cycles_per_call < EMPTY_LOOP_CYCLES)
         percycle_add_note(run->result, &run->row->notes,
                           "as fast as an empty loop: the compiler may have optimised the work away; "
@@ -76,7 +94,7 @@ static void add_doubts(const struct venue *venue, const struct case_run *run, do
     else if (percycle_is_disturbed(row))
         percycle_add_note(result, &row->notes,
                           "disturbed: the core was never quiet, so this may read high; a longer --budget waits longer");
-    else if (percycle_spread(row->cycle_samples.items, row->cycle_samples.count) > NOTABLE_SPREAD)
+    else if (percycle_row_spread(row) > NOTABLE_SPREAD)
         percycle_add_note(result, &row->notes,
                           "the processes disagree by more than 10%%; `samples` in the JSON has each");
     if (percycle_copies(run) > venue->topology.separate_cores)
@@ -144,17 +162,17 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
             ARENA_APPEND(arena, jitters, sample.jitter);
     }
 
-    row->clock = venue->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
     percycle_set_totals(run, steps);
     row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
     row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
     row->jitter = round(percycle_median(jitters.items, jitters.count) * 1e4) / 1e4;
     row->memory_bytes = run->memory_bytes;
     row->mean_cycles_per_call = cycle_sum / (double)steps;
-    if (run->spec->threads || run->own_threads)
+    if ((run->spec->threads || run->own_threads) && !percycle_is_on_gpu(run))
         row->team =
             (struct team){run->own_threads ? run->own_threads : run->spec->threads, percycle_copies(run),
                           percycle_median(walls.items, walls.count), row->cycles_per_call * percycle_copies(run)};
+    percycle_set_clock(venue, run);
     add_events(venue, measured);
     add_doubts(venue, run, percycle_median(means.items, means.count));
     percycle_add_child_rows(run, &measured->children, is_kept, measured->rounds.count);

@@ -15,4 +15,8 @@ void percycle_set_totals(const struct case_run *run, uint64_t steps);
 /* Notes a row that is as fast as an empty loop, and a build without optimisation. */
 void percycle_doubt_build(const struct case_run *run);
 
+/* Names the clock of a row that has its figures. A GPU row gains its wait in the queue, and loses what only a core has.
+ */
+void percycle_set_clock(const struct venue *venue, const struct case_run *run);
+
 #endif

@@ -3,6 +3,7 @@
 #include "harness/profile/annotations.h"
 #include "harness/run/axes.h"
 #include "harness/run/worker/buffers.h"
+#include "harness/run/worker/gpu_case.h"
 #include "harness/run/worker/team.h"
 
 #include <dlfcn.h>
@@ -16,40 +17,45 @@ bool percycle_job_is_over(struct job *job) {
 }
 
 /* The first reason is kept. */
-__attribute__((format(printf, 3, 0))) static void set_reason(struct job *job, const char **reason, const char *format,
-                                                             va_list arguments) {
+static void keep_reason(struct job *job, const char **reason, const char *text) {
     pthread_mutex_lock(&job->lock);
     if (!*reason)
-        *reason = format ? percycle_arena_vtext(&job->texts->arena, format, arguments) : "";
+        *reason = percycle_arena_text(&job->texts->arena, "%s", text);
     if (!(*reason)[0])
         *reason = "no reason was given";
     pthread_mutex_unlock(&job->lock);
 }
 
+__attribute__((format(printf, 3, 0))) static void set_reason(percycle_bench *bench, const char **reason,
+                                                             const char *format, va_list arguments) {
+    keep_reason(bench->job, reason, format ? percycle_arena_vtext(&bench->arena, format, arguments) : "");
+}
+
 void percycle_fail(percycle_bench *bench, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    set_reason(bench->job, &bench->job->outcome.error, format, arguments);
+    set_reason(bench, &bench->job->outcome.error, format, arguments);
     va_end(arguments);
 }
 
 void percycle_end_case(percycle_bench *bench, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    set_reason(bench->job, &bench->job->outcome.error, format, arguments);
+    set_reason(bench, &bench->job->outcome.error, format, arguments);
     va_end(arguments);
     longjmp(bench->way_out, 1);
 }
 
-__attribute__((format(printf, 2, 3))) static void skip(percycle_bench *bench, const char *format, ...) {
+void percycle_skip_case(percycle_bench *bench, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    set_reason(bench->job, &bench->job->outcome.skipped, format, arguments);
+    set_reason(bench, &bench->job->outcome.skipped, format, arguments);
     va_end(arguments);
+    longjmp(bench->way_out, 1);
 }
 
 void percycle_skip_(percycle_bench *bench, const char *reason) {
-    skip(bench, "%s", reason ? reason : "");
+    keep_reason(bench->job, &bench->job->outcome.skipped, reason ? reason : "");
 }
 
 void percycle_note(percycle_bench *bench, const char *format, ...) {
@@ -125,13 +131,11 @@ void percycle_uses_threads(percycle_bench *bench, int count) {
     struct job *job = bench->job;
     if (count < 1 || bench->stage != STAGE_BEFORE_LOOP)
         percycle_end_case(bench, "percycle_uses_threads needs a count of 1 or more, before PROFILE_LOOP");
-    if (job->thread_count > 1 || count > percycle_allowed_cpus(job)) {
-        if (job->thread_count > 1)
-            skip(bench, "the kernel starts its own threads, so --threads does not apply");
-        else
-            skip(bench, "it needs %d CPUs, and this process is allowed %d", count, percycle_allowed_cpus(job));
-        longjmp(bench->way_out, 1);
-    }
+    if (job->thread_count > 1)
+        percycle_skip_case(bench, "the kernel starts its own threads, so --threads does not apply");
+    if (count > percycle_allowed_cpus(job))
+        percycle_skip_case(bench, "it needs %d CPUs, and this process is allowed %d", count,
+                           percycle_allowed_cpus(job));
     int error = percycle_bind_member(job, 0, count);
     if (error)
         percycle_end_case(bench, "cannot bind to %d CPUs: %s", count, strerror(error));
@@ -156,6 +160,7 @@ void percycle_run_body(percycle_bench *bench) {
 }
 
 void percycle_free_member(percycle_bench *bench) {
+    percycle_free_gpus(bench);
     percycle_free_buffers(bench);
     percycle_arena_free(&bench->arena);
 }

@@ -29,6 +29,9 @@ void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
         percycle_end_case(bench, "the case has more than one PROFILE_LOOP; it needs exactly one");
     if (bench->job->cold && bench->buffers.count == 0)
         percycle_note(bench, "--cold had nothing to evict: the case gets no memory from percycle_alloc");
+    /* Opening a GPU has let this thread wander. */
+    if (bench->gpus.count > 0 && !bench->job->own_threads)
+        percycle_bind_member(bench->job, 0, 1);
     bench->work = work;
     /* Only now, so that the set-up runs at full speed. */
     bench->meter.callgrind = bench->job->callgrind.dumps ? &bench->job->callgrind : NULL;

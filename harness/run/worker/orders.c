@@ -3,9 +3,11 @@
 #include "counters/machine.h"
 #include "counters/quiet.h"
 #include "counters/tick_rate.h"
+#include "harness/gpu/device.h"
 #include "harness/profile/registry.h"
 #include "harness/profile/report.h"
 #include "results/formats.h"
+#include "results/statistics.h"
 
 #include <math.h>
 
@@ -78,7 +80,14 @@ void percycle_take_first_order(struct job *job) {
     percycle_json_set_number(ready, "memory_bytes", memory_in_use(job));
     percycle_json_set_number(ready, "own_threads", job->own_threads);
     percycle_json_set_flag(ready, "prepares", job->members[0].before_each || job->cold);
-    percycle_json_set_flag(ready, "relays", job->thread_count == 1 && !job->own_threads);
+    percycle_json_set_flag(ready, "relays",
+                           job->thread_count == 1 && !job->own_threads && job->members[0].gpus.count == 0);
+    const percycle_gpu *gpu = job->gpu.device;
+    if (gpu) {
+        percycle_json_set(ready, "gpu", percycle_gpu_facts_to_json(gpu->backend->name, &gpu->device->facts));
+        percycle_json_set_text(ready, "device",
+                               percycle_gpu_title((char[GPU_TITLE_SIZE]){0}, gpu->backend->name, &gpu->device->facts));
+    }
     percycle_baton_end_set_up(&job->baton);
     __atomic_store_n(&percycle_saw_muted_region, false, __ATOMIC_RELAXED); /* the set-up's regions are no child rows */
     answer_and_take_order(job, ready);
@@ -100,6 +109,12 @@ static void record_batch(struct job *job) {
     }
     answer->quiet_batches += percycle_is_quiet(batch.nops, job->order.quiet_level);
     ARENA_APPEND(&answer->arena, answer->batches, batch);
+}
+
+static void record_gpu_batch(struct job *job) {
+    ARENA_APPEND(&job->answer.arena, job->answer.batches, job->gpu.batch);
+    if (!isnan(job->gpu.queue_ns))
+        ARENA_APPEND(&job->answer.arena, job->answer.queue_ns, job->gpu.queue_ns);
 }
 
 static bool is_order_done(const struct job *job) {
@@ -170,10 +185,18 @@ void percycle_await_turn(struct job *job) {
         job->order.warm_ups = job->order.fewest_batches = 0;
 }
 
+static void add_core_figures(struct json_object *message, const struct job *job) {
+    add_events(message, job);
+    percycle_json_set_number(message, "ghz", job->answer.speed_sum / (double)job->answer.batches.count);
+    percycle_json_set_flag(message, "has_regions", __atomic_load_n(&percycle_saw_muted_region, __ATOMIC_RELAXED));
+    if (job->order.with_regions)
+        add_regions(message);
+}
+
 void percycle_end_batch(struct job *job) {
     if (job->batches_made++ >= job->order.warm_ups &&
         (double)(percycle_now_ns() - job->answer.began_ns) >= job->order.warm_up_ns)
-        record_batch(job);
+        (job->gpu.device ? record_gpu_batch : record_batch)(job);
     job->batch_wall_ticks = 0;
     if (percycle_job_is_over(job)) {
         job->order.is_finish = true;
@@ -185,10 +208,10 @@ void percycle_end_batch(struct job *job) {
         return;
     struct json_object *message = percycle_message("is", "measured");
     add_batches(message, &job->answer);
-    add_events(message, job);
-    percycle_json_set_number(message, "ghz", job->answer.speed_sum / (double)job->answer.batches.count);
-    percycle_json_set_flag(message, "has_regions", __atomic_load_n(&percycle_saw_muted_region, __ATOMIC_RELAXED));
-    if (job->order.with_regions)
-        add_regions(message);
+    if (job->gpu.device)
+        percycle_json_set_number(message, "queue_ns",
+                                 percycle_median(job->answer.queue_ns.items, job->answer.queue_ns.count));
+    else
+        add_core_figures(message, job);
     answer_and_take_order(job, message);
 }

@@ -39,6 +39,7 @@ struct answer {
     uint64_t began_ns, quiet_batches;
     double events[PERCYCLE_MAX_EVENTS];
     double speed_sum; /* in GHz, over the batches */
+    struct numbers queue_ns;
 };
 
 struct buffer {
@@ -69,6 +70,10 @@ struct percycle_bench {
         struct buffer *items;
         size_t count;
     } buffers;
+    struct {
+        struct percycle_gpu **items;
+        size_t count;
+    } gpus;
     void (*before_each)(void *);
     void *before_each_argument;
     percycle_work work;
@@ -100,7 +105,14 @@ struct job {
     struct order order;
     struct answer answer;
     double batch_wall_ticks;
-    uint64_t batches_made;
+    uint64_t batches_made, began_ns;
+
+    /* Of a GPU loop. */
+    struct {
+        const struct percycle_gpu *device; /* NULL for any other */
+        struct batch_figures batch;
+        double queue_ns;
+    } gpu;
 
     /* The barrier. Once a member has left, the team is broken and nobody waits. */
     alignas(128) unsigned arrived, generation;

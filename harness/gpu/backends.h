@@ -1,0 +1,25 @@
+/* The back ends by name, and how their devices are named in a result. */
+#ifndef PERCYCLE_HARNESS_GPU_BACKENDS_H
+#define PERCYCLE_HARNESS_GPU_BACKENDS_H
+
+#include "harness/gpu/backend.h"
+#include "results/result.h"
+
+enum { GPU_BACKENDS = 2, GPU_TITLE_SIZE = GPU_NAME_SIZE + 32 };
+
+/* In the order in which they are tried. One that this build lacks has only a name, and an `open` that says so. */
+extern const struct gpu_backend *const percycle_gpu_backends[GPU_BACKENDS];
+
+/* A `name` of NULL takes the first back end that has such a device. */
+enum gpu_outcome percycle_open_gpu_device(const char *name, unsigned index, const struct gpu_backend **backend,
+                                          struct gpu_device **device, struct problem *problem);
+
+/* The `device` of a row. */
+const char *percycle_gpu_title(char title[static GPU_TITLE_SIZE], const char *backend, const struct gpu_facts *facts);
+
+struct json_object *percycle_gpu_facts_to_json(const char *backend, const struct gpu_facts *facts);
+
+/* Adds that to the context's `gpu_devices`, unless it is there. Takes over `device`. */
+void percycle_list_gpu_device(struct result *result, struct json_object *device);
+
+#endif

@@ -1,0 +1,27 @@
+/* Puts a runtime's times on the host's clock. The two differ by an offset, which drifts.
+ *
+ * Each sighting bounds that offset from above, and the bound loosens with distance as fast as clocks can drift. A time
+ * is mapped by the tightest bound. So it errs late, by the shortest lag that was seen nearby, and a kernel never seems
+ * to start before it was launched or to end after the host saw it done. */
+#ifndef PERCYCLE_HARNESS_GPU_CLOCK_MAP_H
+#define PERCYCLE_HARNESS_GPU_CLOCK_MAP_H
+
+#include "harness/gpu/backend.h"
+
+/* The runtime's clock had reached `device_ns` by `host_ns`. With a 0 for either it says nothing. */
+struct sighting {
+    uint64_t device_ns, host_ns;
+};
+
+/* One queue's. All zeros is a map that has seen nothing. */
+struct clock_map {
+    struct sighting tightest;
+    struct sighting last_end; /* of the latest command, as it was mapped */
+};
+
+/* Takes in a sighting from about the command's launch, and one from after its end, which must say something. The times
+ * come back in order, and those that were 0 stay so. */
+struct gpu_times percycle_map_times(struct clock_map *map, struct gpu_times times, struct sighting at_launch,
+                                    struct sighting at_end);
+
+#endif

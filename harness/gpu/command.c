@@ -1,0 +1,86 @@
+#include "harness/gpu/command.h"
+
+#include "counters/ticks.h"
+#include "harness/gpu/pace.h"
+#include "harness/gpu/record.h"
+
+/* Of a loop outside a benchmark. */
+enum { LOOP_NS = 100000000 };
+
+static bool execute(const struct gpu_command *command, size_t count, struct gpu_times *times, struct problem *problem) {
+    const percycle_gpu *gpu = command->gpu;
+    if (command->kernel)
+        return gpu->backend->dispatch(command->kernel->code, &command->launch, count, percycle_gpu_deadline_ns(gpu),
+                                      times, problem);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = gpu->backend->copy(&command->copy, percycle_gpu_deadline_ns(gpu), &times[i], problem);
+    return ok;
+}
+
+static struct known_queue *queue_of(const percycle_gpu *gpu) {
+    /* No handle of a program's own queue looks like this. */
+    return percycle_add_queue((struct queue_key){gpu->backend->name, gpu->index, UINT64_MAX}, &gpu->device->facts);
+}
+
+/* `times` is NULL if the commands failed. */
+static void record(const struct gpu_command *command, size_t count, uint64_t began_ns, const struct gpu_times *times,
+                   const char *cause) {
+    uint64_t ended_ns = percycle_now_ns();
+    struct gpu_record record;
+    for (size_t i = 0; i < count && percycle_begin_record(&record, command->label, command->work); i++) {
+        record.command = command->type;
+        record.launch = command->launch;
+        record.is_ours = true;
+        /* A copy is staged before it is queued, so only its end can be placed. */
+        record.at_launch = (struct sighting){times && command->kernel ? times[0].queued : 0, began_ns};
+        if (!times) {
+            percycle_fail_record(&record, queue_of(command->gpu), cause);
+            return;
+        }
+        record.at_end = (struct sighting){times[count - 1].end, ended_ns};
+        /* Waiting behind the batch's own launches is no cost of the kernel. */
+        record.hides_wait = i > 0 && command->kernel;
+        percycle_finish_record(&record, queue_of(command->gpu), &times[i]);
+    }
+}
+
+bool percycle_run_gpu_command(const struct gpu_command *command, size_t count, bool is_recorded,
+                              struct gpu_times *times) {
+    struct problem problem;
+    uint64_t began_ns = percycle_now_ns();
+    bool ok = execute(command, count, times, &problem);
+    if (is_recorded || !ok)
+        record(command, count, began_ns, ok ? times : NULL, problem.text);
+    if (!ok)
+        percycle_gpu_refuse(&command->gpu->host, GPU_FAILED, "%s: %s", command->label, problem.text);
+    return ok;
+}
+
+/* Batches grow until one keeps the device busy for a while. */
+static bool repeat_for(const struct gpu_command *command, uint64_t length_ns, bool is_recorded, size_t *count) {
+    struct gpu_times times[GPU_MOST_IN_FLIGHT];
+    uint64_t now_ns = percycle_now_ns();
+    for (uint64_t until_ns = now_ns + length_ns; now_ns < until_ns;) {
+        if (!percycle_run_gpu_command(command, *count, is_recorded, times))
+            return false;
+        uint64_t began_ns = now_ns;
+        now_ns = percycle_now_ns();
+        *count *= now_ns - began_ns < PERCYCLE_GPU_BATCH_NS && *count < GPU_MOST_IN_FLIGHT ? 2 : 1;
+    }
+    return true;
+}
+
+int percycle_issue_gpu_command(const struct gpu_command *command, bool repeats) {
+    const struct gpu_host *host = &command->gpu->host;
+    size_t count = 1;
+    if (!repeats)
+        return percycle_run_gpu_command(command, count, true, &(struct gpu_times){0}) ? 0 : -1;
+    if (!host->bench)
+        return repeat_for(command, 1, false, &count) && repeat_for(command, PERCYCLE_GPU_WARM_UP_NS, false, &count) &&
+                       repeat_for(command, LOOP_NS, true, &count)
+                   ? 0
+                   : -1;
+    host->measure(host->bench, command);
+    return 0;
+}

@@ -1,0 +1,15 @@
+/* Runs a command that has been checked. */
+#ifndef PERCYCLE_HARNESS_GPU_COMMAND_H
+#define PERCYCLE_HARNESS_GPU_COMMAND_H
+
+#include "harness/gpu/device.h"
+
+/* Runs it `count` times, up to GPU_MOST_IN_FLIGHT, one after another. With `is_recorded` they go to the report and the
+ * trace, if capture is on. False after percycle_gpu_refuse(). */
+bool percycle_run_gpu_command(const struct gpu_command *command, size_t count, bool is_recorded,
+                              struct gpu_times *times);
+
+/* Runs it once, or else as the case's loop or a program's stand-in for one. Returns 0 or -1. */
+int percycle_issue_gpu_command(const struct gpu_command *command, bool repeats);
+
+#endif

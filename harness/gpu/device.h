@@ -1,0 +1,84 @@
+/* What stands behind the public GPU handles, and how their calls fail. */
+#ifndef PERCYCLE_HARNESS_GPU_DEVICE_H
+#define PERCYCLE_HARNESS_GPU_DEVICE_H
+
+#include "harness/gpu/backends.h"
+
+#include <errno.h>
+#include <percycle/gpu_device.h>
+
+struct percycle_gpu_buffer {
+    percycle_gpu *gpu;
+    struct gpu_buffer *memory;
+};
+
+struct argument_state {
+    bool is_set;
+    size_t local_bytes;
+};
+
+struct percycle_gpu_kernel {
+    percycle_gpu *gpu;
+    struct gpu_kernel *code;
+    const char *name;
+    struct argument_state *arguments;
+};
+
+/* A launch or a copy that has been checked, and may be run again and again. */
+struct gpu_command {
+    percycle_gpu *gpu;
+    const char *label, *type;
+    percycle_work work;
+    percycle_gpu_kernel *kernel; /* NULL for a copy */
+    struct gpu_launch launch;
+    struct gpu_copy copy;
+};
+
+/* The benchmark case that a device serves. */
+struct gpu_host {
+    percycle_bench *bench;
+    uint64_t deadline_ns;
+    void (*end_case)(percycle_bench *bench, enum gpu_outcome outcome, const char *cause); /* it does not return */
+    void (*measure)(percycle_bench *bench, const struct gpu_command *command);
+};
+
+struct percycle_gpu {
+    struct gpu_host host; /* all zeros outside a benchmark */
+    const struct gpu_backend *backend;
+    struct gpu_device *device; /* NULL once a case has closed it */
+    percycle_gpu_info info;
+    unsigned index;
+    uint64_t timeout_ns;
+    struct arena arena;
+    struct {
+        struct gpu_kernel **items;
+        size_t count;
+    } kernels;
+    struct {
+        struct gpu_buffer **items;
+        size_t count;
+    } buffers;
+};
+
+/* A case frees its devices itself, closed or not. */
+percycle_gpu *percycle_gpu_new(struct gpu_host host, const char *backend, unsigned index);
+void percycle_gpu_free(percycle_gpu *gpu);
+
+/* When a wait that begins now must end. */
+uint64_t percycle_gpu_deadline_ns(const percycle_gpu *gpu);
+
+/* Ends the case, or else keeps the cause for percycle_gpu_error() and returns -1. */
+int percycle_gpu_refuse(const struct gpu_host *host, enum gpu_outcome outcome, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* False, after refusing, for the NULL that an earlier failure has left, or a device that is closed. */
+bool percycle_gpu_is_usable(const percycle_gpu *gpu, const char *function);
+
+static inline void percycle_restore_errno(const int *saved) {
+    errno = *saved;
+}
+
+/* To the end of the enclosing block. */
+#define KEEP_ERRNO const int saved_errno __attribute__((cleanup(percycle_restore_errno), unused)) = errno
+
+#endif

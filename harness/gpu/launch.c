@@ -1,0 +1,110 @@
+/* The public launches and copies. Whatever is impossible is refused here, in the same words for every back end. */
+#include "harness/gpu/command.h"
+
+#include <inttypes.h>
+
+static struct gpu_launch shape_of(percycle_gpu_size grid, percycle_gpu_size group) {
+    struct gpu_launch launch = {1, {grid.x, grid.y, grid.z}, {group.x, group.y, group.z}};
+    for (unsigned axis = 1; axis < GPU_DIMENSIONS; axis++) {
+        launch.grid[axis] += !launch.grid[axis];
+        launch.group[axis] += !launch.group[axis];
+        launch.dimensions = launch.grid[axis] > 1 ? axis + 1 : launch.dimensions;
+    }
+    return launch;
+}
+
+static bool check_side(const struct gpu_kernel *code, const struct gpu_launch *launch, unsigned axis,
+                       struct problem *problem) {
+    size_t grid = launch->grid[axis], group = launch->group[axis], required = code->required_group[axis];
+    size_t largest = code->device->facts.largest_group_sizes[axis];
+    char name = "xyz"[axis];
+    if (!grid || !group)
+        return PROBLEM(problem, "the %s size is 0", grid ? "group" : "grid");
+    if (largest && group > largest)
+        return PROBLEM(problem, "the group size in %c is %zu, and the device allows %zu", name, group, largest);
+    if (required && group != required)
+        return PROBLEM(problem, "the group size in %c is %zu, and the kernel requires %zu", name, group, required);
+    if (grid > PTRDIFF_MAX)
+        return PROBLEM(problem, "the grid size in %c is negative", name);
+    return grid % group == 0 ||
+           PROBLEM(problem, "the grid size in %c, %zu work-items, is no multiple of the group size %zu", name, grid,
+                   group);
+}
+
+static bool check_launch(const percycle_gpu_kernel *kernel, const struct gpu_launch *launch, struct problem *problem) {
+    const struct gpu_kernel *code = kernel->code;
+    double items = 1, local_bytes = (double)code->local_bytes;
+    for (unsigned axis = 0; axis < GPU_DIMENSIONS; axis++) {
+        if (!check_side(code, launch, axis, problem))
+            return false;
+        items *= (double)launch->group[axis];
+    }
+    if (code->largest_group && items > (double)code->largest_group)
+        return PROBLEM(problem, "the group size is %.0f work-items, and the kernel allows %zu", items,
+                       code->largest_group);
+    for (size_t i = 0; i < code->parameter_count; i++) {
+        if (!kernel->arguments[i].is_set)
+            return PROBLEM(problem, "argument %zu has not been set", i);
+        local_bytes += (double)kernel->arguments[i].local_bytes;
+    }
+    uint64_t room = code->device->facts.local_bytes;
+    return !room || local_bytes <= (double)room ||
+           PROBLEM(problem, "a group needs %.0f bytes of local memory, and the device has %" PRIu64, local_bytes, room);
+}
+
+static int launch(percycle_gpu_kernel *kernel, struct gpu_launch shape, percycle_work work, bool repeats) {
+    KEEP_ERRNO;
+    struct problem problem;
+    if (!percycle_gpu_is_usable(kernel ? kernel->gpu : NULL, "a launch"))
+        return -1;
+    if (!check_launch(kernel, &shape, &problem))
+        return percycle_gpu_refuse(&kernel->gpu->host, GPU_FAILED, "cannot launch '%s': %s", kernel->name,
+                                   problem.text);
+    return percycle_issue_gpu_command(
+        &(struct gpu_command){kernel->gpu, kernel->name, "kernel", work, kernel, .launch = shape}, repeats);
+}
+
+int percycle_gpu_launch(percycle_gpu_kernel *kernel, percycle_gpu_size grid, percycle_gpu_size group,
+                        percycle_work work) {
+    return launch(kernel, shape_of(grid, group), work, false);
+}
+
+int percycle_gpu_measure(percycle_gpu_kernel *kernel, percycle_gpu_size grid, percycle_gpu_size group,
+                         percycle_work work) {
+    return launch(kernel, shape_of(grid, group), work, true);
+}
+
+static int copy(percycle_gpu_buffer *buffer, struct gpu_copy copy, bool repeats) {
+    KEEP_ERRNO;
+    bool writes = copy.direction == GPU_TO_DEVICE;
+    const char *type = writes ? "copy to device" : "copy to host";
+    if (!percycle_gpu_is_usable(buffer ? buffer->gpu : NULL, type))
+        return -1;
+    const struct gpu_host *host = &buffer->gpu->host;
+    copy.buffer = buffer->memory;
+    if (copy.offset > copy.buffer->bytes || copy.bytes > copy.buffer->bytes - copy.offset)
+        return percycle_gpu_refuse(host, GPU_FAILED, "%s: %zu bytes at %zu do not fit in a buffer of %zu", type,
+                                   copy.bytes, copy.offset, copy.buffer->bytes);
+    if (copy.bytes == 0 && !repeats)
+        return 0;
+    if (copy.bytes == 0 || !copy.host)
+        return percycle_gpu_refuse(host, GPU_FAILED, "%s was given %s", type, copy.bytes ? "NULL" : "0 bytes");
+    percycle_work work = {.bytes_read = writes ? 0 : copy.bytes, .bytes_written = writes ? copy.bytes : 0};
+    return percycle_issue_gpu_command(&(struct gpu_command){buffer->gpu, type, type, work, .copy = copy}, repeats);
+}
+
+int percycle_gpu_write(percycle_gpu_buffer *buffer, size_t offset, const void *host, size_t bytes) {
+    return copy(buffer, (struct gpu_copy){GPU_TO_DEVICE, NULL, offset, bytes, (void *)host}, false);
+}
+
+int percycle_gpu_read(percycle_gpu_buffer *buffer, size_t offset, void *host, size_t bytes) {
+    return copy(buffer, (struct gpu_copy){GPU_TO_HOST, NULL, offset, bytes, host}, false);
+}
+
+int percycle_gpu_measure_write(percycle_gpu_buffer *buffer, size_t offset, const void *host, size_t bytes) {
+    return copy(buffer, (struct gpu_copy){GPU_TO_DEVICE, NULL, offset, bytes, (void *)host}, true);
+}
+
+int percycle_gpu_measure_read(percycle_gpu_buffer *buffer, size_t offset, void *host, size_t bytes) {
+    return copy(buffer, (struct gpu_copy){GPU_TO_HOST, NULL, offset, bytes, host}, true);
+}

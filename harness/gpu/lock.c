@@ -1,0 +1,21 @@
+#include "harness/gpu/lock.h"
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void take(void) {
+    pthread_mutex_lock(&mutex);
+}
+
+void percycle_gpu_unlock(void) {
+    pthread_mutex_unlock(&mutex);
+}
+
+static void hold_across_forks(void) {
+    pthread_atfork(take, percycle_gpu_unlock, percycle_gpu_unlock);
+}
+
+void percycle_gpu_lock(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, hold_across_forks);
+    take();
+}

@@ -1,0 +1,152 @@
+/* Builds a kernel from OpenCL C, and learns its parameters. */
+#include "harness/gpu/opencl/parts.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* For the caller to free. NULL if it is empty. */
+static char *build_log(cl_program built, cl_device_id id) {
+    size_t size = 0;
+    percycle_cl.GetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (!log)
+        return NULL;
+    percycle_cl.GetProgramBuildInfo(built, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    for (size = strlen(log); size > 0 && isspace((unsigned char)log[size - 1]);)
+        log[--size] = '\0';
+    if (size == 0)
+        free(log);
+    return size ? log : NULL;
+}
+
+static cl_program build(const struct opencl_device *device, const percycle_gpu_program *program, char **log,
+                        struct problem *problem) {
+    const char *source = program->source;
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    char *options;
+    /* Only with this option does a runtime say which parameters are pointers. */
+    if (asprintf(&options, "-cl-kernel-arg-info %s", program->options ? program->options : "") < 0)
+        options = NULL;
+    cl_program built = options ? percycle_cl.CreateProgramWithSource(device->context, 1, &source, NULL, &code) : NULL;
+    code = built ? percycle_cl.BuildProgram(built, 1, &device->id, options, NULL, NULL) : code;
+    free(options);
+    if (code == CL_SUCCESS)
+        return built;
+    percycle_describe_problem(problem, "cannot build %s", program->name ? program->name : "the OpenCL program");
+    percycle_cl_check(code, problem->text, problem);
+    if (built) {
+        *log = build_log(built, device->id);
+        percycle_cl.ReleaseProgram(built);
+    }
+    return NULL;
+}
+
+static cl_kernel find_kernel(cl_program built, const percycle_gpu_program *program, const char *name,
+                             struct problem *problem) {
+    cl_int code;
+    cl_kernel kernel = percycle_cl.CreateKernel(built, name, &code);
+    char names[sizeof problem->text / 2] = "";
+    if (code != CL_INVALID_KERNEL_NAME) {
+        percycle_cl_check(code, "cannot make the kernel", problem);
+        return kernel;
+    }
+    percycle_cl.GetProgramInfo(built, CL_PROGRAM_KERNEL_NAMES, sizeof names, names, NULL);
+    for (char *at = names; (at = strchr(at, ';'));)
+        *at = ' ';
+    percycle_describe_problem(problem, "%s has no kernel '%s'%s%s",
+                              program->name ? program->name : "the OpenCL program", name, names[0] ? "; it has: " : "",
+                              names);
+    return NULL;
+}
+
+/* Not every runtime checks a value's size, so that is worked out from a built-in type's name. 0 for any other. */
+static size_t size_of_type(const char *name) {
+    static const struct {
+        const char *name;
+        size_t bytes;
+    } scalars[] = {{"char", 1}, {"short", 2}, {"int", 4}, {"long", 8}, {"half", 2}, {"float", 4}, {"double", 8}};
+    name += name[0] == 'u';
+    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++) {
+        size_t length = strlen(scalars[i].name);
+        if (strncmp(name, scalars[i].name, length) != 0)
+            continue;
+        char *rest;
+        size_t lanes = strtoul(name + length, &rest, 10);
+        return *rest || lanes > 16 ? 0 : scalars[i].bytes * (lanes == 3 ? 4 : lanes + !lanes);
+    }
+    return 0;
+}
+
+static bool describe_parameter(cl_kernel kernel, cl_uint index, struct gpu_parameter *parameter,
+                               struct problem *problem) {
+    cl_kernel_arg_address_qualifier space;
+    char type[GPU_NAME_SIZE] = "";
+    percycle_cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL);
+    if (!percycle_cl_check(
+            percycle_cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL),
+            "cannot learn the kernel's parameters", problem))
+        return false;
+    *parameter = space == CL_KERNEL_ARG_ADDRESS_PRIVATE
+                     ? (struct gpu_parameter){GPU_VALUE, size_of_type(type)}
+                     : (struct gpu_parameter){.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? GPU_LOCAL : GPU_BUFFER};
+    return true;
+}
+
+#define ASK(key, variable) \
+    percycle_cl.GetKernelWorkGroupInfo(handle, device->id, key, sizeof(variable), &(variable), NULL)
+
+/* Takes over `handle`. */
+static struct gpu_kernel *describe(struct opencl_device *device, cl_kernel handle, struct problem *problem) {
+    cl_uint count = 0;
+    percycle_cl.GetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    struct opencl_kernel *kernel = calloc(1, sizeof *kernel + count * sizeof *kernel->parameters);
+    bool ok = kernel || PROBLEM(problem, "out of memory");
+    for (cl_uint i = 0; ok && i < count; i++)
+        ok = describe_parameter(handle, i, &kernel->parameters[i], problem);
+    if (!ok) {
+        percycle_cl.ReleaseKernel(handle);
+        free(kernel);
+        return NULL;
+    }
+    kernel->kernel = handle;
+    kernel->base = (struct gpu_kernel){&device->base, kernel->parameters, .parameter_count = count};
+    ASK(CL_KERNEL_WORK_GROUP_SIZE, kernel->base.largest_group);
+    ASK(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, kernel->base.required_group);
+    ASK(CL_KERNEL_LOCAL_MEM_SIZE, kernel->base.local_bytes);
+    return &kernel->base;
+}
+
+enum gpu_outcome percycle_cl_load_kernel(struct gpu_device *base, const percycle_gpu_program *program, const char *name,
+                                         struct gpu_kernel **kernel, char **log, struct problem *problem) {
+    struct opencl_device *device = (struct opencl_device *)base;
+    if (!program->source) {
+        percycle_describe_problem(problem, "%s has no OpenCL C source", program->name ? program->name : "the program");
+        return GPU_ABSENT;
+    }
+    cl_program built = build(device, program, log, problem);
+    if (!built)
+        return GPU_FAILED;
+    cl_kernel handle = find_kernel(built, program, name, problem);
+    percycle_cl.ReleaseProgram(built);
+    *kernel = handle ? describe(device, handle, problem) : NULL;
+    return *kernel ? GPU_DONE : GPU_FAILED;
+}
+
+void percycle_cl_free_kernel(struct gpu_kernel *base) {
+    if (!((struct opencl_device *)base->device)->is_broken)
+        percycle_cl.ReleaseKernel(((struct opencl_kernel *)base)->kernel);
+    free(base);
+}
+
+bool percycle_cl_set_argument(struct gpu_kernel *base, size_t index, const struct gpu_argument *argument,
+                              struct problem *problem) {
+    bool is_buffer = argument->kind == GPU_BUFFER;
+    cl_int code = percycle_cl.SetKernelArg(
+        ((struct opencl_kernel *)base)->kernel, (cl_uint)index, is_buffer ? sizeof(cl_mem) : argument->bytes,
+        is_buffer ? &((struct opencl_buffer *)argument->buffer)->memory : argument->value);
+    if (code == CL_INVALID_ARG_SIZE)
+        return PROBLEM(problem, "it does not have %zu bytes", argument->bytes);
+    return percycle_cl_check(code, "the runtime refused it", problem);
+}

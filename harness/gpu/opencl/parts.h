@@ -1,0 +1,46 @@
+/* The OpenCL back end's objects, and the functions of `struct gpu_backend` that its files share. */
+#ifndef PERCYCLE_HARNESS_GPU_OPENCL_PARTS_H
+#define PERCYCLE_HARNESS_GPU_OPENCL_PARTS_H
+
+#include "harness/gpu/opencl/runtime.h"
+
+struct opencl_device {
+    struct gpu_device base;
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue;
+    bool is_broken; /* a command failed or hung, so nothing of it may be waited for or freed */
+
+    /* Pinned memory that copies pass through, so that one that hangs is left with none of the caller's. */
+    cl_mem staging;
+    void *staged;
+    size_t staging_bytes;
+};
+
+struct opencl_buffer {
+    struct gpu_buffer base;
+    cl_mem memory;
+};
+
+struct opencl_kernel {
+    struct gpu_kernel base;
+    cl_kernel kernel;
+    struct gpu_parameter parameters[];
+};
+
+enum gpu_outcome percycle_cl_load_kernel(struct gpu_device *base, const percycle_gpu_program *program, const char *name,
+                                         struct gpu_kernel **kernel, char **log, struct problem *problem);
+void percycle_cl_free_kernel(struct gpu_kernel *base);
+bool percycle_cl_set_argument(struct gpu_kernel *base, size_t index, const struct gpu_argument *argument,
+                              struct problem *problem);
+
+struct gpu_buffer *percycle_cl_allocate(struct gpu_device *base, size_t bytes, uint64_t deadline_ns,
+                                        struct problem *problem);
+void percycle_cl_free_buffer(struct gpu_buffer *base);
+void percycle_cl_free_staging(struct opencl_device *device);
+bool percycle_cl_copy(const struct gpu_copy *copy, uint64_t deadline_ns, struct gpu_times *times,
+                      struct problem *problem);
+bool percycle_cl_dispatch(struct gpu_kernel *base, const struct gpu_launch *launch, size_t count, uint64_t deadline_ns,
+                          struct gpu_times *times, struct problem *problem);
+
+#endif

@@ -1,0 +1,113 @@
+#include "harness/gpu/opencl/runtime.h"
+
+#include "counters/ticks.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+
+#define LIBRARY "libOpenCL.so.1"
+
+struct cl_functions percycle_cl;
+static struct problem load_problem;
+
+static void *find(void *library, const char *name) {
+    void *function = dlsym(library, name);
+    if (!function)
+        percycle_describe_problem(&load_problem, "no OpenCL 1.2 runtime: " LIBRARY " lacks %s", name);
+    return function;
+}
+
+static void load(void) {
+    void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        percycle_describe_problem(&load_problem, "no OpenCL runtime: %s", dlerror());
+        return;
+    }
+#define FIND(name) percycle_cl.name = (__typeof__(cl##name) *)find(library, "cl" #name);
+    EACH_CL_FUNCTION(FIND)
+}
+
+bool percycle_cl_load(struct problem *problem) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return !load_problem.text[0] || PROBLEM(problem, "%s", load_problem.text);
+}
+
+static const char *name_of(cl_int code) {
+#define NAMED(code) \
+    case code: return #code
+    switch (code) {
+        NAMED(CL_DEVICE_NOT_AVAILABLE);
+        NAMED(CL_COMPILER_NOT_AVAILABLE);
+        NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        NAMED(CL_OUT_OF_RESOURCES);
+        NAMED(CL_OUT_OF_HOST_MEMORY);
+        NAMED(CL_PROFILING_INFO_NOT_AVAILABLE);
+        NAMED(CL_BUILD_PROGRAM_FAILURE);
+        NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        NAMED(CL_INVALID_VALUE);
+        NAMED(CL_INVALID_COMMAND_QUEUE);
+        NAMED(CL_INVALID_BUILD_OPTIONS);
+        NAMED(CL_INVALID_ARG_VALUE);
+        NAMED(CL_INVALID_ARG_SIZE);
+        NAMED(CL_INVALID_KERNEL_ARGS);
+        NAMED(CL_INVALID_WORK_GROUP_SIZE);
+        NAMED(CL_INVALID_GLOBAL_WORK_SIZE);
+        NAMED(CL_INVALID_BUFFER_SIZE);
+        NAMED(CL_INVALID_EVENT);
+    default: return "OpenCL error";
+    }
+}
+
+bool percycle_cl_check(cl_int code, const char *what, struct problem *problem) {
+    return code == CL_SUCCESS || PROBLEM(problem, "%s: %s (%d)", what, name_of(code), code);
+}
+
+/* What a device does not answer stays 0. */
+#define ASK(key, variable) percycle_cl.GetDeviceInfo(device, key, sizeof(variable), &(variable), NULL)
+
+void percycle_cl_describe_device(cl_device_id device, struct gpu_facts *facts) {
+    cl_device_type type = 0;
+    char name[4 * GPU_NAME_SIZE] = "unnamed device";
+    *facts = (struct gpu_facts){0};
+    ASK(CL_DEVICE_TYPE, type);
+    ASK(CL_DEVICE_NAME, name);
+    ASK(CL_DEVICE_MAX_COMPUTE_UNITS, facts->units);
+    ASK(CL_DEVICE_MAX_CLOCK_FREQUENCY, facts->rated_mhz);
+    ASK(CL_DEVICE_GLOBAL_MEM_SIZE, facts->memory_bytes);
+    ASK(CL_DEVICE_MAX_MEM_ALLOC_SIZE, facts->largest_buffer_bytes);
+    ASK(CL_DEVICE_LOCAL_MEM_SIZE, facts->local_bytes);
+    ASK(CL_DEVICE_MAX_WORK_GROUP_SIZE, facts->largest_group);
+    ASK(CL_DEVICE_MAX_WORK_ITEM_SIZES, facts->largest_group_sizes);
+    facts->is_cpu = type & CL_DEVICE_TYPE_CPU;
+    snprintf(facts->name, sizeof facts->name, "%.*s", GPU_NAME_SIZE - 1, name);
+}
+
+cl_int percycle_cl_event_status(cl_event event) {
+    cl_int status,
+        code = percycle_cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return code == CL_SUCCESS ? status : code;
+}
+
+bool percycle_cl_read_times(cl_event event, struct gpu_times *times, struct problem *problem) {
+    uint64_t *const places[] = {&times->queued, &times->submitted, &times->start, &times->end};
+    for (cl_uint i = 0; i < sizeof places / sizeof *places; i++) {
+        cl_int code = percycle_cl.GetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + i, sizeof *places[i],
+                                                        places[i], NULL);
+        if (code == CL_PROFILING_INFO_NOT_AVAILABLE)
+            return PROBLEM(problem, "its queue has no profiling; create that with CL_QUEUE_PROFILING_ENABLE");
+        if (!percycle_cl_check(code, "cannot read its times", problem))
+            return false;
+    }
+    return (times->start > 0 && times->start <= times->end) || PROBLEM(problem, "the runtime gave it impossible times");
+}
+
+/* OpenCL has no wait with a time limit. Spinning would take a CPU device's own cores from it. */
+bool percycle_cl_pause(uint64_t began_ns, uint64_t deadline_ns) {
+    enum { SHORTEST_NS = 10000, LONGEST_NS = 1000000 };
+    uint64_t now_ns = percycle_now_ns(), pause_ns = SHORTEST_NS + (now_ns - began_ns) / 4;
+    if (now_ns < deadline_ns)
+        nanosleep(&(struct timespec){.tv_nsec = pause_ns < LONGEST_NS ? (long)pause_ns : LONGEST_NS}, NULL);
+    return now_ns < deadline_ns;
+}

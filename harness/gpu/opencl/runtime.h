@@ -1,0 +1,43 @@
+/* The OpenCL loader's functions, and what its codes and devices mean. */
+#ifndef PERCYCLE_HARNESS_GPU_OPENCL_RUNTIME_H
+#define PERCYCLE_HARNESS_GPU_OPENCL_RUNTIME_H
+
+#include "harness/gpu/backend.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#define EACH_CL_FUNCTION(each)                                                                                     \
+    each(BuildProgram) each(CreateBuffer) each(CreateCommandQueue) each(CreateContext) each(CreateKernel)          \
+        each(CreateProgramWithSource) each(EnqueueFillBuffer) each(EnqueueMapBuffer) each(EnqueueNDRangeKernel)    \
+            each(EnqueueReadBuffer) each(EnqueueUnmapMemObject) each(EnqueueWriteBuffer) each(Finish) each(Flush)  \
+                each(GetCommandQueueInfo) each(GetDeviceIDs) each(GetDeviceInfo) each(GetEventInfo)                \
+                    each(GetEventProfilingInfo) each(GetKernelArgInfo) each(GetKernelInfo)                         \
+                        each(GetKernelWorkGroupInfo) each(GetPlatformIDs) each(GetProgramBuildInfo)                \
+                            each(GetProgramInfo) each(ReleaseCommandQueue) each(ReleaseContext) each(ReleaseEvent) \
+                                each(ReleaseKernel) each(ReleaseMemObject) each(ReleaseProgram) each(RetainEvent)  \
+                                    each(SetEventCallback) each(SetKernelArg)
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared. */
+#define CL_MEMBER(name) __typeof__(cl##name) *name;
+extern __attribute__((visibility("hidden"))) struct cl_functions { EACH_CL_FUNCTION(CL_MEMBER) } percycle_cl;
+
+/* Fills in `percycle_cl`, once. The library is never unloaded. */
+bool percycle_cl_load(struct problem *problem);
+
+/* False, and "what: CL_NAME", unless `code` is CL_SUCCESS. */
+bool percycle_cl_check(cl_int code, const char *what, struct problem *problem);
+
+void percycle_cl_describe_device(cl_device_id device, struct gpu_facts *facts);
+
+/* CL_COMPLETE, a stage before that, or a negative code. */
+cl_int percycle_cl_event_status(cl_event event);
+
+/* Of a command that has completed. */
+bool percycle_cl_read_times(cl_event event, struct gpu_times *times, struct problem *problem);
+
+/* Sleeps before the next look at something that has been awaited since `began_ns`. False once the deadline has passed.
+ */
+bool percycle_cl_pause(uint64_t began_ns, uint64_t deadline_ns);
+
+#endif

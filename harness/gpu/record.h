@@ -1,0 +1,45 @@
+/* Takes a program's GPU commands, its own and ours, to the report and the trace. Any thread may call these. */
+#ifndef PERCYCLE_HARNESS_GPU_RECORD_H
+#define PERCYCLE_HARNESS_GPU_RECORD_H
+
+#include "harness/gpu/clock_map.h"
+#include "harness/gpu/ledger.h"
+
+/* The handles are the runtime's, and only tell queues apart. */
+struct queue_key {
+    const char *backend;
+    uint64_t device, queue;
+};
+
+/* It lasts as long as the process. */
+struct known_queue;
+
+/* NULL if it has to be added, and from that if there is no memory. */
+struct known_queue *percycle_find_queue(struct queue_key key);
+struct known_queue *percycle_add_queue(struct queue_key key, const struct gpu_facts *facts);
+
+struct gpu_record {
+    struct ticket ticket;
+    uint64_t thread; /* 0 unless it is being traced */
+    percycle_work work;
+    bool hides_wait; /* its time in the queue stays out of the row */
+
+    /* For the trace. What is not known is 0 or NULL. */
+    const char *command;
+    struct gpu_launch launch;
+    struct sighting at_launch, at_end;
+    bool
+        is_ours; /* its first sighting is from just before the launch and is no bound, so no other command may use it */
+};
+
+/* On the thread that launches. False if the command is not to be recorded. */
+bool percycle_begin_record(struct gpu_record *record, const char *label, percycle_work work);
+
+/* One of these ends it. `queue` may be NULL. */
+void percycle_finish_record(const struct gpu_record *record, struct known_queue *queue, const struct gpu_times *times);
+void percycle_fail_record(const struct gpu_record *record, const struct known_queue *queue, const char *cause);
+
+/* The part of that which tells the trace. */
+void percycle_trace_untimed(const struct gpu_record *record, const struct known_queue *queue, const char *cause);
+
+#endif
