@@ -37,3 +37,15 @@ endfunction()
 
 percycle_find_gpu_headers(HSA hsa/hsa_ext_amd.h libhsa-runtime-dev)
 percycle_find_gpu_headers(OpenCL CL/cl.h opencl-c-headers)
+
+# Only tests and figures link it, to play a program with queues of its own.
+find_library(PERCYCLE_OPENCL_LIBRARY NAMES OpenCL libOpenCL.so.1)
+mark_as_advanced(PERCYCLE_OPENCL_LIBRARY)
+function(percycle_add_opencl_program name source)
+    if(PERCYCLE_HAS_OPENCL AND PERCYCLE_OPENCL_LIBRARY)
+        add_executable(${name} ${source})
+        percycle_own_code(${name})
+        target_include_directories(${name} SYSTEM PRIVATE ${PERCYCLE_OPENCL_INCLUDE_DIR})
+        target_link_libraries(${name} PRIVATE percycle::percycle ${PERCYCLE_OPENCL_LIBRARY} -pthread)
+    endif()
+endfunction()

@@ -5,6 +5,8 @@ foreach(name IN ITEMS regions trace)
     target_link_libraries(figure_${name} PRIVATE percycle::percycle -pthread)
 endforeach()
 
+percycle_add_opencl_program(figure_tracking tracking.c)
+
 enable_language(CXX)
 find_package(benchmark QUIET)
 if(benchmark_FOUND)

@@ -3,18 +3,20 @@ add_library(profiled_library SHARED library.c)
 percycle_own_code(profiled_library)
 target_link_libraries(profiled_library PRIVATE percycle::percycle)
 
-foreach(name IN ITEMS profiled known_loop)
+foreach(name IN ITEMS gpu_user profiled known_loop)
     add_executable(${name} ${name}.c)
     percycle_own_code(${name})
     target_link_libraries(${name} PRIVATE percycle::percycle -pthread)
 endforeach()
 target_link_libraries(profiled PRIVATE profiled_library m)
 
-foreach(name IN ITEMS faulty_bench feature_bench known_bench)
+foreach(name IN ITEMS faulty_bench feature_bench gpu_bench known_bench)
     percycle_add_bench(${name} ${name}.c)
     percycle_own_code(${name})
     target_link_libraries(${name} PRIVATE -pthread)
 endforeach()
+
+percycle_add_opencl_program(tracked_cl tracked_cl.c)
 
 add_executable(without_perf without_perf.c)
 percycle_own_code(without_perf)
