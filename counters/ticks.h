@@ -11,12 +11,6 @@ static inline uint64_t percycle_now_ns(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* A deadline on that clock. It does not wrap, however long the wait. */
-static inline uint64_t percycle_ns_from_now(uint64_t ns) {
-    uint64_t deadline_ns;
-    return __builtin_add_overflow(percycle_now_ns(), ns, &deadline_ns) ? UINT64_MAX : deadline_ns;
-}
-
 /* Nothing after the fence starts until everything before it has finished. */
 static inline void percycle_fence(void) {
 #if defined(__x86_64__)

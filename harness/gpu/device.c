@@ -1,7 +1,7 @@
 /* Opens devices, and makes what they own. */
 #include "harness/gpu/device.h"
 
-#include "counters/ticks.h"
+#include "harness/gpu/pace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

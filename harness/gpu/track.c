@@ -2,6 +2,7 @@
 #include "counters/ticks.h"
 #include "harness/gpu/hsa/guest.h"
 #include "harness/gpu/opencl/watch.h"
+#include "harness/gpu/pace.h"
 #include "harness/gpu/record.h"
 
 #include <errno.h>
