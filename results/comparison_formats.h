@@ -1,4 +1,4 @@
-/* The formats that a comparison is written in. */
+/* The formats that a comparison is written in, and read from. */
 #ifndef PERCYCLE_RESULTS_COMPARISON_FORMATS_H
 #define PERCYCLE_RESULTS_COMPARISON_FORMATS_H
 
@@ -10,6 +10,10 @@ bool percycle_write_comparison_table(FILE *stream, const struct comparison *comp
 bool percycle_write_comparison_csv(FILE *stream, const struct comparison *comparison);
 bool percycle_write_comparison_json(FILE *stream, const struct comparison *comparison);
 bool percycle_write_junit(FILE *stream, const struct comparison *comparison);
+
+/* Fills a comparison that has only its empty store. Its changes point to no rows. */
+bool percycle_comparison_from_json(struct comparison *comparison, const struct json_object *file,
+                                   struct problem *problem);
 
 /* "+3.1%", or "x5.02" for a doubling and more. NULL for NaN. */
 const char *percycle_change_text(struct arena *arena, double ratio);

@@ -53,8 +53,12 @@ static bool parse_either_format(const char *text, size_t size, struct own_readin
     return ok;
 }
 
+static size_t byte_order_mark_size(const char *text) {
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 struct result *percycle_parse_result(const char *text, size_t size, struct problem *problem) {
-    size_t byte_order_mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t byte_order_mark = byte_order_mark_size(text);
     text += byte_order_mark;
     size -= byte_order_mark;
     struct own_reading own = {.result = percycle_result_new()};
@@ -85,13 +89,36 @@ static int read_stream(FILE *file, char **text, size_t *size) {
     return fclose(copy) != 0 && !error ? ENOMEM : error;
 }
 
+static int read_file(const char *path, char **text, size_t *size) {
+    FILE *file = fopen(path, "re");
+    int error = file ? read_stream(file, text, size) : errno;
+    if (file)
+        fclose(file);
+    return error;
+}
+
+struct json_object *percycle_load_comparison_json(const char *path) {
+    char *text = NULL;
+    size_t size = 0;
+    struct stat status;
+    struct json_object *file = NULL;
+    bool is_read = stat(path, &status) == 0 && S_ISREG(status.st_mode) && read_file(path, &text, &size) == 0;
+    /* A large result is not worth parsing whole, only to find that it is none. */
+    if (is_read && text && strstr(text, "\"percycle_comparison\"")) {
+        size_t start = byte_order_mark_size(text);
+        file = percycle_stream_json(text + start, size - start, &(struct streamed_array){0}, &(struct problem){0});
+    }
+    free(text);
+    if (json_object_object_get(file, "percycle_comparison"))
+        return file;
+    json_object_put(file);
+    return NULL;
+}
+
 struct result *percycle_load_result(const char *path, struct problem *problem) {
     char *text = NULL;
     size_t size = 0;
-    FILE *file = fopen(path, "re");
-    int error = file ? read_stream(file, &text, &size) : errno;
-    if (file)
-        fclose(file);
+    int error = read_file(path, &text, &size);
     struct result *result = error || !text ? NULL : percycle_parse_result(text, size, problem);
     free(text);
     if (error == EFBIG)

@@ -13,6 +13,9 @@ struct result *percycle_load_result(const char *path, struct problem *problem);
 /* The same for a file's bytes, without the name. `text[size]` is a NUL. */
 struct result *percycle_parse_result(const char *text, size_t size, struct problem *problem);
 
+/* NULL unless `path` is a plain file that holds a comparison, so it may be tried after a load has failed. */
+struct json_object *percycle_load_comparison_json(const char *path);
+
 /* Adds an array of rows, as they stand in a file, to `tree`. */
 bool percycle_rows_from_json(struct result *result, struct tree *tree, const struct json_object *rows,
                              struct problem *problem);

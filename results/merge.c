@@ -174,11 +174,16 @@ void percycle_merge_children(struct result *result, struct tree *tree, struct ro
     }
 }
 
-static bool note_difference(struct result *into, const struct result *from, const char *key) {
+static bool texts_differ(const struct result *into, const struct result *from, const char *key) {
     const char *held = percycle_context_text(into, key), *other = percycle_context_text(from, key);
-    bool differs = held && other && strcmp(held, other) != 0;
+    return held && other && strcmp(held, other) != 0;
+}
+
+static bool note_difference(struct result *into, const struct result *from, const char *key) {
+    bool differs = texts_differ(into, from, key);
     if (differs)
-        percycle_add_note(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", key, held, other);
+        percycle_add_note(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", key,
+                          percycle_context_text(into, key), percycle_context_text(from, key));
     return differs;
 }
 
@@ -193,6 +198,8 @@ static bool names_parts(const char *key) {
 static void merge_context(struct result *into, const struct result *from) {
     if (note_difference(into, from, "cpu"))
         percycle_json_set_flag(into->context, "mixed_cpus", true);
+    if (texts_differ(into, from, "program"))
+        percycle_json_set_flag(into->context, "mixed_programs", true);
     note_difference(into, from, "clock");
     note_difference(into, from, "compiler");
     json_object_object_foreach(from->context, key, value) {

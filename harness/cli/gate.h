@@ -24,7 +24,7 @@ bool percycle_take_metric(void *metric, const char *value, struct problem *probl
          percycle_take_metric, &(gate)->comparison.metric},                                                          \
         {"strict", NULL, "Exit with 1 for `changed` and `inconclusive` rows too", percycle_take_switch,              \
          &(gate)->comparison.is_strict},                                                                             \
-        {"format", "NAME", "The format of stdout: table, md, csv, json or junit", percycle_take_format,              \
+        {"format", "NAME", "The format of stdout: table, md, csv, json, junit or html", percycle_take_format,        \
          &(gate)->delivery},                                                                                         \
     {                                                                                                                \
         "out", "FILE", "Also write to FILE: .txt, .md, .csv, .json or .xml", percycle_take_out, &(gate)->delivery    \

@@ -2,6 +2,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/result_files.h"
 #include "harness/run/delivery.h"
+#include "results/comparison_formats.h"
 #include "results/input.h"
 #include "results/json.h"
 #include "results/parts.h"
@@ -42,18 +43,46 @@ static bool check_coverage(const struct result *result, bool is_shown) {
     return is_whole;
 }
 
+static bool prints(const struct delivery *delivery) {
+    return delivery->has_format || !delivery->paths.count;
+}
+
+/* Takes over `file`. The gate has spoken already, so a slower row is no failure here. */
+static int report_comparison(const struct request *request, struct json_object *file) {
+    struct problem problem = {"out of memory"};
+    struct comparison comparison = {.store = percycle_result_new()};
+    struct delivery delivery = request->delivery;
+    delivery.type = &percycle_comparison_type;
+    bool suits = !request->peaks_path && !request->is_strict && delivery.format != FORMAT_GBENCH;
+    bool ok = comparison.store &&
+              (suits || PROBLEM(&problem, "this is a comparison; --peaks, --strict and gbench are for results")) &&
+              percycle_comparison_from_json(&comparison, file, &problem);
+    if (!ok)
+        percycle_say(NAME, "%s: %s", request->paths.items[0], problem.text);
+    int status = ok && percycle_deliver(&delivery, &comparison, prints(&delivery), NAME) ? STATUS_FINE : STATUS_USAGE;
+    if (ok &&
+        percycle_count_verdict(&comparison, VERDICT_FAILED) + percycle_count_verdict(&comparison, VERDICT_MISSING) > 0)
+        status = STATUS_FAILED;
+    percycle_result_free(comparison.store);
+    json_object_put(file);
+    return status;
+}
+
 static int report(const struct request *request) {
     struct problem problem;
     struct result *merged = percycle_load_results(&request->paths, &problem);
+    struct json_object *comparison =
+        !merged && request->paths.count == 1 ? percycle_load_comparison_json(request->paths.items[0]) : NULL;
+    if (comparison)
+        return report_comparison(request, comparison);
     if (!merged || (request->peaks_path && !borrow_peaks(merged, request->peaks_path, &problem))) {
         percycle_result_free(merged);
         return percycle_refuse(NAME, &problem);
     }
     percycle_draw_roofline(merged);
     const struct delivery *delivery = &request->delivery;
-    bool prints = delivery->has_format || !delivery->paths.count;
-    int status = percycle_status_of_result(merged, percycle_deliver(delivery, merged, prints, NAME));
-    bool is_whole = check_coverage(merged, prints && delivery->format == FORMAT_TABLE);
+    int status = percycle_status_of_result(merged, percycle_deliver(delivery, merged, prints(delivery), NAME));
+    bool is_whole = check_coverage(merged, prints(delivery) && delivery->format == FORMAT_TABLE);
     percycle_result_free(merged);
     return request->is_strict && !is_whole ? STATUS_FAILED : status;
 }
@@ -62,7 +91,7 @@ int percycle_report_command(int argc, char **argv) {
     struct arena arena = {0};
     struct request request = {.delivery = {&percycle_result_type, .arena = &arena}};
     const struct flag flags[] = {
-        {"format", "NAME", "The format of stdout: table, md, csv, json or gbench", percycle_take_format,
+        {"format", "NAME", "The format of stdout: table, md, csv, json, gbench or html", percycle_take_format,
          &request.delivery},
         {"out", "FILE", "Write to FILE, in the format of its extension, and not to stdout", percycle_take_out,
          &request.delivery},
@@ -74,7 +103,8 @@ int percycle_report_command(int argc, char **argv) {
     };
     struct command command = {
         NAME, "FILE.json|FOLDER... [flags]",
-        "Merges result files, such as shards or ranks: totals of the same row are summed, and its samples pooled.",
+        "Merges result files, such as shards or ranks: totals of the same row are summed, and its samples pooled.\n"
+        "Given one stored comparison, it writes that in another format.",
         flags, &request.paths};
     int status = percycle_parse_flags(&command, &arena, argc, argv);
     status = status == STATUS_GO_ON ? report(&request) : status;

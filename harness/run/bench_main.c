@@ -40,7 +40,7 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
         {"events", "LIST", "Count these events too; `percycle events` lists them", percycle_take_events, options},
         {"count", NULL, "Count instructions under Valgrind, exactly, and measure no time", percycle_take_switch,
          &invocation->counts},
-        {"format", "NAME", "The format of stdout: table, md, csv, json or gbench", percycle_take_format,
+        {"format", "NAME", "The format of stdout: table, md, csv, json, gbench or html", percycle_take_format,
          &invocation->delivery},
         {"out", "FILE", "Also write the result to FILE, in the format of its extension", take_out,
          &invocation->delivery},

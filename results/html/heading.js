@@ -16,10 +16,15 @@ function textIn(context, key) {
   return typeof value === "string" ? value : undefined;
 }
 
+/** @param {Context | undefined} context */
+function programIn(context) {
+  return context?.mixed_programs ? "Several programs" : textIn(context, "program");
+}
+
 /** @param {Result | Comparison} file */
 export function titleOf({ context, ...file }) {
-  if ("percycle" in file) return textIn(context, "program") ?? "Result";
-  const programs = distinct([context.old, context.new].flatMap((side) => textIn(side, "program") ?? []));
+  if ("percycle" in file) return programIn(context) ?? "Result";
+  const programs = distinct([context.old, context.new].flatMap((side) => programIn(side) ?? []));
   return programs.length ? `${programs.join(" → ")}: old against new` : "Old against new";
 }
 
@@ -95,7 +100,12 @@ function remarks(file) {
 export function pageHeading(file, setFilter) {
   const machine = file.context.new ?? file.context;
   const date = textIn(machine, "date")?.replace(/T(\d\d:\d\d):\d\dZ$/, " $1 UTC");
-  const facts = [textIn(machine, "cpu"), ...clockLines(file), textIn(machine, "compiler"), date];
+  const facts = [
+    machine.mixed_cpus ? "Several CPUs" : textIn(machine, "cpu"),
+    ...clockLines(file),
+    textIn(machine, "compiler"),
+    date,
+  ];
   return [
     element("h1", {}, element("span", { class: "brand" }, "percycle"), " ", titleOf(file)),
     element(

@@ -189,11 +189,12 @@ class Results(PageCase):
         self.assertEqual(self.browser.texts("#roofline .legend li"), ["team"])
 
     def test_ranks_have_their_least_mean_and_most(self):
-        self.save("other.json", ours(region("solve", 6e6), rank=1, **MACHINE))
-        self.show(ours(region("solve", 2e6), rank=0, **MACHINE), "other.json")
+        self.save("other.json", ours(region("solve", 6e6), rank=1, program="other", **MACHINE))
+        self.show(ours(region("solve", 2e6), rank=0, program="one", **MACHINE), "other.json")
         cells = self.table()["solve"]
         shown = [cells[each] for each in ("Ranks", "Min ms", "Mean ms", "Max ms", "Slowest rank")]
         self.assertEqual(shown, ["2", "1.00", "2.00", "3.00", "1"])
+        self.assertEqual(self.text("h1"), "percycle Several programs")
 
     def test_a_cell_is_as_wide_as_its_cycles_and_zooms(self):
         self.show(SUITE)
@@ -360,6 +361,11 @@ class Comparisons(PageCase):
         self.assertTrue(faster["right"] < band["left"] < band["right"] < slower["left"])
         self.assertTrue(slower["left"] < self.centres("#changes circle")[0][0] < slower["right"])
         self.assertRegex(self.text("#heading"), r"cycles: estimated.*threshold of 5%; geometric mean -2\.0%")
+
+    def test_a_stored_comparison_gives_the_same_page(self):
+        self.compare(EVERY_OLD, EVERY_NEW, status=3)
+        again = self.run_program(PERCYCLE, "report", "changes.json", "--format", "html", status=3).stdout
+        self.assertEqual(again, (self.folder / "page.html").read_text(encoding="utf-8"))
 
     def test_ab_writes_a_page(self):
         binaries = [program(f"versioned_bench_{side}") for side in (0, 1)]
