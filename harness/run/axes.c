@@ -1,5 +1,7 @@
 #include "harness/run/axes.h"
 
+#include "harness/run/cache_sizes.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -43,9 +45,10 @@ static bool is_meant_as_count(const char *value) {
 }
 
 static bool add_value(struct arena *arena, struct axis *axis, const char *value, struct problem *problem) {
+    /* A size that follows a cache may meet any other, on some machine. */
     for (size_t i = 0; i < axis->values.count; i++)
         if (strcmp(axis->values.items[i], value) == 0)
-            return PROBLEM(problem, "axis '%s' has the value %s twice", axis->name, value);
+            return axis->follows_caches || PROBLEM(problem, "axis '%s' has the value %s twice", axis->name, value);
     ARENA_APPEND(arena, axis->values, value);
     return true;
 }
@@ -68,12 +71,29 @@ static bool add_range(struct arena *arena, struct axis *axis, const char *range,
     return ok;
 }
 
+static bool add_cache_size(struct arena *arena, struct axis *axis, const char *item, struct problem *problem) {
+    uint64_t size;
+    axis->is_numeric = axis->follows_caches = true;
+    if (!percycle_parse_cache_size(item, &size))
+        return PROBLEM(
+            problem,
+            "axis '%s' has the bad size '%s'; write one like @L1/2, @L2*3/8 or @memory, that comes to 1 or more",
+            axis->name, item);
+    return size == 0 || add_count(arena, axis, size, problem);
+}
+
+static int compare_counts(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 /* `word` is the last value so far that is no count, or NULL. */
 static bool add_item(struct arena *arena, struct axis *axis, const char *item, const char **word,
                      struct problem *problem) {
     uint64_t count;
     if (!item[0])
         return PROBLEM(problem, "axis '%s' has an empty value", axis->name);
+    if (percycle_names_a_cache(item))
+        return add_cache_size(arena, axis, item, problem);
     bool is_range = strstr(item, "..") && item[strspn(item, ".")] != '/';
     if (is_range || percycle_parse_count(item, &count)) {
         axis->is_numeric = true;
@@ -103,6 +123,10 @@ static bool parse_values(struct arena *arena, const char **text, struct axis *ax
     }
     if (word && axis->is_numeric && word[strspn(word, DIGITS ".-")])
         return PROBLEM(problem, "axis '%s' mixes numbers with the word '%s'", axis->name, word);
+    if (axis->values.count == 0)
+        return PROBLEM(problem, "axis '%s' has only sizes of caches that hwloc does not report here", axis->name);
+    if (axis->follows_caches)
+        qsort(axis->values.items, axis->values.count, sizeof *axis->values.items, compare_counts);
     axis->is_numeric = !word;
     return true;
 }

@@ -1,4 +1,4 @@
-/* The text of axes: "n=100,4Ki,64..1Mi order=sorted,random". */
+/* The text of axes: "n=100,4Ki,64..1Mi,@L2/8 order=sorted,random". */
 #ifndef PERCYCLE_HARNESS_RUN_AXES_H
 #define PERCYCLE_HARNESS_RUN_AXES_H
 
@@ -8,7 +8,7 @@
 struct axis {
     const char *name;
     struct texts values; /* numbers are spelt out in full */
-    bool is_numeric;
+    bool is_numeric, follows_caches;
 };
 
 struct axes {

@@ -32,6 +32,19 @@ TEST(ranges_double) {
     assert_string_equal(parse("n=9223372036854775808..18446744073709551615"), "n#9223372036854775808;");
 }
 
+#define MACHINE "package:1 l3:1(size=8388608) l2:2(size=1048576) l1d:1(size=49152) core:1 pu:1"
+
+TEST(sizes_follow_the_caches) {
+    assert_string_equal(parse("n=@L1,@L2/2/4,@L3*3/8,@memory/8"), "n#49152;131072;3145728;16777216;");
+    assert_string_equal(parse("n=1Mi,1Ki,@L1/48,@L2,@L4/2"), "n#1024;1048576;");
+    assert_string_equal(parse("level=L1,@home"), "level:L1;@home;");
+    assert_holds(parse("n=@L4"), "caches that hwloc does not report");
+    static const char *const bad[] = {
+        "n=@L1/0", "n=@L1/", "n=@L1+1", "n=@L12", "n=@L1/1Ki", "n=@L1/50000", "n=@memory*99999999999999"};
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+        assert_holds(parse(bad[i]), "has the bad size");
+}
+
 TEST(words_and_spaces) {
     assert_string_equal(parse(" order = sorted, random  n=1 "), "order:sorted;random;n#1;");
     assert_string_equal(parse("tile=3x3,8bit alpha=0.5,1"), "tile:3x3;8bit;alpha:0.5;1;");
@@ -65,10 +78,10 @@ TEST(mistakes_are_named) {
 }
 
 int main(void) {
+    setenv("HWLOC_SYNTHETIC", MACHINE, 1);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbers_take_units),
-        cmocka_unit_test(ranges_double),
-        cmocka_unit_test(words_and_spaces),
+        cmocka_unit_test(numbers_take_units),      cmocka_unit_test(ranges_double),
+        cmocka_unit_test(sizes_follow_the_caches), cmocka_unit_test(words_and_spaces),
         cmocka_unit_test(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
