@@ -1,13 +1,21 @@
 #include "kernels/copy/copy.h"
 
-#include "bench/streaming.h"
+#include "bench/suite.h"
 
-static void measure(percycle_bench *bench, enum isa isa) {
-    copy_kernel *copy = copy_variants[isa];
+static void measure(percycle_bench *bench, enum isa isa, copy_kernel *kernel) {
     size_t n = percycle_arg(bench, "n");
     float *from = alloc_floats(bench, n), *to = alloc_floats(bench, n);
-    percycle_check(bench, copy_is_right(copy, n, from, to), "the %s variant differs from the reference", isa_name(isa));
-    PROFILE_LOOP(copy(n, from, to), .bytes_read = 4 * n, .bytes_written = 4 * n);
+    CHECK_VARIANT(copy_is_right(kernel, n, from, to));
+    PROFILE_LOOP(kernel(n, from, to), .bytes_read = 4 * n, .bytes_written = 4 * n);
 }
 
-BENCH_VARIANTS(copy, measure)
+static void through_caches(percycle_bench *bench, enum isa isa) {
+    measure(bench, isa, copy_variants[isa]);
+}
+
+static void past_caches(percycle_bench *bench, enum isa isa) {
+    measure(bench, isa, copy_nt_variants[isa]);
+}
+
+BENCH_VARIANTS(copy, through_caches, "n=" FIXED_SIZES "," SIZES_BY_LEVEL(8), "n=1Ki")
+BENCH_VARIANTS(copy_nt, past_caches, "n=@memory/8", "n=16Ki")

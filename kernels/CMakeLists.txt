@@ -7,7 +7,9 @@ set_source_files_properties(${references} PROPERTIES
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     file(GLOB avx2 CONFIGURE_DEPENDS */avx2.c)
     set_source_files_properties(${avx2} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-    list(APPEND sources ${avx2})
+    file(GLOB avx512 CONFIGURE_DEPENDS */avx512.c)
+    set_source_files_properties(${avx512} PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512bw;-mfma")
+    list(APPEND sources ${avx2} ${avx512})
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
     file(GLOB neon CONFIGURE_DEPENDS */neon.c)
     list(APPEND sources ${neon})
@@ -15,5 +17,7 @@ endif()
 
 add_library(percycle_kernels STATIC ${sources})
 percycle_own_code(percycle_kernels)
-# -fno-builtin keeps the compiler from turning a loop into a call to memcpy.
-target_compile_options(percycle_kernels PRIVATE -fno-builtin -falign-functions=64 -falign-loops=32)
+# -fno-builtin keeps the compiler from turning a loop into a call to memcpy. The kernels are tuned at -O2, and
+# `percycle machine --peaks` needs them that fast in any build.
+target_compile_options(percycle_kernels PRIVATE
+    -O2 -fno-builtin -fno-fast-math -ffp-contract=fast -falign-functions=64 -falign-loops=32)

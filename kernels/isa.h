@@ -5,21 +5,23 @@
 #include <stdbool.h>
 
 /* From slowest to fastest. */
-enum isa { ISA_SCALAR, ISA_NEON, ISA_AVX2, ISAS };
+enum isa { ISA_SCALAR, ISA_NEON, ISA_AVX2, ISA_AVX512, ISAS };
 
 /* Every name, as a benchmark's axis. */
-#define ISA_AXIS "isa=scalar,avx2,neon"
+#define ISA_AXIS "isa=scalar,avx2,avx512,neon"
 
 #if defined(__x86_64__)
-#define ISA_VARIANTS(kernel) \
-    { [ISA_SCALAR] = kernel##_reference, [ISA_AVX2] = kernel##_avx2 }
+#define ISA_VARIANTS_OF(reference, kernel) \
+    { [ISA_SCALAR] = (reference), [ISA_AVX2] = kernel##_avx2, [ISA_AVX512] = kernel##_avx512 }
 #elif defined(__aarch64__)
-#define ISA_VARIANTS(kernel) \
-    { [ISA_SCALAR] = kernel##_reference, [ISA_NEON] = kernel##_neon }
+#define ISA_VARIANTS_OF(reference, kernel) \
+    { [ISA_SCALAR] = (reference), [ISA_NEON] = kernel##_neon }
 #else
-#define ISA_VARIANTS(kernel) \
-    { [ISA_SCALAR] = kernel##_reference }
+#define ISA_VARIANTS_OF(reference, kernel) \
+    { [ISA_SCALAR] = (reference) }
 #endif
+
+#define ISA_VARIANTS(kernel) ISA_VARIANTS_OF(kernel##_reference, kernel)
 
 const char *isa_name(enum isa isa);
 

@@ -1,9 +1,17 @@
 #include "kernels/chain/chain.h"
 
 #include "kernels/isa.h"
+#include "kernels/unrolled.h"
+
+/* As many as the registers hold. It must reach an instruction's latency times its units. */
+#ifdef __aarch64__
+enum { ABREAST = 24 };
+#else
+enum { ABREAST = 12 };
+#endif
 
 /* `value` starts as `first`, in a register of the kind `home`, and `operand` holds the same. */
-#define CHAIN(name, type, first, home, instruction)                                    \
+#define CHAIN_AND_ABREAST(name, type, first, home, instruction, instruction_abreast)   \
     static void name(size_t laps) {                                                    \
         type value = (first);                                                          \
         do                                                                             \
@@ -12,7 +20,29 @@
                              : [operand] home((type)(first)), [steps] "i"(CHAIN_STEPS) \
                              : "cc", "memory");                                        \
         while (--laps);                                                                \
+    }                                                                                  \
+    static void name##_abreast(size_t laps) {                                          \
+        type operand = (first);                                                        \
+        __asm__("" : "+" home(operand));                                               \
+        type values[ABREAST];                                                          \
+        UNROLLED                                                                       \
+        for (int i = 0; i < ABREAST; i++)                                              \
+            values[i] = (first);                                                       \
+        do {                                                                           \
+            UNROLLED                                                                   \
+            for (int i = 0; i < ABREAST_STEPS; i++)                                    \
+                __asm__ volatile("" instruction_abreast                                \
+                                 : [value] "+" home(values[i % ABREAST])               \
+                                 : [operand] home(operand)                             \
+                                 : "cc");                                              \
+        } while (--laps);                                                              \
     }
+
+#define CHAIN(name, type, first, home, instruction) CHAIN_AND_ABREAST(name, type, first, home, instruction, instruction)
+
+/* Loads need more chains than there are registers, so abreast they do not wait at all. */
+#define LOAD_CHAIN(waiting, not_waiting) \
+    CHAIN_AND_ABREAST(load, const void *, cell_that_points_at_itself, "r", waiting, not_waiting)
 
 #if defined(__x86_64__) || defined(__aarch64__)
 static const void *const cell_that_points_at_itself = &cell_that_points_at_itself;
@@ -22,7 +52,7 @@ static const void *const cell_that_points_at_itself = &cell_that_points_at_itsel
 CHAIN(add, long, 3, "r", "add %[operand], %[value]")
 CHAIN(rotate, long, 3, "r", "rol $7, %[value]")
 CHAIN(crc32, long, 3, "r", "crc32q %[operand], %[value]")
-CHAIN(load, const void *, cell_that_points_at_itself, "r", "mov (%[value]), %[value]")
+LOAD_CHAIN("mov (%[value]), %[value]", "mov (%[operand]), %[value]")
 CHAIN(float_multiply, double, 1, "x", "mulsd %[operand], %[value]")
 CHAIN(fused_multiply_add, double, 0, "x", "vfmadd213sd %[operand], %[operand], %[value]")
 
@@ -36,23 +66,23 @@ static bool has_fma(void) {
 #elif defined(__aarch64__)
 CHAIN(add, long, 3, "r", "add %[value], %[value], %[operand]")
 CHAIN(rotate, long, 3, "r", "ror %[value], %[value], #7")
-CHAIN(load, const void *, cell_that_points_at_itself, "r", "ldr %[value], [%[value]]")
+LOAD_CHAIN("ldr %[value], [%[value]]", "ldr %[value], [%[operand]]")
 CHAIN(float_multiply, double, 1, "w", "fmul %d[value], %d[value], %d[operand]")
 CHAIN(fused_multiply_add, double, 0, "w", "fmadd %d[value], %d[value], %d[operand], %d[operand]")
 #endif
 
 const struct chain chains[] = {
 #if defined(__x86_64__) || defined(__aarch64__)
-    {"add", add, NULL},
-    {"rotate", rotate, NULL},
-    {"load", load, NULL},
-    {"float_multiply", float_multiply, NULL},
+    {"add", add, add_abreast, NULL},
+    {"rotate", rotate, rotate_abreast, NULL},
+    {"load", load, load_abreast, NULL},
+    {"float_multiply", float_multiply, float_multiply_abreast, NULL},
 #endif
 #if defined(__x86_64__)
-    {"fma", fused_multiply_add, has_fma},
-    {"crc32", crc32, has_crc32},
+    {"fma", fused_multiply_add, fused_multiply_add_abreast, has_fma},
+    {"crc32", crc32, crc32_abreast, has_crc32},
 #elif defined(__aarch64__)
-    {"fma", fused_multiply_add, NULL},
+    {"fma", fused_multiply_add, fused_multiply_add_abreast, NULL},
 #endif
-    {NULL, NULL, NULL},
+    {0},
 };

@@ -8,10 +8,10 @@
 
 typedef float dot_kernel(size_t n, const float *x, const float *y);
 
-dot_kernel dot_reference, dot_avx2, dot_neon;
+dot_kernel dot_reference, dot_avx2, dot_avx512, dot_neon;
 extern dot_kernel *const dot_variants[ISAS];
 
-/* Whether `kernel` agrees with the reference. It fills the buffers, of `n` floats each, and calls it once. */
+/* Whether `kernel` agrees with the reference. It fills the buffers, of `n` elements each, and calls it once. */
 bool dot_is_right(dot_kernel *kernel, size_t n, float *x, float *y);
 
 #endif

@@ -8,10 +8,10 @@
 
 typedef void saxpy_kernel(size_t n, float a, const float *restrict x, float *restrict y);
 
-saxpy_kernel saxpy_reference, saxpy_avx2, saxpy_neon;
+saxpy_kernel saxpy_reference, saxpy_avx2, saxpy_avx512, saxpy_neon;
 extern saxpy_kernel *const saxpy_variants[ISAS];
 
-/* Whether `kernel` agrees with the reference. It fills the buffers, of `n` floats each, and calls it once. */
+/* Whether `kernel` agrees with the reference. It fills the buffers, of `n` elements each, and calls it once. */
 bool saxpy_is_right(saxpy_kernel *kernel, size_t n, float *x, float *y);
 
 #endif

@@ -1,83 +1,314 @@
-/* Every variant that this CPU can run, over lengths and alignments, and planted faults that the checks must catch. */
+/* Every variant that this CPU can run, over lengths and alignments, and planted faults that the checks must catch. It
+ * prints which instruction sets it ran. */
+#include "kernels/chase/chase.h"
 #include "kernels/copy/copy.h"
 #include "kernels/dot/dot.h"
+#include "kernels/dot_int8/dot_int8.h"
 #include "kernels/pattern.h"
+#include "kernels/peak/peak.h"
+#include "kernels/read/read.h"
 #include "kernels/saxpy/saxpy.h"
+#include "kernels/scale/scale.h"
+#include "kernels/sgemm/sgemm.h"
+#include "kernels/triad/triad.h"
+#include "kernels/write/write.h"
 #include "tests/unit/unit.h"
 
-enum { LONGEST = 3 * PATTERN_PERIOD + 5, GUARD = 64, CELLS = LONGEST + 3 * GUARD };
+#include <percycle.h>
+#include <sys/mman.h>
 
-static _Alignas(64) float first[CELLS], second[CELLS];
+/* FAR is long enough for the kernels that walk a large array in several parts. */
+enum { PERIODS = 3 * PATTERN_PERIOD + 5, FAR = (1 << 20) + 301, ARRAYS = 4, ALIGNMENTS = 16 };
 
-static bool is_right(int kernel, enum isa isa, size_t n, float *x, float *y) {
-    return kernel == 0   ? saxpy_is_right(saxpy_variants[isa], n, x, y)
-           : kernel == 1 ? dot_is_right(dot_variants[isa], n, x, y)
-                         : copy_is_right(copy_variants[isa], n, x, y);
+enum { GUARD_BYTES = 256, CLOSED_BYTES = 1 << 16, ROOM_BYTES = 5 << 20 };
+
+/* Guards are large floats, and differ between arrays. A stray load then spoils the answer, and a stray copy shows, as
+ * it would not with NaN. */
+#define GUARD(index) (0x51 + (index))
+
+/* In place of an alignment: right before a closed page, where even a load whose value is dropped would crash. */
+enum { AT_THE_EDGE = ALIGNMENTS };
+
+static unsigned char *rooms[ARRAYS];
+
+static int map_rooms(void **state __attribute__((unused))) {
+    percycle_capture(0);
+    for (int i = 0; i < ARRAYS; i++) {
+        rooms[i] = mmap(NULL, ROOM_BYTES + CLOSED_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (rooms[i] == MAP_FAILED || mprotect(rooms[i] + ROOM_BYTES, CLOSED_BYTES, PROT_NONE) != 0)
+            return -1;
+    }
+    return 0;
 }
 
-/* A read of a guard makes the answer NaN, and a write leaves a number there. */
-static void check_with_guards(int kernel, enum isa isa, size_t n, size_t offset) {
-    float *x = first + GUARD + offset, *y = second + GUARD + offset * 3 % 8;
-    for (size_t i = 0; i < n + (size_t)3 * GUARD; i++)
-        first[i] = second[i] = NAN;
-    if (!is_right(kernel, isa, n, x, y))
-        fail_msg("kernel %d, %s, is wrong at n = %zu, offset %zu", kernel, isa_name(isa), n, offset);
-    for (int i = 0; i < GUARD; i++)
-        assert_true(isnan(x[-1 - i]) && isnan(y[-1 - i]) && isnan(x[n + i]) && isnan(y[n + i]));
+struct arrays {
+    void *starts[ARRAYS];
+    size_t bytes[ARRAYS], guards_after[ARRAYS];
+};
+
+/* Each array gets another alignment, in elements of `unit` bytes. */
+static void *place(struct arrays *arrays, int index, size_t count, size_t unit, size_t alignment) {
+    size_t bytes = arrays->bytes[index] = count * unit;
+    unsigned char *start = alignment == AT_THE_EDGE
+                               ? rooms[index] + ROOM_BYTES - bytes
+                               : rooms[index] + GUARD_BYTES + alignment * (2 * index + 1) % ALIGNMENTS * unit;
+    arrays->guards_after[index] = alignment == AT_THE_EDGE ? 0 : GUARD_BYTES;
+    memset(start - GUARD_BYTES, GUARD(index), GUARD_BYTES + bytes + arrays->guards_after[index]);
+    return arrays->starts[index] = start;
 }
 
-TEST(variants_match_their_reference) {
+static bool is_guard(int index, const unsigned char *start, size_t bytes) {
+    return bytes == 0 || (start[0] == GUARD(index) && memcmp(start, start + 1, bytes - 1) == 0);
+}
+
+static bool are_guards_whole(const struct arrays *arrays) {
+    for (int i = 0; i < ARRAYS; i++) {
+        const unsigned char *start = arrays->starts[i];
+        if (start && !(is_guard(i, start - GUARD_BYTES, GUARD_BYTES) &&
+                       is_guard(i, start + arrays->bytes[i], arrays->guards_after[i])))
+            return false;
+    }
+    return true;
+}
+
+/* Whether `kernel` is right and stays within its arrays. */
+#define DEFINE_HOLDS(op, element, ...)                                             \
+    static bool op##_holds(op##_kernel *kernel, size_t n, size_t alignment) {      \
+        struct arrays arrays = {0};                                                \
+        size_t unit = sizeof(element);                                             \
+        return op##_is_right(kernel, n, __VA_ARGS__) && are_guards_whole(&arrays); \
+    }
+#define ARRAY(index) place(&arrays, index, n, unit, alignment)
+
+DEFINE_HOLDS(read, float, ARRAY(0))
+DEFINE_HOLDS(write, float, ARRAY(0))
+DEFINE_HOLDS(scale, float, ARRAY(0))
+DEFINE_HOLDS(copy, float, ARRAY(0), ARRAY(1))
+DEFINE_HOLDS(triad, float, ARRAY(0), ARRAY(1), ARRAY(2))
+DEFINE_HOLDS(saxpy, float, ARRAY(0), ARRAY(1))
+DEFINE_HOLDS(dot, float, ARRAY(0), ARRAY(1))
+DEFINE_HOLDS(dot_int8, int8_t, ARRAY(0), ARRAY(1))
+
+static void check_streams(enum isa isa, size_t n, size_t alignment) {
+#define CHECK(op, variants)                         \
+    if (!op##_holds((variants)[isa], n, alignment)) \
+    fail_msg("%s[%s] is wrong at n = %zu, alignment %zu", #variants, isa_name(isa), n, alignment)
+    CHECK(read, read_variants);
+    CHECK(write, write_variants);
+    CHECK(write, write_nt_variants);
+    CHECK(scale, scale_variants);
+    CHECK(copy, copy_variants);
+    CHECK(copy, copy_nt_variants);
+    CHECK(triad, triad_variants);
+    CHECK(triad, triad_nt_variants);
+    CHECK(saxpy, saxpy_variants);
+    CHECK(dot, dot_variants);
+    CHECK(dot_int8, dot_int8_variants);
+}
+
+TEST(streams_match_their_reference) {
+    enum { WIDEST_STEP = 256 };
     for (enum isa isa = 0; isa < ISAS; isa++) {
         print_message("%s: %s\n", isa_name(isa), isa_obstacle(isa) ? isa_obstacle(isa) : "checked");
-        for (int kernel = 0; kernel < 3 && !isa_obstacle(isa); kernel++) {
-            for (size_t n = 0; n <= 140; n++)
-                for (size_t offset = 0; offset < 8; offset++)
-                    check_with_guards(kernel, isa, n, offset);
-            check_with_guards(kernel, isa, LONGEST, 1);
+        if (isa_obstacle(isa))
+            continue;
+        for (size_t n = 0; n <= 2 * WIDEST_STEP + 1; n++) {
+            for (size_t alignment = 0; alignment < ALIGNMENTS; alignment++)
+                if (n <= 40 || alignment == n % ALIGNMENTS || alignment == 0)
+                    check_streams(isa, n, alignment);
+            check_streams(isa, n, AT_THE_EDGE);
+        }
+        check_streams(isa, PERIODS, 1);
+        if (isa != ISA_SCALAR) {
+            check_streams(isa, FAR, 3);
+            check_streams(isa, FAR, AT_THE_EDGE);
         }
     }
 }
 
+TEST(int8_products_at_their_limits_do_not_saturate) {
+    int8_t x[1000], y[1000];
+    for (enum isa isa = 0; isa < ISAS; isa++) {
+        for (int signs = 0; signs < 4 && !isa_obstacle(isa); signs++) {
+            memset(x, signs & 1 ? -127 : 127, sizeof x);
+            memset(y, signs & 2 ? -127 : 127, sizeof y);
+            assert_int_equal(dot_int8_variants[isa](1000, x, y), 1000 * x[0] * y[0]);
+        }
+    }
+}
+
+/* By the benchmark's own check, and element by element. */
+static bool sgemm_holds(sgemm_kernel *kernel, size_t m, size_t n, size_t k, size_t alignment) {
+    struct arrays arrays = {0};
+    struct sgemm_problem problem = {m,
+                                    n,
+                                    k,
+                                    place(&arrays, 0, m * k, sizeof(float), alignment),
+                                    place(&arrays, 1, k * n, sizeof(float), alignment),
+                                    place(&arrays, 2, m * n, sizeof(float), alignment),
+                                    place(&arrays, 3, sgemm_scratch_floats(m), sizeof(float), AT_THE_EDGE)};
+    if (!sgemm_is_right(kernel, &problem) || !are_guards_whole(&arrays))
+        return false;
+    const float *found = problem.c;
+    problem.c = (float *)rooms[3];
+    sgemm_reference(&problem);
+    for (size_t i = 0; i < m * n; i++)
+        assert_true(found[i] == problem.c[i]);
+    return true;
+}
+
+static void check_sgemm(enum isa isa, size_t m, size_t n, size_t k) {
+    size_t alignment = (m + n) % 2 ? AT_THE_EDGE : (m + k) % ALIGNMENTS;
+    if (!sgemm_holds(sgemm_variants[isa], m, n, k, alignment))
+        fail_msg("sgemm[%s] is wrong at m = %zu, n = %zu, k = %zu", isa_name(isa), m, n, k);
+}
+
+TEST(sgemm_matches_its_reference_at_every_edge_of_a_tile_and_a_block) {
+    static const size_t widths[] = {0, 1, 15, 16, 17, 63, 64, 65, 130};
+    for (enum isa isa = ISA_SCALAR + 1; isa < ISAS; isa++) {
+        if (isa_obstacle(isa))
+            continue;
+        for (size_t m = 0; m <= 15; m++)
+            for (size_t i = 0; i < sizeof widths / sizeof *widths; i++)
+                check_sgemm(isa, m, widths[i], (m + 5 * i) % 37);
+        check_sgemm(isa, 13, 2 * SGEMM_COLUMNS + 19, 2 * SGEMM_DEPTH + 3);
+        check_sgemm(isa, 12, SGEMM_COLUMNS, SGEMM_DEPTH);
+        check_sgemm(isa, SGEMM_ROWS + 7, 5, SGEMM_DEPTH + 1);
+    }
+}
+
+TEST(peaks_do_the_work_that_they_declare) {
+    static const char *const types[] = {"float", "double", "int8"};
+    for (enum isa isa = 0; isa < ISAS; isa++)
+        for (size_t i = 0; i < sizeof types / sizeof *types && !isa_obstacle(isa); i++)
+            for (size_t laps = 1; laps < 10; laps++)
+                assert_true(peak_is_right(peak_variant(types[i], isa), laps));
+    assert_null(peak_variant("half", ISA_SCALAR));
+}
+
+TEST(a_chase_visits_every_line_once_and_in_no_stride) {
+    static const size_t counts[] = {1, 2, 3, 64, 1000, 4097};
+    struct chase_line *lines = (struct chase_line *)rooms[0];
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        const struct chase_line *start = chase_link(lines, counts[i]), *line = start;
+        size_t steps = 0, predictable = 0;
+        do {
+            assert_in_range(line - lines, 0, counts[i] - 1);
+            predictable += line->next == line + 1 || line->next->next - line->next == line->next - line;
+            line = line->next;
+        } while (++steps <= counts[i] && line != start);
+        assert_int_equal(steps, counts[i]);
+        assert_in_range(predictable, 0, 4 + counts[i] / 100);
+        assert_ptr_equal(chase(start, 3 * counts[i] + 1), start->next);
+    }
+}
+
 TEST(references_compute_what_they_say) {
-    float x[] = {1, 2, 3}, y[] = {10, 20, 30};
+    float x[] = {1, 2, 3}, y[] = {10, 20, 30}, to[4];
+    assert_int_equal(read_reference(2, x), 0x3f800000 + 0x40000000);
     assert_near(dot_reference(3, x, y), 140, 0);
+    assert_int_equal(dot_int8_reference(2, (int8_t[]){-3, 100}, (int8_t[]){5, 100}), 9985);
+    write_reference(4, 7, to);
+    triad_reference(3, 2, x, y, to);
+    scale_reference(1, 3, to);
+    assert_memory_equal(to, ((float[]){63, 42, 63, 7}), sizeof to);
+    sgemm_reference(&(struct sgemm_problem){2, 2, 2, (float[]){1, 2, 3, 4}, (float[]){5, 6, 7, 8}, to, NULL});
+    assert_memory_equal(to, ((float[]){19, 22, 43, 50}), sizeof to);
     saxpy_reference(3, 2, x, y);
     assert_memory_equal(y, ((float[]){12, 24, 36}), sizeof y);
     copy_reference(2, x, y);
     assert_memory_equal(y, ((float[]){1, 2, 36}), sizeof y);
 }
 
-static float dot_of_half(size_t n, const float *x, const float *y) {
-    return dot_reference(n / 2, x, y);
+/* A faulty kernel is the reference over the wrong range. */
+static struct fault { ptrdiff_t start, more; } fault;
+
+#define WRONG_N (size_t)((ptrdiff_t)n + fault.more)
+
+static uint32_t faulty_read(size_t n, const float *x) {
+    return read_reference(WRONG_N, x + fault.start);
 }
 
-static float dot_without_last(size_t n, const float *x, const float *y) {
-    return dot_reference(n - 1, x, y);
+static void faulty_write(size_t n, float value, float *to) {
+    write_reference(WRONG_N, value, to + fault.start);
 }
 
-static void saxpy_without_last(size_t n, float a, const float *restrict x, float *restrict y) {
-    saxpy_reference(n - 1, a, x, y);
+static void faulty_scale(size_t n, float a, float *x) {
+    scale_reference(WRONG_N, a, x + fault.start);
 }
 
-static void copy_without_last(size_t n, const float *restrict from, float *restrict to) {
-    copy_reference(n - 1, from, to);
+static void faulty_copy(size_t n, const float *restrict from, float *restrict to) {
+    copy_reference(WRONG_N, from + fault.start, to + fault.start);
 }
 
-TEST(the_checks_catch_planted_faults) {
-    static const size_t lengths[] = {1024, LONGEST};
-    for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
-        assert_false(dot_is_right(dot_of_half, lengths[i], first, second));
-        assert_false(dot_is_right(dot_without_last, lengths[i], first, second));
-        assert_false(saxpy_is_right(saxpy_without_last, lengths[i], first, second));
-        assert_false(copy_is_right(copy_without_last, lengths[i], first, second));
+static void faulty_triad(size_t n, float a, const float *restrict x, const float *restrict y, float *restrict to) {
+    triad_reference(WRONG_N, a, x + fault.start, y + fault.start, to + fault.start);
+}
+
+static void faulty_saxpy(size_t n, float a, const float *restrict x, float *restrict y) {
+    saxpy_reference(WRONG_N, a, x + fault.start, y + fault.start);
+}
+
+static float faulty_dot(size_t n, const float *x, const float *y) {
+    return dot_reference(WRONG_N, x + fault.start, y + fault.start);
+}
+
+static int32_t faulty_dot_int8(size_t n, const int8_t *x, const int8_t *y) {
+    return dot_int8_reference(WRONG_N, x + fault.start, y + fault.start);
+}
+
+static int faulty_streams_that_pass(size_t n) {
+    return read_holds(faulty_read, n, 1) + write_holds(faulty_write, n, 1) + scale_holds(faulty_scale, n, 1) +
+           copy_holds(faulty_copy, n, 1) + triad_holds(faulty_triad, n, 1) + saxpy_holds(faulty_saxpy, n, 1) +
+           dot_holds(faulty_dot, n, 1) + dot_int8_holds(faulty_dot_int8, n, 1);
+}
+
+TEST(the_checks_catch_a_stream_that_stops_short_or_runs_over) {
+    static const struct fault faults[] = {{0, -1}, {1, -1}, {0, -512}, {0, 1}, {-1, 1}};
+    fault = (struct fault){0, 0};
+    assert_int_equal(faulty_streams_that_pass(1024), 8);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        fault = faults[i];
+        assert_int_equal(faulty_streams_that_pass(1024) + faulty_streams_that_pass(PERIODS), 0);
     }
+}
+
+static enum { NO_FAULT, ONE_OFF, SWAPPED, LAST_ROW_LEFT, OVERRUN, SCRATCH_UNDERRUN, SGEMM_FAULTS } sgemm_fault;
+
+static void faulty_sgemm(const struct sgemm_problem *problem) {
+    struct sgemm_problem wrong = *problem;
+    wrong.m -= sgemm_fault == LAST_ROW_LEFT;
+    sgemm_reference(&wrong);
+    float *c = problem->c, first = c[0];
+    switch (sgemm_fault) {
+    case ONE_OFF: c[problem->n + 3]++; break;
+    case SWAPPED: c[0] = c[1], c[1] = first; break;
+    case OVERRUN: c[problem->m * problem->n] = 0; break;
+    case SCRATCH_UNDERRUN: problem->scratch[-1] = 0; break;
+    default: break;
+    }
+}
+
+static uint64_t peak_of_a_lap_too_few(size_t laps) {
+    return peak_float_reference(laps - 1);
+}
+
+TEST(the_checks_catch_a_wrong_product_and_a_lazy_peak) {
+    for (sgemm_fault = NO_FAULT; sgemm_fault < SGEMM_FAULTS; sgemm_fault++)
+        assert_int_equal(sgemm_holds(faulty_sgemm, 20, 30, 40, 1), sgemm_fault == NO_FAULT);
+    assert_false(peak_is_right(peak_of_a_lap_too_few, 200));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(variants_match_their_reference),
+        cmocka_unit_test(streams_match_their_reference),
+        cmocka_unit_test(int8_products_at_their_limits_do_not_saturate),
+        cmocka_unit_test(sgemm_matches_its_reference_at_every_edge_of_a_tile_and_a_block),
+        cmocka_unit_test(peaks_do_the_work_that_they_declare),
+        cmocka_unit_test(a_chase_visits_every_line_once_and_in_no_stride),
         cmocka_unit_test(references_compute_what_they_say),
-        cmocka_unit_test(the_checks_catch_planted_faults),
+        cmocka_unit_test(the_checks_catch_a_stream_that_stops_short_or_runs_over),
+        cmocka_unit_test(the_checks_catch_a_wrong_product_and_a_lazy_peak),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, map_rooms, NULL);
 }

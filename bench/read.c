@@ -1,0 +1,13 @@
+#include "kernels/read/read.h"
+
+#include "bench/suite.h"
+
+static void measure(percycle_bench *bench, enum isa isa) {
+    read_kernel *kernel = read_variants[isa];
+    size_t n = percycle_arg(bench, "n");
+    float *x = alloc_floats(bench, n);
+    CHECK_VARIANT(read_is_right(kernel, n, x));
+    PROFILE_LOOP(PERCYCLE_KEEP(kernel(n, x)), .bytes_read = 4 * n);
+}
+
+BENCH_VARIANTS(read, measure, "n=" SIZES_BY_LEVEL(4), "n=1Ki")

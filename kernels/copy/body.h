@@ -1,0 +1,15 @@
+#include "kernels/copy/copy.h"
+#include "kernels/vector/stream.h"
+
+INLINE floats formula(floats a, floats x, floats y) {
+    (void)a, (void)y;
+    return x;
+}
+
+void VARIANT(copy)(size_t n, const float *restrict from, float *restrict to) {
+    fill(n, (struct stream){formula, 0, from, from, to}, false);
+}
+
+void VARIANT(copy_nt)(size_t n, const float *restrict from, float *restrict to) {
+    fill(n, (struct stream){formula, 0, from, from, to}, true);
+}

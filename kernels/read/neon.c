@@ -1,0 +1,3 @@
+#include "kernels/vector/neon.h"
+
+#include "kernels/read/body.h"

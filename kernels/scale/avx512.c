@@ -1,0 +1,3 @@
+#include "kernels/vector/avx512.h"
+
+#include "kernels/scale/body.h"

@@ -1,0 +1,11 @@
+#include "kernels/scale/scale.h"
+#include "kernels/vector/stream.h"
+
+INLINE floats formula(floats a, floats x, floats y) {
+    (void)y;
+    return a * x;
+}
+
+void VARIANT(scale)(size_t n, float a, float *x) {
+    fill(n, (struct stream){formula, a, x, x, x}, false);
+}

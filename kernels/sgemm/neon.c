@@ -1,0 +1,6 @@
+#include "kernels/vector/neon.h"
+
+/* Of the 32 registers, 24 hold sums and 4 hold b. */
+enum { TILE_ROWS = 6, TILE_VECTORS = 4 };
+
+#include "kernels/sgemm/body.h"

@@ -1,0 +1,3 @@
+#include "kernels/vector/avx2.h"
+
+#include "kernels/triad/body.h"
