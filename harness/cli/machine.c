@@ -2,7 +2,9 @@
 #include "counters/estimate.h"
 #include "counters/tick_rate.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/peaks.h"
 #include "harness/run/delivery.h"
+#include "harness/run/driver/interrupt.h"
 #include "harness/run/driver/venue.h"
 #include "results/json.h"
 #include "results/text.h"
@@ -96,22 +98,24 @@ static bool write_facts(FILE *stream, const void *document, enum format format, 
     put_fact(stream, "Turbo", text_or(result, "turbo", "unknown: the kernel does not show it"));
     put_fact(stream, "Kernel",
              TEXT("Linux %s, %s", text_or(result, "kernel", ""), text_or(result, "architecture", "")));
-    return percycle_arena_free(&arena);
+    bool has_peaks = json_object_object_get(result->context, "peaks");
+    return percycle_arena_free(&arena) && (!has_peaks || percycle_write_peaks(stream, result, style));
 }
 
 static const struct document_type facts_type = {1 << FORMAT_TABLE | 1 << FORMAT_JSON, write_facts};
 
-static int describe(const struct run_options *options, const struct delivery *delivery) {
+static int describe(const struct run_options *options, const struct delivery *delivery, bool with_peaks) {
     struct problem problem = {"out of memory"};
     struct venue venue = {0};
     struct result *result = percycle_result_new();
     int status;
-    if (result && percycle_venue_open(&venue, options, &problem)) {
+    bool is_open = result && percycle_venue_open(&venue, options, &problem);
+    if (is_open)
         watch_core(&venue, result);
-        status = percycle_deliver(delivery, result, true, NAME) ? STATUS_FINE : STATUS_USAGE;
-    } else {
+    if (is_open && (!with_peaks || percycle_measure_peaks(&venue, result, &problem)))
+        status = percycle_status_of_result(result, percycle_deliver(delivery, result, true, NAME));
+    else
         status = percycle_refuse(NAME, &problem);
-    }
     percycle_venue_close(&venue);
     percycle_result_free(result);
     return status;
@@ -125,7 +129,11 @@ int percycle_machine_command(int argc, char **argv) {
     if (options.settings.clock == CLOCK_WISH_PMU)
         options.settings.clock = CLOCK_WISH_AUTO;
     struct delivery delivery = {&facts_type, .arena = &options.arena};
+    bool with_peaks = false;
     const struct flag flags[] = {
+        {"peaks", NULL, "Also measure the ceilings of one core and of all, for `percycle report`", percycle_take_switch,
+         &with_peaks},
+        {"budget", "TIME", "Wall time for --peaks (default 8s)", percycle_take_time, &options.budget_ns},
         {"cpu", "N", "Describe this CPU (default: one of the fastest kind)", percycle_take_index, &options.cpu},
         {"format", "NAME", "The format of stdout: table or json", percycle_take_format, &delivery},
         {"out", "FILE", "Also write to FILE, in the format of its extension", percycle_take_out, &delivery},
@@ -134,8 +142,11 @@ int percycle_machine_command(int argc, char **argv) {
     struct command command = {NAME, "[flags]", "Says which clock is in use, why, and how to get a better one.", flags,
                               NULL};
     int status = percycle_parse_flags(&command, &options.arena, argc, argv);
+    if (status == STATUS_GO_ON && options.budget_ns > 0 && !with_peaks)
+        status = percycle_refuse(NAME, &(struct problem){"--budget is the time for --peaks, which is not given"});
     if (status == STATUS_GO_ON)
-        status = has_good_variables ? describe(&options, &delivery) : percycle_refuse(NAME, &problem);
+        status = has_good_variables ? describe(&options, &delivery, with_peaks) : percycle_refuse(NAME, &problem);
     percycle_free_options(&options);
+    percycle_pass_on_interrupt();
     return status;
 }

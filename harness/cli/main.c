@@ -1,5 +1,6 @@
 #include "harness/cli/commands.h"
 #include "harness/run/flags.h"
+#include "harness/run/worker_start.h"
 
 #include <percycle.h>
 #include <stdio.h>
@@ -12,7 +13,8 @@ static const struct {
     {"ab", "Run two builds against each other, interleaved", percycle_ab_command},
     {"compare", "Compare stored results, percycle's or Google Benchmark's", percycle_compare_command},
     {"report", "Merge result files, and write them in any format", percycle_report_command},
-    {"machine", "Say which clock is in use and why, and describe the machine", percycle_machine_command},
+    {"machine", "Say which clock is in use and why, describe the machine, and measure its peaks",
+     percycle_machine_command},
     {"events", "List and search the names of hardware events", percycle_events_command},
 };
 
@@ -28,6 +30,7 @@ static void print_help(FILE *stream) {
 }
 
 int main(int argc, char **argv) {
+    percycle_serve_if_worker(argc, argv); /* of `machine --peaks` */
     if (argc < 2) {
         print_help(stderr);
         return STATUS_USAGE;

@@ -1,0 +1,20 @@
+#include "harness/run/worker_start.h"
+
+#include "harness/profile/setup.h"
+#include "harness/run/channel.h"
+#include "harness/run/flags.h"
+#include "harness/run/worker/worker.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+void percycle_serve_if_worker(int argc, char **argv) {
+    if (argc != 2 || strncmp(argv[1], PERCYCLE_WORKER_FLAG, strlen(PERCYCLE_WORKER_FLAG)) != 0)
+        return;
+    int fd = (int)strtol(argv[1] + strlen(PERCYCLE_WORKER_FLAG), NULL, 10);
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    percycle_host_regions();
+    percycle_serve(fd);
+    exit(STATUS_FINE);
+}
