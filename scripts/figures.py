@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import gate_figures
+import kernel_figures
 from figure_tools import report, run_json
 
 
@@ -75,14 +76,13 @@ def median_difference(runs: list[dict[str, float]]) -> float:
 
 def google_benchmark(build: Path, runs: int) -> None:
     """Default runs of both tools on the same twelve cases, in turns."""
+    cases_of_both = ("--filter", "^(saxpy|dot|copy)/", "--axis", "n=1Ki,16Ki,512Ki,8Mi")
     ours: list[list[Any]] = []
     theirs: list[list[Any]] = []
     our_seconds = their_seconds = 0.0
     for _ in range(runs):
         began = time.monotonic()
-        ours.append(
-            run_json(build / "bench/all_benchmarks", "--filter", "^(saxpy|dot|copy)/", "--format", "json")["rows"]
-        )
+        ours.append(run_json(build / "bench/all_benchmarks", *cases_of_both, "--format", "json")["rows"])
         middle = time.monotonic()
         theirs.append(run_json(build / "bench/figure_google_benchmark", "--benchmark_format=json")["benchmarks"])
         our_seconds += middle - began
@@ -120,6 +120,10 @@ FIGURES: dict[str, Callable[[Path, int], None]] = {
     "wrapper": wrapper,
     "memory": memory,
     "google-benchmark": google_benchmark,
+    "fma": kernel_figures.fma,
+    "likwid": kernel_figures.likwid,
+    "sgemm": kernel_figures.sgemm,
+    "suite-time": kernel_figures.suite_time,
     "ab": gate_figures.ab,
     "ab-small": gate_figures.ab_small,
     "ab-suite": gate_figures.ab_suite,

@@ -15,6 +15,13 @@ if(benchmark_FOUND)
     target_link_libraries(figure_google_benchmark PRIVATE percycle_kernels benchmark::benchmark_main)
 endif()
 
+find_library(PERCYCLE_openblas_LIBRARY openblas)
+if(PERCYCLE_openblas_LIBRARY)
+    percycle_add_bench(figure_sgemm sgemm.c)
+    percycle_own_code(figure_sgemm)
+    target_link_libraries(figure_sgemm PRIVATE percycle_kernels ${PERCYCLE_openblas_LIBRARY} m)
+endif()
+
 # One binary for each amount of planted work, in percent. The first is copied to make a build's twin.
 foreach(extra IN ITEMS 0 1 2 3 20 100)
     percycle_add_bench(figure_gate_${extra} gate.c)

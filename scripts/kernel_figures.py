@@ -1,0 +1,132 @@
+"""The bundled kernels beside the core's limit, likwid-bench and OpenBLAS."""
+
+import os
+import re
+import statistics
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+from figure_tools import report, run_json
+
+LIKWID_SECONDS = 0.05
+LIKWID_FINALISTS = 2
+# What likwid-bench calls each of our kernels, and the arrays that it has. Its own "triad" has four.
+LIKWID_FAMILIES = {"read": ("load", 1), "copy": ("copy", 2), "triad": ("stream", 3)}
+FLOAT_LANES = {"scalar": 1, "neon": 4, "avx2": 8, "avx512": 16}
+
+
+def rows_of(binary: Path, *flags: object) -> list[Any]:
+    return [row for row in run_json(binary, "--format", "json", *flags)["rows"] if " > " not in row["id"]]
+
+
+def fma(build: Path, runs: int) -> None:
+    """Against 2 ops for each lane of each FMA unit. The units are the whole number nearest to the best rate."""
+    rows = [row for _ in range(runs) for row in rows_of(build / "bench_peak", "--filter", "^peak/type=(float|double)")]
+    variant = next(note.split()[1] for note in rows[0]["notes"] if note.startswith("variant: "))
+    for kind, lanes in (("float", FLOAT_LANES[variant]), ("double", max(FLOAT_LANES[variant] // 2, 1))):
+        rates = [row["ops_per_cycle"] for row in rows if row["params"]["type"] == kind]
+        limit, median = round(max(rates) / (2 * lanes)) * 2 * lanes, statistics.median(rates)
+        report(
+            f"FMA peak, {kind}, of {limit} ops per cycle",
+            f"median {median:.2f} ({median / limit:.1%}), worst run {min(rates) / limit:.1%}",
+            "98%",
+        )
+
+
+def sgemm(build: Path, runs: int) -> None:
+    """One driver runs both, round by round in turns."""
+    results = [rows_of(build / "bench/figure_sgemm") for _ in range(runs)]
+    for index in range(0, len(results[0]), 2):
+        ours, theirs = ([rows[index + side]["ops_per_cycle"] for rows in results] for side in (0, 1))
+        ratios = [own / other for own, other in zip(ours, theirs)]
+        report(
+            f"sgemm over one-thread OpenBLAS, n = {results[0][index]['params']['n']}",
+            f"{statistics.median(ours):.1f} and {statistics.median(theirs):.1f} ops per cycle; "
+            f"median ratio {statistics.median(ratios):.3f}, worst {min(ratios):.3f}",
+            "0.9",
+        )
+
+
+def likwid_rate(test: str, size: int, iterations: int) -> tuple[float, int]:
+    """Its GB/s, or 0 if this CPU cannot run it, and the CPU that it chose. It gets huge pages, as ours do."""
+    done = subprocess.run(
+        ["likwid-bench", "-t", test, "-w", f"N:{size}B:1", "-i", str(iterations)],
+        env={**os.environ, "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    found = re.search(r"(?s)Global Thread 0 running on hwthread (\d+).*MByte/s:\s+([\d.]+)", done.stdout)
+    return (float(found[2]) / 1000, int(found[1])) if found and done.returncode == 0 else (0, -1)
+
+
+def own_rate(binary: Path, name: str, n: int, cpu: int) -> float:
+    """GB/s by the mean of all calls in one process, which is what likwid-bench reports: no quiet batch is preferred."""
+    flags = ["--filter", f"^{name}/", "--axis", f"n={n}", "--cpu", cpu, "--rounds", 1]
+    (row,) = rows_of(binary, *flags, "--budget", f"{3 * LIKWID_SECONDS}s")
+    mean_ns = row["mean_cycles_per_call"] * row["ns_per_call"] / row["cycles_per_call"]
+    return float((row["bytes_read"] + row["bytes_written"]) / row["calls"] / mean_ns)
+
+
+def likwid_tests(family: str, in_memory: bool) -> list[str]:
+    """Its vector kernels of that family for this CPU. Those with non-temporal stores compete only in memory."""
+    listing = subprocess.run(["likwid-bench", "-a"], capture_output=True, text=True, check=True).stdout
+    has_avx512 = "avx512f" in Path("/proc/cpuinfo").read_text()
+    names = re.findall(rf"(?m)^({family}(?:_\w+)?) - ", listing)
+    vectors = [name for name in names if re.search("sse|avx|neon|sve", name) and (has_avx512 or "512" not in name)]
+    return [name for name in vectors or names if in_memory or "_mem" not in name]
+
+
+def beside_likwid(build: Path, runs: int, kernel: str, level: str, size_on_axis: str) -> None:
+    """Every kernel of likwid's has one run, and its best few then alternate with ours."""
+    family, arrays = LIKWID_FAMILIES[kernel]
+    binary, name = build / f"bench_{kernel}", kernel + "_nt" * (level == "memory" and kernel != "read")
+    (first,) = rows_of(binary, "--filter", f"^{name}/", "--axis", f"n={size_on_axis}", "--rounds", 1)
+    n = first["params"]["n"]
+    size, iterations = 4 * arrays * n, max(round(LIKWID_SECONDS * 1e9 / first["ns_per_call"]), 4)
+    screened = {test: likwid_rate(test, size, iterations) for test in likwid_tests(family, level == "memory")}
+    theirs: dict[str, list[float]] = {
+        test: [] for test in sorted(screened, key=screened.__getitem__, reverse=True)[:LIKWID_FINALISTS]
+    }
+    cpu = max(screened.values(), default=(0, -1))[1]
+    if cpu < 0:
+        raise RuntimeError(f"likwid-bench ran none of its {family} kernels")
+    ours = []
+    for _ in range(runs):
+        ours.append(own_rate(binary, name, n, cpu))
+        for test, rates in theirs.items():
+            rates.append(likwid_rate(test, size, iterations)[0])
+    best = max(theirs, key=lambda test: statistics.median(theirs[test]))
+    own, other = statistics.median(ours), statistics.median(theirs[best])
+    report(
+        f"{name} in {level} ({size >> 10} KiB) over {best}",
+        f"medians {own:.1f} / {other:.1f} GB/s = {own / other:.3f}; best runs {max(ours) / max(theirs[best]):.3f}",
+        "1",
+    )
+
+
+def likwid(build: Path, runs: int) -> None:
+    """read, copy and triad, at the suite's own sizes."""
+    for kernel, divisor in (("read", 8), ("copy", 16), ("triad", 32)):
+        for level, size in (
+            ("L1", f"@L1/{divisor}"),
+            ("L2", f"@L2/{divisor}"),
+            ("memory", f"@memory/{min(divisor // 2, 8)}"),
+        ):
+            beside_likwid(build, runs, kernel, level, size)
+
+
+def suite_time(build: Path, runs: int) -> None:
+    """Default runs, of which a few are enough."""
+    for what, target, program, flags in (
+        ("The whole suite", "60 s", "bench/all_benchmarks", ""),
+        ("percycle machine --peaks", "10 s", "percycle", "machine --peaks"),
+    ):
+        seconds = []
+        for _ in range(min(runs, 3)):
+            began = time.monotonic()
+            run_json(build / program, *flags.split(), "--format", "json")
+            seconds.append(time.monotonic() - began)
+        report(f"{what}: slowest of {len(seconds)} runs", f"{max(seconds):.1f} s", target)
