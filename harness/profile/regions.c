@@ -86,17 +86,17 @@ OUT_OF_LINE percycle_token open_carefully(struct table *table, struct node *node
     return start_clock(table, node);
 }
 
-HOT percycle_token open_node(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
-                             uint64_t bytes_written) {
+/* Begins a change and counts the call, unless its work needs care. */
+HOT bool count_plainly(struct node *node, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
     uint64_t *totals = node->work, any_work = bytes_read | ops | bytes_written;
     if (LIKELY(any_work == 0)) {
         percycle_node_begin_change(node);
         node->calls++;
-        return start_clock(table, node);
+        return true;
     }
     /* With every top bit clear, no amount is negative and no sum can overflow. */
     if (!LIKELY((int64_t)(any_work | totals[WORK_READ] | totals[WORK_OPS] | totals[WORK_WRITTEN]) >= 0))
-        return open_carefully(table, node, bytes_read, ops, bytes_written);
+        return false;
     percycle_node_begin_change(node);
     node->calls++;
     totals[WORK_READ] += bytes_read;
@@ -104,29 +104,42 @@ HOT percycle_token open_node(struct table *table, struct node *node, uint64_t by
     totals[WORK_OPS] += ops;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     totals[WORK_WRITTEN] += bytes_written;
+    return true;
+}
+
+HOT percycle_token open_node(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
+                             uint64_t bytes_written) {
+    if (!LIKELY(count_plainly(node, bytes_read, ops, bytes_written)))
+        return open_carefully(table, node, bytes_read, ops, bytes_written);
     return start_clock(table, node);
 }
 
+OUT_OF_LINE percycle_token open_traced_carefully(struct table *table, struct node *node, uint64_t bytes_read,
+                                                 uint64_t ops, uint64_t bytes_written) {
+    percycle_push_frame(table->lane, node->token, bytes_read, ops, bytes_written);
+    percycle_node_begin_change(node);
+    count_call(node, bytes_read, ops, bytes_written);
+    table->current = node;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    percycle_start_frame_slowly(table, node);
+    return node->token | TOKEN_TRACED;
+}
+
+/* The frame is filled between the reading and its fence, where the processor would otherwise only wait. */
 HOT percycle_token open_traced(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
                                uint64_t bytes_written) {
     percycle_token token = node->token;
-    struct frame *frame = percycle_push_frame(table->lane, token, node->label, bytes_read, ops, bytes_written);
-    percycle_node_begin_change(node);
-    if (bytes_read | ops | bytes_written)
-        count_call(node, bytes_read, ops, bytes_written);
-    else
-        node->calls++;
+    if (!LIKELY(!(token & TOKEN_WITH_COUNTERS) && count_plainly(node, bytes_read, ops, bytes_written)))
+        return open_traced_carefully(table, node, bytes_read, ops, bytes_written);
     table->current = node;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (token & TOKEN_WITH_COUNTERS) {
-        percycle_start_frame_slowly(table, node);
-        return token | TOKEN_TRACED;
-    }
+    struct lane *lane = table->lane;
     uint64_t offset = table->inner - table->debt;
-    if (token & TOKEN_FENCED)
+    if (LIKELY(token & TOKEN_FENCED))
         percycle_fence();
     uint64_t ticks = percycle_ticks(), start = (ticks << SUBTICK_BITS) + offset;
-    if (token & TOKEN_FENCED)
+    struct frame *frame = percycle_push_frame(lane, token, bytes_read, ops, bytes_written);
+    if (LIKELY(token & TOKEN_FENCED))
         percycle_fence();
     percycle_node_end_change(node, start);
     percycle_start_frame(frame, ticks, start);
@@ -138,7 +151,7 @@ static percycle_token trace_recursion(struct table *table, percycle_token token,
                                       uint64_t bytes_written) {
     struct lane *lane = table->lane;
     if (token && lane->top - lane->frames < LANE_RECURSION) {
-        percycle_push_frame(lane, token, table->current->label, bytes_read, ops, bytes_written);
+        percycle_push_frame(lane, token, bytes_read, ops, bytes_written);
         percycle_start_frame_slowly(table, NULL);
     } else if (!percycle_is_trial_token(table->current->token)) {
         percycle_count_loss(LOSS_NO_ROOM, 1);
@@ -212,7 +225,7 @@ OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_
         node->key = key;
     struct node **shortcuts = table->lane ? table->lane->shortcuts : table->shortcuts;
     shortcuts[key ? shortcut_for_key(table, key) : shortcut_for_address(table, label)] = node;
-    return table->lane ? open_traced(table, node, bytes_read, ops, bytes_written)
+    return table->lane ? open_traced_carefully(table, node, bytes_read, ops, bytes_written)
                        : open_carefully(table, node, bytes_read, ops, bytes_written);
 }
 
@@ -220,8 +233,10 @@ OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_
 OUT_OF_LINE percycle_token begin_known_elsewhere(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
                                                  uint64_t bytes_written) {
     struct table *table = percycle_own_table;
-    struct node *node = table->lane ? table->lane->shortcuts[shortcut_for_key(table, key)] : NULL;
-    if (!node || node->key != key || node->parent != table->current)
+    if (!LIKELY(table->lane))
+        return begin_slowly(label, key, bytes_read, ops, bytes_written);
+    struct node *node = table->lane->shortcuts[shortcut_for_key(table, key)];
+    if (!LIKELY(node->key == key && node->parent == table->current))
         return begin_slowly(label, key, bytes_read, ops, bytes_written);
     return open_traced(table, node, bytes_read, ops, bytes_written);
 }
@@ -229,8 +244,10 @@ OUT_OF_LINE percycle_token begin_known_elsewhere(const char *label, uint64_t key
 OUT_OF_LINE percycle_token begin_elsewhere(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
                                            uint64_t bytes_written) {
     struct table *table = percycle_own_table;
-    struct node *node = table->lane ? table->lane->shortcuts[shortcut_for_address(table, label)] : NULL;
-    if (!node || node->parent != table->current || !has_label(node, label, length))
+    if (!LIKELY(table->lane))
+        return begin_slowly(label, 0, bytes_read, ops, bytes_written);
+    struct node *node = table->lane->shortcuts[shortcut_for_address(table, label)];
+    if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
         return begin_slowly(label, 0, bytes_read, ops, bytes_written);
     return open_traced(table, node, bytes_read, ops, bytes_written);
 }
@@ -375,18 +392,19 @@ OUT_OF_LINE void end_traced(percycle_token token) {
         end_traced_slowly(token, 0);
         return;
     }
-    if (token & TOKEN_FENCED)
+    if (LIKELY(token & TOKEN_FENCED))
         percycle_fence();
     uint64_t ticks = percycle_ticks();
     struct table *table = percycle_own_table;
     struct node *node = table->current;
+    struct lane *lane = table->lane;
     int64_t elapsed = percycle_elapsed(table, node, ticks);
-    if (!LIKELY(is_routine(node, token, ticks, elapsed) && table->lane && percycle_is_plain_call(table->lane, token))) {
+    if (!LIKELY(is_routine(node, token, ticks, elapsed) && lane && percycle_top_is_plain(lane))) {
         end_traced_slowly(token, ticks);
         return;
     }
     end_routinely(table, node, elapsed);
-    percycle_record_plain_call(table->lane, token, ticks, elapsed);
+    percycle_record_routine_call(lane, token, ticks, elapsed, table->speed);
 }
 
 /* The token says how to read the clock, so that no load stands between the region and the reading. */
@@ -398,7 +416,7 @@ ALIGNED void percycle_end(percycle_token token) {
         end_at(token, percycle_ticks());
     } else if (token == 0) {
         return;
-        } else if ((token & (TOKEN_TRACED | TOKEN_DEPTH)) <= 1) {
+    } else if ((token & (TOKEN_TRACED | TOKEN_DEPTH)) <= 1) {
         end_with_counters(token);
     } else if (percycle_own_table->current->token == token) {
         percycle_own_table->current->token--;

@@ -31,6 +31,12 @@ void percycle_make_room(struct lane *lane, size_t level) {
         percycle_excuse_since(lane->table, &began);
 }
 
+void percycle_make_room_and_leave(struct lane *lane) {
+    percycle_make_room(lane, 0);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    lane->level = 0;
+}
+
 void percycle_note_call_end(const struct table *table, const struct instant *now, struct call_end *end) {
     end->now = now;
     end->debt = table->debt;
@@ -66,17 +72,20 @@ static void fill_record(struct lane *lane, struct call_record *record, const str
             means[metric_count++] = (struct metric_record){metric->name, metric->sum / (double)metric->count};
     }
     lane->metric_count = lane->top->first_metric;
-    double counted_cycles = table->uses_pmu ? count_of_top(lane, 0, end) : 0;
-    uint64_t ticks = end->now->ticks;
-    percycle_pop_frame(lane, record, ticks, (int64_t)((ticks << SUBTICK_BITS) - (lane->top->start + end->debt)));
-    record->cycles = table->uses_pmu ? counted_cycles : record->cycles;
-    record->metric_count = metric_count;
+    int64_t subticks = (int64_t)((end->now->ticks << SUBTICK_BITS) - (lane->top->start + end->debt));
+    record->cycles =
+        table->uses_pmu ? count_of_top(lane, 0, end) : (double)subticks * table->speed + lane->top->carried_cycles;
+    lane->top->carried_cycles = 0;
+    percycle_pop_frame(lane, record, end->now->ticks, subticks);
     record->bytes = (uint16_t)((char *)&means[metric_count] - (char *)record);
 }
 
-static void discard_top(struct lane *lane) {
+/* It takes as long as recording does, which a trial needs. */
+static void discard_top(struct lane *lane, const struct call_end *end) {
+    alignas(struct call_record) char scratch[sizeof(struct call_record) + TABLE_COUNTERS * sizeof(double)];
     lane->metric_count = lane->top->first_metric;
-    percycle_pop_frame(lane, &(struct call_record){0}, 0, 0);
+    fill_record(lane, (struct call_record *)scratch, end);
+    __asm__ volatile("" : : "r"(scratch) : "memory");
 }
 
 /* NULL if there is no chunk to be had. It leaves room for a plain call after these bytes. */
@@ -88,17 +97,9 @@ static struct chunk *chunk_with_room(struct lane *lane, size_t level, size_t byt
     return lane->chunks[level];
 }
 
-/* A trial must not wait for a chunk, since all its time is excused already. */
-static void record_trial(struct lane *lane, const struct call_end *end) {
-    alignas(struct call_record) char scratch[sizeof(struct call_record) + TABLE_COUNTERS * sizeof(double)];
-    lane->metric_count = lane->top->first_metric;
-    fill_record(lane, (struct call_record *)scratch, end);
-    __asm__ volatile("" : : "r"(scratch) : "memory");
-}
-
 static void record_top(struct lane *lane, enum call_ending ending, const struct call_end *end) {
     if (percycle_is_trial_token(lane->top->token)) {
-        record_trial(lane, end);
+        discard_top(lane, end);
         return;
     }
     size_t level = lane->level++;
@@ -113,7 +114,7 @@ static void record_top(struct lane *lane, enum call_ending ending, const struct 
         record->ending = ending;
         PUBLISH(chunk->used, chunk->used + record->bytes);
     } else {
-        discard_top(lane);
+        discard_top(lane, end);
         percycle_count_loss(LOSS_NO_ROOM, 1);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -5,22 +5,27 @@
 
 #include "harness/trace/lanes.h"
 
+#include <string.h>
+
 #define PUBLISH(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
-static inline bool percycle_is_trial_token(uint64_t token) {
-    return (uint16_t)(token >> 32) < FIRST_USER_NODE;
+static inline uint16_t percycle_node_of_token(uint64_t token) {
+    return (uint16_t)(token >> 32);
 }
 
-static inline struct frame *percycle_push_frame(struct lane *lane, uint64_t token, const char *label,
-                                                uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
+static inline bool percycle_is_trial_token(uint64_t token) {
+    return percycle_node_of_token(token) < FIRST_USER_NODE;
+}
+
+/* The frame does not show until it is started. */
+static inline struct frame *percycle_push_frame(struct lane *lane, uint64_t token, uint64_t bytes_read, uint64_t ops,
+                                                uint64_t bytes_written) {
     struct frame *frame = ++lane->top;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     PUBLISH(frame->token, token);
-    PUBLISH(frame->label, label);
     PUBLISH(frame->work[WORK_READ], bytes_read);
     PUBLISH(frame->work[WORK_OPS], ops);
     PUBLISH(frame->work[WORK_WRITTEN], bytes_written);
-    frame->carried_cycles = 0;
     frame->first_metric = lane->metric_count;
     return frame;
 }
@@ -33,52 +38,51 @@ static inline void percycle_start_frame(struct frame *frame, uint64_t ticks, uin
 /* Starts the clocks of the top frame, in any table. `node` is NULL for a recursive call, and has begun a change. */
 void percycle_start_frame_slowly(struct table *table, struct node *node);
 
-/* Moves the top frame into `record`, but for its size and what follows its work. */
+/* Moves the top frame into `record`, as a call that ended with no events or metrics. Leaves its cycles unset. */
 static inline void percycle_pop_frame(struct lane *lane, struct call_record *record, uint64_t ticks, int64_t subticks) {
     struct frame *frame = lane->top;
-    record->depth = (uint16_t)(frame - lane->frames - 1);
+    record->bytes = sizeof *record;
     record->ending = CALL_ENDED;
-    record->metric_count = 0;
-    record->label = frame->label;
-    record->start_ticks = frame->ticks;
+    record->node = percycle_node_of_token(frame->token);
+    record->depth = (uint16_t)(frame - &lane->frames[1]);
     record->end_ticks = ticks;
     record->subticks = subticks;
-    record->cycles = (double)subticks * lane->table->speed + frame->carried_cycles;
-    for (int field = 0; field < WORK_FIELDS; field++) {
-        record->work[field] = frame->work[field];
-        __atomic_signal_fence(__ATOMIC_SEQ_CST); /* a wider load would wait for the stores that it spans */
-    }
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* packing these into vectors costs more than it saves */
+    record->start_ticks = frame->ticks;
+    memcpy(record->work, frame->work, sizeof record->work);
     PUBLISH(frame->ticks, 0);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     lane->top = frame - 1;
 }
 
-/* Gets a new chunk, and keeps the time that takes off the open regions. */
+/* Gets a new chunk, and keeps the time that takes off the open regions. The caller has taken this level. */
 void percycle_make_room(struct lane *lane, size_t level);
 
-/* Whether the top frame is the call of `token`, and percycle_record_plain_call() can record it. */
-static inline bool percycle_is_plain_call(const struct lane *lane, uint64_t token) {
-    return lane->top->token == token && lane->top->first_metric == lane->metric_count && lane->level == 0;
+/* The same for the first level, which it then gives back. */
+void percycle_make_room_and_leave(struct lane *lane);
+
+/* Whether percycle_record_routine_call() can record the top frame. */
+static inline bool percycle_top_is_plain(const struct lane *lane) {
+    return lane->top->first_metric == lane->metric_count && lane->level == 0;
 }
 
-/* A trial does all the same work, so that the wrapper's measured cost includes it, but its record is written over. */
-static inline void percycle_record_plain_call(struct lane *lane, uint64_t token, uint64_t ticks, int64_t subticks) {
+/* No upkeep falls within a routine call, so it carries no cycles. A trial does all the same work, so that the wrapper's
+ * measured cost includes it, but its record is written over. */
+static inline void percycle_record_routine_call(struct lane *lane, uint64_t token, uint64_t ticks, int64_t subticks,
+                                                double speed) {
     lane->level = 1;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     struct chunk *chunk = lane->chunks[0];
     size_t used = chunk->used;
     struct call_record *record = (struct call_record *)&chunk->records[used];
-    __builtin_prefetch((char *)record + 512, 1);
-    const uint64_t *work = lane->top->work;
-    size_t bytes = work[WORK_READ] | work[WORK_OPS] | work[WORK_WRITTEN] ? sizeof *record : SHORT_CALL_BYTES;
-    record->bytes = (uint16_t)bytes;
+    record->cycles = (double)subticks * speed;
     percycle_pop_frame(lane, record, ticks, subticks);
-    used += percycle_is_trial_token(token) ? 0 : bytes;
+    used += percycle_is_trial_token(token) ? 0 : sizeof *record;
     PUBLISH(chunk->used, used);
     if (__builtin_expect(used > CHUNK_ROOM - sizeof *record, 0))
-        percycle_make_room(lane, 0);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    lane->level = 0;
+        percycle_make_room_and_leave(lane);
+    else
+        lane->level = 0;
 }
 
 /* The end of a call, with the debts as they were before its node was closed. */

@@ -143,10 +143,10 @@ static void put_figures(struct output *output, const struct timed_call *call) {
         }
         percycle_put(output, "}");
     }
-    if (call->record->metric_count) {
+    if (call->metric_count) {
         put_key(output, "metrics");
         percycle_put(output, "{");
-        for (size_t i = 0; i < call->record->metric_count; i++) {
+        for (size_t i = 0; i < call->metric_count; i++) {
             if (isfinite(call->metrics[i].mean)) {
                 put_lasting_key(output, call->track, call->metrics[i].name);
                 percycle_put_number(output, call->metrics[i].mean);
@@ -158,9 +158,9 @@ static void put_figures(struct output *output, const struct timed_call *call) {
 
 static void put_call(struct output *output, const struct timed_call *call) {
     begin_event(output, "\"ph\":\"X\",\"cat\":\"region\"", call->track->id, call->start_ns);
-    percycle_put_lasting(output, call->track, call->record->label);
+    percycle_put_lasting(output, call->track, call->label);
     put_duration(output, call->end_ns - call->start_ns);
-    begin_arguments(output, call->record->cycles, call->work);
+    begin_arguments(output, call->record->cycles, call->record->work);
     put_figures(output, call);
     put_text(output, "note", call->note);
     percycle_put(output, "}");

@@ -84,7 +84,7 @@ static size_t column_of(struct output *output, const struct timed_call *call, si
 static void add_columns(struct output *output, const struct timed_call *call) {
     struct csv *csv = output->state;
     size_t before = csv->column_count;
-    for (size_t i = 0; i < call->record->metric_count; i++)
+    for (size_t i = 0; i < call->metric_count; i++)
         column_of(output, call, i);
     if (csv->column_count == before)
         return;
@@ -174,7 +174,7 @@ static void put_amounts(struct output *output, double ns, double cycles, const u
 static void put_more_metrics(struct output *output, const struct timed_call *call, double *by_column) {
     struct arena arena = {0};
     const char *more = NULL;
-    for (size_t i = 0; i < call->record->metric_count; i++) {
+    for (size_t i = 0; i < call->metric_count; i++) {
         const struct metric_record *metric = &call->metrics[i];
         size_t column = column_of(output, call, i);
         char number[PERCYCLE_NUMBER_SIZE];
@@ -192,13 +192,13 @@ static void put_call(struct output *output, const struct timed_call *call) {
     const struct csv *csv = output->state;
     add_columns(output, call);
     size_t start = output->length, columns = csv->column_count;
-    percycle_put_lasting(output, call->track, call->record->label);
+    percycle_put_lasting(output, call->track, call->label);
     put_thread(output, call->track);
     put_count(output, call->record->depth);
     percycle_put(output, ",,region,,,,");
     put_time(output, call->start_ns);
     put_time(output, call->end_ns);
-    put_amounts(output, call->ns, call->record->cycles, call->work);
+    put_amounts(output, call->ns, call->record->cycles, call->record->work);
     put_text(output, NULL);
     put_text(output, call->note);
     double by_column[METRIC_COLUMNS];

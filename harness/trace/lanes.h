@@ -34,14 +34,13 @@ struct chunk {
 
 enum { CHUNK_ROOM = CHUNK_BYTES - sizeof(struct chunk) };
 
-/* An open call. The writer may read the first four fields; they hold while `ticks` stays the same and is not 0. */
+/* An open call. The writer may read its token and work; they hold while `ticks` stays the same and is not 0. */
 struct frame {
-    uint64_t ticks, token;
-    const char *label;
-    uint64_t work[WORK_FIELDS];
-    uint64_t start; /* these two are as in a node */
-    double carried_cycles;
+    alignas(64) uint64_t ticks;
+    uint64_t token, work[WORK_FIELDS];
     size_t first_metric;
+    uint64_t start;        /* as in a node */
+    double carried_cycles; /* likewise, and 0 in a frame that is not in use */
 };
 
 /* One counter's part of a frame, as in a tally. */

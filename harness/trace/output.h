@@ -31,11 +31,12 @@ struct quoted {
 struct timed_call {
     const struct call_record *record;
     struct track *track;
+    const char *label;
     uint64_t start_ns, end_ns;
-    double ns;                           /* less the library's own time */
-    const uint64_t *work;                /* never NULL. A negative amount is not known */
-    const double *events;                /* NULL if none were read */
-    const struct metric_record *metrics; /* as many as the record says */
+    double ns;            /* less the library's own time */
+    const double *events; /* NULL if none were read */
+    const struct metric_record *metrics;
+    size_t metric_count;
     const char *note;
 };
 

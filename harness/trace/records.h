@@ -9,17 +9,13 @@ enum call_ending { CALL_ENDED, CALL_LEFT_OPEN, CALL_STILL_OPEN };
 
 /* A call is recorded when it ends, so the order of records does not matter. Texts point into the thread's table. */
 struct call_record {
-    uint16_t bytes, depth, ending, metric_count;
-    const char *label;
+    uint16_t bytes, ending, node, depth;
     uint64_t start_ticks, end_ticks;
     int64_t subticks; /* less the library's own time, as `cycles` is */
     double cycles;    /* NaN if they were not counted */
-
-    uint64_t work[WORK_FIELDS]; /* a record with no work, events or metrics stops before this */
-    double events[];            /* NaN if not counted. The metrics follow */
+    uint64_t work[WORK_FIELDS];
+    double events[]; /* NaN if not counted. Metrics fill the rest of its bytes */
 };
-
-enum { SHORT_CALL_BYTES = offsetof(struct call_record, work) };
 
 struct metric_record {
     const char *name;

@@ -67,17 +67,18 @@ static bool admits(struct writer *writer) {
 
 static void put_call(struct writer *writer, const struct lane *lane, const struct call_record *record) {
     static const char *const notes[] = {[CALL_LEFT_OPEN] = "left open", [CALL_STILL_OPEN] = "still open"};
-    static const uint64_t no_work[WORK_FIELDS];
-    size_t events = writer->output.events->count;
+
+    size_t events = record->bytes > sizeof *record ? writer->output.events->count : 0;
     struct timed_call call = {
         .record = record,
         .track = lane->track,
+        .label = lane->table->nodes[record->node].label,
         .start_ns = percycle_time_map_ns(&writer->times, record->start_ticks),
         .end_ns = percycle_time_map_ns(&writer->times, record->end_ticks),
         .ns = record->ending == CALL_STILL_OPEN ? NAN : (double)record->subticks * writer->ns_per_subtick,
-        .work = record->bytes > SHORT_CALL_BYTES ? record->work : no_work,
-        .events = events && record->bytes > sizeof *record ? record->events : NULL,
-        .metrics = record->metric_count ? (const struct metric_record *)&record->events[events] : NULL,
+        .events = events ? record->events : NULL,
+        .metrics = (const struct metric_record *)&record->events[events],
+        .metric_count = (record->bytes - sizeof *record - events * sizeof(double)) / sizeof(struct metric_record),
         .note = notes[record->ending],
     };
     call.end_ns = call.end_ns < call.start_ns ? call.start_ns : call.end_ns;
@@ -87,10 +88,11 @@ static void put_call(struct writer *writer, const struct lane *lane, const struc
 /* False unless the frame holds a call of the program's that was open at the tick `now`. */
 static bool observe_frame(const struct lane *lane, size_t depth, uint64_t now, struct call_record *record) {
     const struct frame *frame = &lane->frames[1 + depth];
-    *record = (struct call_record){sizeof *record, (uint16_t)depth, CALL_STILL_OPEN, .end_ticks = now, .cycles = NAN};
+    *record = (struct call_record){sizeof *record, CALL_STILL_OPEN, .depth = (uint16_t)depth, .end_ticks = now,
+                                   .cycles = NAN};
     record->start_ticks = OBSERVE(frame->ticks);
     uint64_t token = OBSERVE(frame->token);
-    record->label = OBSERVE(frame->label);
+    record->node = percycle_node_of_token(token);
     for (int field = 0; field < WORK_FIELDS; field++)
         record->work[field] = OBSERVE(frame->work[field]);
     return record->start_ticks && record->start_ticks <= now && record->start_ticks == OBSERVE(frame->ticks) &&
