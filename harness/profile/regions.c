@@ -1,7 +1,7 @@
 /* Beginning and ending a region. The exported functions are the hot path, and everything rare is out of line. While
  * the core's other hyperthread is busy, every instruction on that path shows in the wrapper's cost.
  *
- * Tracing adds nothing to that path: a traced table has no shortcuts, and its callers' tokens match no node. */
+ * Tracing adds nothing to that path: a traced table has no shortcuts, and its callers' tokens are marked. */
 #include "harness/profile/mishaps.h"
 #include "harness/profile/registry.h"
 #include "harness/profile/timing.h"
@@ -387,14 +387,7 @@ OUT_OF_LINE void end_traced_slowly(percycle_token token, uint64_t ticks) {
         percycle_record_calls(table->lane, token, &end);
 }
 
-OUT_OF_LINE void end_traced(percycle_token token) {
-    if (!LIKELY(((uint32_t)token & ~TOKEN_FENCED) == 1)) {
-        end_traced_slowly(token, 0);
-        return;
-    }
-    if (LIKELY(token & TOKEN_FENCED))
-        percycle_fence();
-    uint64_t ticks = percycle_ticks();
+OUT_OF_LINE void end_traced_at(percycle_token token, uint64_t ticks) {
     struct table *table = percycle_own_table;
     struct node *node = table->current;
     struct lane *lane = table->lane;
@@ -405,6 +398,17 @@ OUT_OF_LINE void end_traced(percycle_token token) {
     }
     end_routinely(table, node, elapsed);
     percycle_record_routine_call(lane, token, ticks, elapsed, table->speed);
+}
+
+HOT void end_traced(percycle_token token) {
+    if (LIKELY((uint32_t)token == (TOKEN_FENCED | 1))) {
+        percycle_fence();
+        end_traced_at(token, percycle_ticks());
+    } else if ((uint32_t)token == 1) {
+        end_traced_at(token, percycle_ticks());
+    } else {
+        end_traced_slowly(token, 0);
+    }
 }
 
 /* The token says how to read the clock, so that no load stands between the region and the reading. */
@@ -418,10 +422,11 @@ ALIGNED void percycle_end(percycle_token token) {
         return;
     } else if ((token & (TOKEN_TRACED | TOKEN_DEPTH)) <= 1) {
         end_with_counters(token);
+        } else if (token & TOKEN_TRACED) {
+        end_traced(token & ~(uint64_t)TOKEN_TRACED);
     } else if (percycle_own_table->current->token == token) {
         percycle_own_table->current->token--;
-    } else if (LIKELY(token & TOKEN_TRACED)) {
-        end_traced(token & ~(uint64_t)TOKEN_TRACED);
+
     } else {
         end_with_counters(token);
     }

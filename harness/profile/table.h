@@ -28,7 +28,7 @@ enum { SUBTICK_BITS = 8 };
 /* A token is the table's serial, the node's index, how the table reads its clock, and the depth of recursion from 1. */
 #define TOKEN_FENCED 0x40000000U
 #define TOKEN_WITH_COUNTERS 0x80000000U
-#define TOKEN_TRACED 0x20000000U /* only in the caller's copy, which therefore never equals the node's */
+#define TOKEN_TRACED 0x20000000U /* only in the caller's copy */
 #define TOKEN_DEPTH 0x1fffffffU
 
 /* The values of a node's `start` that are no time. */

@@ -63,7 +63,7 @@ void percycle_make_room_and_leave(struct lane *lane);
 
 /* Whether percycle_record_routine_call() can record the top frame. */
 static inline bool percycle_top_is_plain(const struct lane *lane) {
-    return lane->top->first_metric == lane->metric_count && lane->level == 0;
+    return ((lane->top->first_metric ^ lane->metric_count) | lane->level) == 0;
 }
 
 /* No upkeep falls within a routine call, so it carries no cycles. A trial does all the same work, so that the wrapper's
