@@ -422,7 +422,7 @@ ALIGNED void percycle_end(percycle_token token) {
         return;
     } else if ((token & (TOKEN_TRACED | TOKEN_DEPTH)) <= 1) {
         end_with_counters(token);
-        } else if (token & TOKEN_TRACED) {
+    } else if (token & TOKEN_TRACED) {
         end_traced(token & ~(uint64_t)TOKEN_TRACED);
     } else if (percycle_own_table->current->token == token) {
         percycle_own_table->current->token--;

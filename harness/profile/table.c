@@ -4,9 +4,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Every path may need an overflow node below it. Pages that are never touched cost nothing. */
-enum { NODES = FIRST_USER_NODE + 2 * TABLE_PATHS + 1 };
-
 static const char overflow_label[] = "(other)";
 
 void percycle_node_clear(const struct table *table, struct node *node) {
@@ -107,12 +104,12 @@ struct metric *percycle_table_metric(struct table *table, const char *name, bool
 struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_count) {
     struct mapping {
         struct table table;
-        struct node nodes[NODES];
+        struct node nodes[TABLE_NODES];
         struct metric metrics[TABLE_METRICS];
         char labels[TABLE_LABEL_BYTES];
         struct tally tallies[];
     };
-    size_t bytes = sizeof(struct mapping) + NODES * counter_count * sizeof(struct tally);
+    size_t bytes = sizeof(struct mapping) + TABLE_NODES * counter_count * sizeof(struct tally);
     struct mapping *mapping =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)

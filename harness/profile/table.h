@@ -146,6 +146,9 @@ enum { ROOT_NODE, TRIAL_ROOT_NODE, TRIAL_PARENT_NODE, TRIAL_CHILD_NODE, FIRST_US
 #define TRIAL_PARENT_LABEL "trials"
 #define TRIAL_CHILD_LABEL "trial"
 
+/* Every path may need an overflow node below it. Pages that are never touched cost nothing. */
+enum { TABLE_NODES = FIRST_USER_NODE + 2 * TABLE_PATHS + 1 };
+
 /* NULL if the mapping fails. Like the rest of table.c, it is safe in a signal handler. */
 struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_count);
 void percycle_table_free(struct table *table);

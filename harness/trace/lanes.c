@@ -132,13 +132,14 @@ static uint64_t choose_id(void) {
 }
 
 struct lane *percycle_lane_new(struct table *table) {
-    size_t bytes = sizeof(struct lane) + LANE_METRICS * sizeof(struct metric) +
+    size_t bytes = sizeof(struct lane) + TABLE_NODES * sizeof(char *) + LANE_METRICS * sizeof(struct metric) +
                    FRAMES * (sizeof(struct frame) + table->counter_count * sizeof(struct frame_count));
     struct lane *lane = map(bytes, MAP_NORESERVE, MADV_NOHUGEPAGE);
     if (!lane)
         return NULL;
     *lane = (struct lane){.top = lane->frames, .table = table, .mapped_bytes = bytes, .has_new_name = true};
-    lane->metrics = (struct metric *)&lane->frames[FRAMES];
+    lane->labels = (const char **)&lane->frames[FRAMES];
+    lane->metrics = (struct metric *)&lane->labels[TABLE_NODES];
     lane->counts = (struct frame_count *)&lane->metrics[LANE_METRICS];
     memcpy(lane->shortcuts, table->shortcuts, sizeof lane->shortcuts);
     memcpy(lane->name, table->name, sizeof lane->name);

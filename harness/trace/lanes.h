@@ -70,6 +70,7 @@ struct lane {
 
     /* The writer's. */
     struct track *track;
+    const char **labels; /* by node, since reading a node would take its cache line from the thread */
     bool seen_ended;
 
     struct frame frames[]; /* the first stands for no call */

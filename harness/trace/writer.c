@@ -68,11 +68,13 @@ static bool admits(struct writer *writer) {
 static void put_call(struct writer *writer, const struct lane *lane, const struct call_record *record) {
     static const char *const notes[] = {[CALL_LEFT_OPEN] = "left open", [CALL_STILL_OPEN] = "still open"};
 
+    if (!lane->labels[record->node])
+        lane->labels[record->node] = lane->table->nodes[record->node].label;
     size_t events = record->bytes > sizeof *record ? writer->output.events->count : 0;
     struct timed_call call = {
         .record = record,
         .track = lane->track,
-        .label = lane->table->nodes[record->node].label,
+        .label = lane->labels[record->node],
         .start_ns = percycle_time_map_ns(&writer->times, record->start_ticks),
         .end_ns = percycle_time_map_ns(&writer->times, record->end_ticks),
         .ns = record->ending == CALL_STILL_OPEN ? NAN : (double)record->subticks * writer->ns_per_subtick,
