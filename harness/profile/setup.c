@@ -86,3 +86,7 @@ struct setup *percycle_setup_if_done(void) {
 void percycle_host_regions(void) {
     setup.is_hosted = true;
 }
+
+void percycle_mark_as_worker(void) {
+    setup.is_worker = true;
+}

@@ -18,6 +18,7 @@ struct setup {
     char trace[PATH_MAX]; /* PERCYCLE_TRACE, likewise; empty for none */
     bool warned_of_out;
     bool is_hosted; /* a bench binary or the `percycle` command does the reporting */
+    bool is_worker;
 };
 
 /* Sets up on the first call, and warns of bad variables. */
@@ -28,5 +29,8 @@ struct setup *percycle_setup_if_done(void);
 
 /* For bench binaries: no warnings, no report at exit, and no events but the case's own, which they would crowd out. */
 void percycle_host_regions(void);
+
+/* For a bench binary's worker process, which is one of many and so needs a trace file of its own. */
+void percycle_mark_as_worker(void);
 
 #endif

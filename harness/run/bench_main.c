@@ -165,6 +165,7 @@ int percycle_main(int argc, char **argv) {
     if (argc == 2 && strncmp(argv[1], PERCYCLE_WORKER_FLAG, strlen(PERCYCLE_WORKER_FLAG)) == 0) {
         int fd = (int)strtol(argv[1] + strlen(PERCYCLE_WORKER_FLAG), NULL, 10);
         fcntl(fd, F_SETFD, FD_CLOEXEC);
+        percycle_mark_as_worker();
         percycle_serve(fd);
         exit(STATUS_FINE); /* what a `main` of the user's does next is for the driver alone */
     }

@@ -61,6 +61,15 @@ void percycle_make_room(struct lane *lane, size_t level);
 /* The same for the first level, which it then gives back. */
 void percycle_make_room_and_leave(struct lane *lane);
 
+/* The writer's core may still hold the line. The builtin would only read it, unless the build names a processor. */
+static inline void percycle_prefetch_to_write(const void *address) {
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 /* Whether percycle_record_routine_call() can record the top frame. */
 static inline bool percycle_top_is_plain(const struct lane *lane) {
     return ((lane->top->first_metric ^ lane->metric_count) | lane->level) == 0;
@@ -75,6 +84,7 @@ static inline void percycle_record_routine_call(struct lane *lane, uint64_t toke
     struct chunk *chunk = lane->chunks[0];
     size_t used = chunk->used;
     struct call_record *record = (struct call_record *)&chunk->records[used];
+    percycle_prefetch_to_write(record + 8);
     record->cycles = (double)subticks * speed;
     percycle_pop_frame(lane, record, ticks, subticks);
     used += percycle_is_trial_token(token) ? 0 : sizeof *record;

@@ -13,10 +13,8 @@ static struct trace {
     pthread_mutex_t opening;
     bool has_tried;
     struct writer *writer;
-
-    /* Under the lanes' lock. */
-    pthread_t thread;
-    bool is_running, is_ending;
+    sem_t has_ended;
+    bool is_running, is_ending; /* under the lanes' lock */
 } trace = {.opening = PTHREAD_MUTEX_INITIALIZER};
 
 /* The CPUs that the process was given. A writer that shared a pinned thread's CPU would be charged to its regions. */
@@ -51,25 +49,35 @@ static bool await_next_pass(void) {
 static bool retires(void) {
     pthread_mutex_lock(&percycle_lanes.lock);
     bool is_idle = !percycle_lanes.first && !percycle_lanes.oldest && !trace.is_ending;
-    if (is_idle) {
-        trace.is_running = false;
-        pthread_detach(pthread_self());
-    }
+    trace.is_running = !is_idle;
     pthread_mutex_unlock(&percycle_lanes.lock);
     return is_idle;
 }
 
+/* If the program's last thread is in exit() because it returned, the C library would call exit() again when this one
+ * did. So it sleeps for good, inside the C library before the lock is free, since our code may then be unloaded. */
+static _Noreturn void park(void) {
+    pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+    pthread_mutex_lock(&percycle_lanes.lock);
+    __atomic_store_n(&percycle_lanes.is_over, true, __ATOMIC_RELAXED);
+    sem_post(&trace.has_ended);
+    for (;;)
+        pthread_cond_wait(&never, &percycle_lanes.lock);
+}
+
 static void *write_trace(void *writer) {
+    pthread_detach(pthread_self());
     pthread_setname_np(pthread_self(), "percycle trace");
     sched_setaffinity(0, sizeof first_cpus, &first_cpus);
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}); /* so that waking it preempts nobody */
     fesetenv(FE_DFL_ENV);
     locale_t before = percycle_use_plain_locale();
-    for (bool is_last = false; !is_last;) {
-        is_last = await_next_pass();
+    do {
+        bool is_last = await_next_pass();
         percycle_writer_pass(writer, is_last);
-        is_last = is_last || retires();
-    }
+        if (is_last)
+            park();
+    } while (!retires());
     uselocale(before); /* the process's last thread runs its atexit functions */
     return NULL;
 }
@@ -78,7 +86,8 @@ static void *write_trace(void *writer) {
 void percycle_trace_keep_writing(void) {
     if (trace.is_running || percycle_lanes.is_over)
         return;
-    int error = pthread_create(&trace.thread, NULL, write_trace, trace.writer);
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, write_trace, trace.writer);
     trace.is_running = !error;
     if (trace.is_running)
         return;
@@ -94,8 +103,9 @@ bool percycle_trace_begin(void) {
     if (!trace.has_tried) {
         trace.has_tried = true;
         percycle_lanes_init();
+        sem_init(&trace.has_ended, 0, 0);
         struct problem problem;
-        struct writer *writer = percycle_writer_open(setup, percycle_is_forked_child() || setup->is_hosted, &problem);
+        struct writer *writer = percycle_writer_open(setup, percycle_is_forked_child() || setup->is_worker, &problem);
         if (!writer)
             percycle_say("percycle", "PERCYCLE_TRACE: %s; there will be no trace", problem.text);
         __atomic_store_n(&trace.writer, writer, __ATOMIC_RELEASE);
@@ -135,14 +145,12 @@ void percycle_trace_end(void) {
     percycle_lanes_lock(&before);
     trace.is_ending = true;
     percycle_trace_keep_writing();
-    bool is_running = trace.is_running;
-    percycle_lanes_unlock(&before);
     sem_post(&percycle_lanes.alarm);
-    if (is_running)
-        pthread_join(trace.thread, NULL);
-    percycle_lanes_lock(&before);
-    trace.is_running = false;
-    __atomic_store_n(&percycle_lanes.is_over, true, __ATOMIC_RELAXED);
+    while (!percycle_lanes.is_over) {
+        percycle_lanes_unlock(&before);
+        sem_wait(&trace.has_ended);
+        percycle_lanes_lock(&before);
+    }
     percycle_lanes_unlock(&before);
 }
 

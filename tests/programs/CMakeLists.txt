@@ -26,3 +26,8 @@ foreach(is_new IN ITEMS 0 1)
     percycle_own_code(versioned_bench_${is_new})
     target_compile_definitions(versioned_bench_${is_new} PRIVATE IS_NEW=${is_new})
 endforeach()
+
+# It hands the trace dispatches of its own making, for which it needs the library's insides.
+add_executable(traced traced.c)
+percycle_own_code(traced)
+target_link_libraries(traced PRIVATE percycle_static)

@@ -7,6 +7,8 @@
  * | Variable | Meaning |
  * |---|---|
  * | `PERCYCLE_OUT` | Write the result to this file instead. See percycle_write() for the name. |
+ * | `PERCYCLE_TRACE` | Also log every call: `.json` is a Chrome trace, and `.csv` has a row for each. |
+ * | `PERCYCLE_TRACE_LIMIT` | The most calls to log, such as `200k`. The rest are counted. |
  * | `PERCYCLE_EVENTS` | More counters, by libpfm4 name, separated by commas. |
  * | `PERCYCLE_CLOCK` | `auto` (the default), `pmu` or `estimated`. |
  * | `PERCYCLE_FENCE` | `off` reads the counters unordered: half the cost, blurred edges. |
@@ -105,7 +107,7 @@ PERCYCLE_API_ void percycle_thread_name(const char *name);
 PERCYCLE_API_ void percycle_capture(int on);
 
 /** Forgets what all threads have recorded. A region that is open goes on as a call that begins now, with no work; on
- * another thread, one that ends within 10 ms may be dropped instead. */
+ * another thread, one that ends within 10 ms may be dropped instead. A trace keeps everything. */
 PERCYCLE_API_ void percycle_reset(void);
 
 /**
