@@ -10,15 +10,20 @@ function(percycle_add_code_objects result folder source gpus version options)
     set(prelude "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gpu/prelude.h")
     cmake_path(GET source FILENAME name)
     set(objects "")
+    file(RELATIVE_PATH subfolder "${CMAKE_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}")
     foreach(gpu IN LISTS gpus)
         string(REPLACE "+" "_on" stem "${gpu}")
         string(MAKE_C_IDENTIFIER "${stem}" stem)
         set(stem "${folder}/${stem}")
         percycle_amdgpu_commands(compile link "${source}" "${stem}" ${gpu} ${version})
+        set(includes DEPFILE "${stem}.d")
+        if(CMAKE_GENERATOR MATCHES "Makefiles" AND subfolder MATCHES " ")
+            set(includes IMPLICIT_DEPENDS C "${source}") # there, CMake writes a broken rule for a DEPFILE
+        endif()
         add_custom_command(OUTPUT "${stem}.hsaco"
             COMMAND ${compile} -include "${prelude}" -MD -MF "${stem}.d" -MT "${stem}.hsaco" ${options}
             COMMAND ${link}
-            DEPENDS "${source}" "${prelude}" DEPFILE "${stem}.d" BYPRODUCTS "${stem}.o"
+            DEPENDS "${source}" "${prelude}" ${includes} BYPRODUCTS "${stem}.o"
             COMMENT "Building ${name} for ${gpu}" VERBATIM)
         list(APPEND objects "${stem}.hsaco")
     endforeach()

@@ -18,3 +18,6 @@ target_link_libraries(regions_static PRIVATE percycle::static)
 
 percycle_add_bench(bench_sort sort.cpp)
 target_compile_options(bench_sort PRIVATE -fno-strict-aliasing)
+
+add_executable(gpu_program gpu_program.c)
+percycle_add_gpu_program(gpu_program kernels fill.cl TARGETS gfx90a)

@@ -17,13 +17,15 @@ class Packaging(Case):
         return (self.folder / "installed").rename(self.folder / "moved")
 
     def check_consumer(self, *definitions):
-        self.run_program(CMAKE, "-S", CONSUMER, "-B", "user build", *definitions)
+        configured = self.run_program(CMAKE, "-S", CONSUMER, "-B", "user build", *definitions)
         self.run_program(CMAKE, "--build", "user build", "--parallel", "2")
         for name in ("regions", "regions_static"):
             self.assertEqual(self.profile(f"user build/{name}")["sum"]["ops"], 100)
         row = self.bench("user build/bench_sort", *QUICK)["sort/n=100"]
         self.assertEqual(row["ops"], 100 * row["calls"])
         self.assertRegex(self.result["context"]["flags"], "-O2.*-fno-strict-aliasing")
+        objects = 0 if "no code objects" in configured.stdout else 1
+        self.assertIn(f"{objects} kernel void fill", self.run_program("user build/gpu_program").stdout)
 
     def test_find_package(self):
         prefix = self.install()

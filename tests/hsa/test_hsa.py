@@ -1,0 +1,126 @@
+"""The hsa back end through the public API: on the stand-in, and on the real runtime where it finds no device."""
+
+import csv
+import ctypes.util
+import errno
+import os
+import unittest
+
+from support import BUILD, PERCYCLE, QUICK, Case, main, program
+
+STAND_IN = program("hsa/stand-in")
+BENCH_GPU = BUILD / "bench_gpu"
+MISTAKEN = program("hsa/hsa_mistaken_bench")
+TRACKED = program("hsa/hsa_tracked")
+SMALL = ["--axis", "n=8Ki", "--axis", "groups=1", "--axis", "laps=1", "--axis", "bytes=4099"]
+
+# From stand_in/figures.h. They are its settings, not measurements.
+NS, GHZ = 20000, 1.7
+
+
+def on(model=""):
+    return {"LD_LIBRARY_PATH": STAND_IN, "STAND_IN": model}
+
+
+class Rows(Case):
+    def test_every_bundled_kernel_passes_its_check_and_has_the_devices_time(self):
+        for model in ("", "5.2 apu", "gfx1100 small-bar largest-queue=64"):
+            with self.subTest(model):
+                flags = ["--filter", "backend=hsa", "--rounds", "1", "--budget", "5ms", *SMALL]
+                rows = self.bench(BENCH_GPU, *flags, **on(f"must-shut-down {model}"))
+                names = {name.split("/")[0] for name in rows}
+                self.assertLessEqual({"gpu_empty", "gpu_copy", "gpu_triad", "gpu_fma", "gpu_reduce"}, names)
+                for row in rows.values():
+                    self.assertEqual((row["kind"], row["clock"], row["ns_per_call"]), ("gpu", "gpu-nominal", NS))
+                    self.assertAlmostEqual(row["cycles_per_call"], NS * GHZ)
+                triad = rows["gpu_triad/backend=hsa/n=8192"]
+                self.assertEqual(triad["ops"], 2 * 8192 * triad["calls"])
+
+    def test_a_hang_a_queue_error_and_a_fault_each_fail_the_row(self):
+        causes = {"hang": "timed out", "queue-error": "ILLEGAL_INSTRUCTION", "fault": "fault at address 0xbad000"}
+        for mishap, cause in causes.items():
+            case = "impatient" if mishap == "hang" else "right"
+            for dispatch in (1, 3):
+                with self.subTest(mishap, dispatch=dispatch):
+                    row = self.bench(MISTAKEN, "--filter", case, *QUICK, status=3, **on(f"{mishap}={dispatch}"))[case]
+                    self.assertIn(cause, row["error"])
+                    self.assertNotIn("ns_per_call", row)
+
+    def test_mistakes_fail_their_own_rows_with_the_cause(self):
+        rows = self.bench(MISTAKEN, *QUICK, status=3, **on("must-shut-down"))
+        self.assertEqual(rows["right"]["ns_per_call"], NS)
+        causes = {
+            "cut_short": "is cut short",
+            "unknown_kernel": "no kernel 'test_emtpy'",
+            "wrong_size": "argument 2 .* 4 bytes",
+            "wrong_kind": "argument 0 .*buffer",
+            "hidden_argument": "argument",
+            "unset_argument": "argument 0",
+            "large_group": "512.*256",
+            "other_group": "is 64, and the kernel requires 8",
+        }
+        for name, cause in causes.items():
+            self.assertRegex(rows[name]["error"], cause)
+
+    def test_machine_lists_each_gpu(self):
+        listing = self.run_program(PERCYCLE, "machine", **on("must-shut-down gpus=2")).stdout
+        self.assertEqual(listing.count("Stand-in (gfx90a)"), 2)
+
+
+class Skips(Case):
+    def assert_skipped(self, reason, *flags, **variables):
+        rows = self.bench(BENCH_GPU, "--filter", "gpu_empty/backend=hsa", *QUICK, *flags, status=None, **variables)
+        (row,) = rows.values()
+        self.assertIn(reason, row["skipped"])
+
+    def test_no_runtime(self):
+        (self.folder / "libhsa-runtime64.so.1").write_text("")
+        self.assert_skipped("no HSA runtime", LD_LIBRARY_PATH=self.folder, ROCM_PATH=self.folder)
+
+    def test_a_runtime_that_is_only_in_rocm_path_is_found(self):
+        (self.folder / "libhsa-runtime64.so.1").write_text("")
+        (self.folder / "lib").symlink_to(STAND_IN)
+        self.assert_skipped("lists no GPU", LD_LIBRARY_PATH=self.folder, ROCM_PATH=self.folder, STAND_IN="gpus=0")
+
+    def test_a_runtime_that_lacks_a_function(self):
+        (self.folder / "libhsa-runtime64.so.1").symlink_to(STAND_IN / "libwithout_kfd.so")
+        self.assert_skipped("lacks hsa_init", LD_LIBRARY_PATH=self.folder)
+
+    def test_no_driver_or_no_permission(self):
+        for error, reason in ((errno.ENOENT, "there is no /dev/kfd"), (errno.EACCES, "no permission on /dev/kfd")):
+            self.assert_skipped(reason, LD_PRELOAD="libwithout_kfd.so", KFD_ERROR=error, **on("no-start"))
+
+    def test_no_such_device(self):
+        self.assert_skipped("no HSA device 1", "--device", "1", **on())
+
+    def test_no_code_object_for_this_gpu(self):
+        self.assert_skipped("no code object for this GPU, gfx803", **on("gfx803"))
+
+    @unittest.skipUnless(ctypes.util.find_library("hsa-runtime64"), "ROCr is not installed")
+    @unittest.skipIf(os.path.exists("/dev/kfd"), "this machine has the driver")
+    def test_no_device_on_the_real_runtime(self):
+        self.assert_skipped("there is no /dev/kfd")
+
+
+class Tracking(Case):
+    def test_threads_share_a_queue_and_every_dispatch_is_counted(self):
+        rows = self.profile(TRACKED, PERCYCLE_TRACE="trace.csv", **on("must-shut-down"))
+        for label, calls in (("first", 100), ("others", 300)):
+            row = rows[label]
+            self.assertEqual((row["calls"], row["ops"], row["ns_per_call"]), (calls, 64 * calls, NS))
+        with open(self.folder / "trace.csv", newline="", encoding="utf-8") as trace:
+            self.assertEqual(sum(row["label"] in ("first", "others") for row in csv.DictReader(trace)), 400)
+
+    def test_a_queue_without_profiling_gives_no_time(self):
+        for release in ("", "5.2"):
+            row = self.profile(TRACKED, "unprofiled", **on(f"junk-times {release}"))["first"]
+            self.assertRegex(row["error"], "100 commands .* needs profiling")
+            self.assertNotIn("ns_per_call", row)
+
+    def test_a_dispatch_that_has_not_completed_is_reported_with_its_label(self):
+        self.assertIn("has not completed", self.profile(TRACKED, "unfinished", **on("hang=1"))["too soon"]["error"])
+        self.assertIn("'too soon'", self.done.stderr)
+
+
+if __name__ == "__main__":
+    main()
