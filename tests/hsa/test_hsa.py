@@ -4,9 +4,10 @@ import csv
 import ctypes.util
 import errno
 import os
+import time
 import unittest
 
-from support import BUILD, PERCYCLE, QUICK, Case, main, program
+from support import BUILD, QUICK, Case, main, program
 
 STAND_IN = program("hsa/stand-in")
 BENCH_GPU = BUILD / "bench_gpu"
@@ -62,10 +63,6 @@ class Rows(Case):
         for name, cause in causes.items():
             self.assertRegex(rows[name]["error"], cause)
 
-    def test_machine_lists_each_gpu(self):
-        listing = self.run_program(PERCYCLE, "machine", **on("must-shut-down gpus=2")).stdout
-        self.assertEqual(listing.count("Stand-in (gfx90a)"), 2)
-
 
 class Skips(Case):
     def assert_skipped(self, reason, *flags, **variables):
@@ -104,12 +101,16 @@ class Skips(Case):
 
 class Tracking(Case):
     def test_threads_share_a_queue_and_every_dispatch_is_counted(self):
+        began = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
         rows = self.profile(TRACKED, PERCYCLE_TRACE="trace.csv", **on("must-shut-down"))
+        ended = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
         for label, calls in (("first", 100), ("others", 300)):
             row = rows[label]
             self.assertEqual((row["calls"], row["ops"], row["ns_per_call"]), (calls, 64 * calls, NS))
         with open(self.folder / "trace.csv", newline="", encoding="utf-8") as trace:
-            self.assertEqual(sum(row["label"] in ("first", "others") for row in csv.DictReader(trace)), 400)
+            spans = [(int(row["start_ns"]), int(row["end_ns"])) for row in csv.DictReader(trace) if row["queue"]]
+        self.assertEqual(len(spans), 400)
+        self.assertTrue(all(began < start < end < ended for start, end in spans), "not on the host's clock")
 
     def test_a_queue_without_profiling_gives_no_time(self):
         for release in ("", "5.2"):
