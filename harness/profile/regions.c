@@ -411,6 +411,13 @@ HOT void end_traced(percycle_token token) {
     }
 }
 
+HOT void end_recursion(percycle_token token) {
+    if (percycle_own_table->current->token == token)
+        percycle_own_table->current->token--;
+    else
+        end_with_counters(token);
+}
+
 /* The token says how to read the clock, so that no load stands between the region and the reading. */
 ALIGNED void percycle_end(percycle_token token) {
     if (LIKELY((uint32_t)token == 1)) {
@@ -424,11 +431,8 @@ ALIGNED void percycle_end(percycle_token token) {
         end_with_counters(token);
     } else if (token & TOKEN_TRACED) {
         end_traced(token & ~(uint64_t)TOKEN_TRACED);
-    } else if (percycle_own_table->current->token == token) {
-        percycle_own_table->current->token--;
-
     } else {
-        end_with_counters(token);
+        end_recursion(token);
     }
 }
 

@@ -163,6 +163,7 @@ static void put_call(struct output *output, const struct timed_call *call) {
     begin_arguments(output, call->record->cycles, call->record->work);
     put_figures(output, call);
     put_text(output, "note", call->note);
+    call->track->has_rows = true;
     percycle_put(output, "}");
     end_event(output);
 }

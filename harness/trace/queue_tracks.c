@@ -14,7 +14,7 @@ static int compare_queues(const void *left, const void *right) {
 static struct queue_track *new_track(const char *queue, unsigned number) {
     struct queue_track *track = calloc(1, sizeof *track + strlen(queue) + 1);
     if (track)
-        *track = (struct queue_track){.queue = memcpy(track + 1, queue, strlen(queue)), .number = number};
+        *track = (struct queue_track){.queue = memcpy(track + 1, queue, strlen(queue) + 1), .number = number};
     return track;
 }
 
@@ -39,14 +39,14 @@ static void join_oldest(struct queue_track *track) {
 /* The first span that ends after `time`. */
 static size_t first_after(const struct queue_track *track, uint64_t time) {
     size_t at = track->busy_count;
-    while (at > 0 && track->busy[at - 1].end > time)
+    while (track->busy && at > 0 && track->busy[at - 1].end > time)
         at--;
     return at;
 }
 
 static bool occupy(struct queue_track *track, size_t at, struct span span) {
     size_t count = track->busy_count;
-    if ((count & (count - 1)) == 0) {
+    if (!track->busy || (count & (count - 1)) == 0) {
         struct span *grown = realloc(track->busy, (count ? 2 * count : 1) * sizeof *grown);
         if (!grown)
             return false;
@@ -62,7 +62,7 @@ static bool occupy(struct queue_track *track, size_t at, struct span span) {
 struct queue_track *percycle_place_on_queue(void **queues, const char *queue, struct span span) {
     for (struct queue_track *track = first_track(queues, queue); track; track = track->next) {
         size_t at = first_after(track, span.start);
-        if (at == track->busy_count || span.end <= track->busy[at].start)
+        if (!track->busy || at == track->busy_count || span.end <= track->busy[at].start)
             return occupy(track, at, span) ? track : NULL;
         if (!track->next)
             track->next = new_track(queue, track->number + 1);

@@ -352,7 +352,7 @@ class Processes(TraceCase):
         for name, exceptions in (("t.json", 0), ("t.csv", 20)):
             self.profile(TRACED, "flood", "20000", PERCYCLE_TRACE=name)
             text = (self.folder / name).read_bytes()
-            cuts = [text[at - 1 : at + 2] for at in range(PAGE, len(text) - 3, PAGE)]
+            cuts = [text[slice(at - 1, at + 2)] for at in range(PAGE, len(text) - 3, PAGE)]
             inside = [cut for cut in cuts if cut[1:] != b",\n" and not cut.startswith(b"\n")]
             self.assertGreater(len(cuts), 300)
             self.assertLessEqual(len(inside), exceptions, inside)
