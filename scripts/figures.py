@@ -13,6 +13,7 @@ from typing import Any
 
 import gate_figures
 import kernel_figures
+import trace_figures
 from figure_tools import report, run_json
 
 
@@ -119,6 +120,7 @@ FIGURES: dict[str, Callable[[Path, int], None]] = {
     "chains": chains,
     "wrapper": wrapper,
     "memory": memory,
+    "trace": trace_figures.trace,
     "google-benchmark": google_benchmark,
     "fma": kernel_figures.fma,
     "likwid": kernel_figures.likwid,
