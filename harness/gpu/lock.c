@@ -1,6 +1,7 @@
 #include "harness/gpu/lock.h"
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+/* It spins before it sleeps: a launching thread and a callback meet here often, and a wake-up costs microseconds. */
+static pthread_mutex_t mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
 static void take(void) {
     pthread_mutex_lock(&mutex);
