@@ -1,0 +1,13 @@
+/* The GPUs in `percycle machine`. */
+#ifndef PERCYCLE_HARNESS_CLI_GPUS_H
+#define PERCYCLE_HARNESS_CLI_GPUS_H
+
+#include "results/result.h"
+
+/* Puts every device in the context's `gpu_devices`, and for a back end with none, the reason in `gpu_absent`. */
+void percycle_find_gpus(struct result *result);
+
+/* A line for each of those. */
+struct texts percycle_gpu_lines(const struct result *result, struct arena *arena);
+
+#endif
