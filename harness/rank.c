@@ -30,7 +30,7 @@ static bool is_one_file_for_all(const char *pattern) {
 }
 
 const char *percycle_pattern_for_rank(char buffer[static PATH_MAX], const char *pattern) {
-    if ((percycle_rank_count() < 2 && percycle_rank() < 1) || !is_one_file_for_all(pattern))
+    if (percycle_rank() < 1 || !is_one_file_for_all(pattern))
         return pattern;
     const char *dot = strrchr(pattern, '.');
     /* The ending of a name is read as its format, so one that has none gains no dot. */

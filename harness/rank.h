@@ -8,7 +8,7 @@
 long percycle_rank_count(void);
 
 /* The ranks of a job would overwrite each other's file, so there a name with neither %r nor %p gains ".rank%r" before
- * its extension. Returns `pattern` or `buffer`. */
+ * its extension. Rank 0 keeps the name, which a script may expect. Returns `pattern` or `buffer`. */
 const char *percycle_pattern_for_rank(char buffer[static PATH_MAX], const char *pattern);
 
 #endif

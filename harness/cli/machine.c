@@ -2,6 +2,7 @@
 #include "counters/estimate.h"
 #include "counters/tick_rate.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/gpus.h"
 #include "harness/cli/peaks.h"
 #include "harness/run/delivery.h"
 #include "harness/run/driver/interrupt.h"
@@ -96,6 +97,9 @@ static bool write_facts(FILE *stream, const void *document, enum format format, 
     put_caches(stream, result, &arena);
     put_fact(stream, "Governor", text_or(result, "governor", "unknown: the kernel does not show it"));
     put_fact(stream, "Turbo", text_or(result, "turbo", "unknown: the kernel does not show it"));
+    struct texts gpus = percycle_gpu_lines(result, &arena);
+    for (size_t i = 0; i < gpus.count; i++)
+        put_fact(stream, i == 0 ? "GPUs" : "", gpus.items[i]);
     put_fact(stream, "Kernel",
              TEXT("Linux %s, %s", text_or(result, "kernel", ""), text_or(result, "architecture", "")));
     bool has_peaks = json_object_object_get(result->context, "peaks");
@@ -108,15 +112,16 @@ static int describe(const struct run_options *options, const struct delivery *de
     struct problem problem = {"out of memory"};
     struct venue venue = {0};
     struct result *result = percycle_result_new();
-    int status;
     bool is_open = result && percycle_venue_open(&venue, options, &problem);
     if (is_open)
         watch_core(&venue, result);
-    if (is_open && (!with_peaks || percycle_measure_peaks(&venue, result, &problem)))
-        status = percycle_status_of_result(result, percycle_deliver(delivery, result, true, NAME));
-    else
-        status = percycle_refuse(NAME, &problem);
+    bool is_measured = is_open && (!with_peaks || percycle_measure_peaks(&venue, result, &problem));
     percycle_venue_close(&venue);
+    /* Last, since a runtime leaves threads behind, and counts the CPUs that this process may use. */
+    if (is_measured)
+        percycle_find_gpus(result);
+    int status = is_measured ? percycle_status_of_result(result, percycle_deliver(delivery, result, true, NAME))
+                             : percycle_refuse(NAME, &problem);
     percycle_result_free(result);
     return status;
 }

@@ -103,7 +103,7 @@ class RankFiles(StoredCase):
     @unittest.skipUnless(shutil.which("mpirun"), "Open MPI is not installed")
     def test_a_bench_binary_under_mpirun(self):
         self.mpirun(BENCH, *FEW, "--out", "out.json")
-        self.assertEqual(self.files(), ["out.rank0.json", "out.rank1.json"])
+        self.assertEqual(self.files(), ["out.json", "out.rank1.json"])
         self.assertEqual({row["ranks"]["count"] for row in self.report(".", "--strict").values()}, {2})
 
     def test_only_a_name_that_ranks_would_share_is_changed(self):

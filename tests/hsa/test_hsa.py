@@ -4,10 +4,11 @@ import csv
 import ctypes.util
 import errno
 import os
+import re
 import time
 import unittest
 
-from support import BUILD, QUICK, Case, main, program
+from support import BUILD, PERCYCLE, QUICK, Case, main, program
 
 STAND_IN = program("hsa/stand-in")
 BENCH_GPU = BUILD / "bench_gpu"
@@ -36,6 +37,10 @@ class Rows(Case):
                     self.assertAlmostEqual(row["cycles_per_call"], NS * GHZ)
                 triad = rows["gpu_triad/backend=hsa/n=8192"]
                 self.assertEqual(triad["ops"], 2 * 8192 * triad["calls"])
+
+    def test_machine_lists_each_gpu(self):
+        listing = self.run_program(PERCYCLE, "machine", **on("must-shut-down gpus=2")).stdout
+        self.assertEqual(re.findall(r"hsa (\d): Stand-in", listing), ["0", "1"])
 
     def test_a_hang_a_queue_error_and_a_fault_each_fail_the_row(self):
         causes = {"hang": "timed out", "queue-error": "ILLEGAL_INSTRUCTION", "fault": "fault at address 0xbad000"}

@@ -26,6 +26,7 @@ static void assert_follows(double drift, double gap_ns, double tolerance_ns) {
                     mapped.start <= mapped.end);
         assert_true((double)mapped.queued >= queued - 3 && (double)mapped.end <= end + end_lag + 3);
         assert_near((double)mapped.start, start, tolerance_ns);
+        assert_int_equal(mapped.end - mapped.start, times.end - times.start);
     }
 }
 

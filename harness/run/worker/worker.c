@@ -64,7 +64,7 @@ static struct json_object *run_case(struct channel *channel, const struct catalo
         .request = request,
         .uses_pmu = percycle_message_is(request, "clock", "pmu"),
         .cold = percycle_json_flag(request, "cold"),
-        .baton = {(int)integer_in(request, "baton")},
+        .baton = {.fd = (int)integer_in(request, "baton")},
         .callgrind = {.dumps = percycle_json_text(request, "callgrind_dumps")},
         .began_ns = percycle_now_ns(),
         .memory_before = percycle_resident_bytes(),
