@@ -6,13 +6,12 @@
 #include "harness/run/driver/interrupt.h"
 #include "harness/run/driver/progress.h"
 #include "harness/run/driver/schedule.h"
-#include "harness/run/worker/worker.h"
+#include "harness/run/worker_start.h"
 #include "results/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 struct invocation {
@@ -162,13 +161,7 @@ static int drive(struct invocation *invocation, int argc, char **argv) {
 
 int percycle_main(int argc, char **argv) {
     percycle_host_regions();
-    if (argc == 2 && strncmp(argv[1], PERCYCLE_WORKER_FLAG, strlen(PERCYCLE_WORKER_FLAG)) == 0) {
-        int fd = (int)strtol(argv[1] + strlen(PERCYCLE_WORKER_FLAG), NULL, 10);
-        fcntl(fd, F_SETFD, FD_CLOEXEC);
-        percycle_mark_as_worker();
-        percycle_serve(fd);
-        exit(STATUS_FINE); /* what a `main` of the user's does next is for the driver alone */
-    }
+    percycle_serve_if_worker(argc, argv);
     struct invocation invocation = {.name = program_invocation_short_name};
     int status = drive(&invocation, argc, argv);
     percycle_free_options(&invocation.options);
