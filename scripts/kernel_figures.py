@@ -1,5 +1,6 @@
 """The bundled kernels beside the core's limit, likwid-bench and OpenBLAS."""
 
+import itertools
 import os
 import re
 import statistics
@@ -50,7 +51,7 @@ def sgemm(build: Path, runs: int) -> None:
 
 
 def likwid_rate(test: str, size: int, iterations: int) -> tuple[float, int]:
-    """Its GB/s, or 0 if this CPU cannot run it, and the CPU that it chose. It gets huge pages, as ours do."""
+    """Its GB/s, and the CPU that it chose. It gets huge pages, as ours do."""
     done = subprocess.run(
         ["likwid-bench", "-t", test, "-w", f"N:{size}B:1", "-i", str(iterations)],
         env={**os.environ, "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"},
@@ -59,7 +60,9 @@ def likwid_rate(test: str, size: int, iterations: int) -> tuple[float, int]:
         check=False,
     )
     found = re.search(r"(?s)Global Thread 0 running on hwthread (\d+).*MByte/s:\s+([\d.]+)", done.stdout)
-    return (float(found[2]) / 1000, int(found[1])) if found and done.returncode == 0 else (0, -1)
+    if not found:
+        raise RuntimeError(f"likwid-bench -t {test} failed: {done.stderr}")
+    return float(found[2]) / 1000, int(found[1])
 
 
 def own_rate(binary: Path, name: str, n: int, cpu: int) -> float:
@@ -73,36 +76,40 @@ def own_rate(binary: Path, name: str, n: int, cpu: int) -> float:
 def likwid_tests(family: str, in_memory: bool) -> list[str]:
     """Its vector kernels of that family for this CPU. Those with non-temporal stores compete only in memory."""
     listing = subprocess.run(["likwid-bench", "-a"], capture_output=True, text=True, check=True).stdout
-    has_avx512 = "avx512f" in Path("/proc/cpuinfo").read_text()
+    flags = Path("/proc/cpuinfo").read_text().split()
+    lacking = [word for word in ("avx", "fma", "avx512f", "sve") if word not in flags]
     names = re.findall(rf"(?m)^({family}(?:_\w+)?) - ", listing)
-    vectors = [name for name in names if re.search("sse|avx|neon|sve", name) and (has_avx512 or "512" not in name)]
+    vectors = [name for name in names if re.search("sse|avx|neon|sve", name)]
+    vectors = [name for name in vectors if not any(word.rstrip("f") in name for word in lacking)]
     return [name for name in vectors or names if in_memory or "_mem" not in name]
 
 
 def beside_likwid(build: Path, runs: int, kernel: str, level: str, size_on_axis: str) -> None:
-    """Every kernel of likwid's has one run, and its best few then alternate with ours."""
+    """Every kernel of likwid's has one run, and its best few then have fresh ones. Each is paired with ours."""
     family, arrays = LIKWID_FAMILIES[kernel]
     binary, name = build / f"bench_{kernel}", kernel + "_nt" * (level == "memory" and kernel != "read")
     (first,) = rows_of(binary, "--filter", f"^{name}/", "--axis", f"n={size_on_axis}", "--rounds", 1)
     n = first["params"]["n"]
     size, iterations = 4 * arrays * n, max(round(LIKWID_SECONDS * 1e9 / first["ns_per_call"]), 4)
-    screened = {test: likwid_rate(test, size, iterations) for test in likwid_tests(family, level == "memory")}
-    theirs: dict[str, list[float]] = {
-        test: [] for test in sorted(screened, key=screened.__getitem__, reverse=True)[:LIKWID_FINALISTS]
-    }
-    cpu = max(screened.values(), default=(0, -1))[1]
-    if cpu < 0:
-        raise RuntimeError(f"likwid-bench ran none of its {family} kernels")
-    ours = []
-    for _ in range(runs):
-        ours.append(own_rate(binary, name, n, cpu))
-        for test, rates in theirs.items():
-            rates.append(likwid_rate(test, size, iterations)[0])
-    best = max(theirs, key=lambda test: statistics.median(theirs[test]))
-    own, other = statistics.median(ours), statistics.median(theirs[best])
+
+    def pair(test: str) -> tuple[float, float]:
+        """Ours runs right after theirs, which sleeps for a second first: a neighbour comes and goes in less."""
+        theirs, cpu = likwid_rate(test, size, iterations)
+        return own_rate(binary, name, n, cpu), theirs
+
+    def ratio(test: str) -> float:
+        return statistics.median(ours / theirs for ours, theirs in pairs[test])
+
+    pairs = {test: [pair(test)] for test in likwid_tests(family, level == "memory")}
+    pairs = {test: [] for test in sorted(pairs, key=ratio)[:LIKWID_FINALISTS]}
+    for _, test in itertools.product(range(runs), pairs):
+        pairs[test].append(pair(test))
+    best = min(pairs, key=ratio)
+    own, other = (statistics.median(rates) for rates in zip(*pairs[best]))
+    ratios = sorted(ours / theirs for ours, theirs in pairs[best])
     report(
         f"{name} in {level} ({size >> 10} KiB) over {best}",
-        f"medians {own:.1f} / {other:.1f} GB/s = {own / other:.3f}; best runs {max(ours) / max(theirs[best]):.3f}",
+        f"{own:.1f} and {other:.1f} GB/s; median ratio {ratio(best):.3f}, from {ratios[0]:.2f} to {ratios[-1]:.2f}",
         "1",
     )
 
