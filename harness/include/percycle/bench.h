@@ -26,7 +26,9 @@
  * @param name An identifier. It may be the name of the function under test.
  * @param ... Axes, as strings. Several multiply, and none makes one case. An axis holds whole numbers, with an optional
  *            `k`, `M`, `G`, `Ki`, `Mi` or `Gi` (`"n=100,4Ki"`), doubling ranges (`"n=64..4Ki"`) or words
- *            (`"order=sorted,random"`). A case's ID is `name/axis=value/...`.
+ *            (`"order=sorted,random"`). A number may follow this machine's caches: `@L1`, `@L2` and `@L3` are their
+ *            bytes, `@memory` fits in none, and each takes `*N` and `/N` (`"n=@L1/16,@memory/8"`). A cache that the
+ *            machine lacks is left out. A case's ID is `name/axis=value/...`.
  */
 #define PERCYCLE_BENCH(name, ...)            \
     PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \
