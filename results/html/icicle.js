@@ -97,11 +97,12 @@ function icicleChart({ title, figure, tops, branches }, colours, matches, contex
       return mark(node, () => cellTip(branch, context));
     });
     fill(chart, nodes);
-    const narrow = cells.filter((cell) => cell.width < NARROWEST_LABEL).sort((a, b) => b.width - a.width);
+    const narrow = cells.filter((cell) => cell.width < NARROWEST_LABEL);
+    const widest = [...narrow].sort((a, b) => b.width - a.width).slice(0, MOST_KEY_ENTRIES);
     fill(
       key,
       narrow
-        .slice(0, MOST_KEY_ENTRIES)
+        .filter((cell) => widest.includes(cell))
         .map(({ branch }) => element("li", { class: tintOf(branch.row) }, cellLabel(branch))),
     );
     fill(trail, top && [button("Whole tree", () => zoomByUser(undefined)), element("span", {}, top.row.id)]);

@@ -1,5 +1,6 @@
 // The frame of a chart with two axes, and the symbols of its series.
 import { element, fill, shape } from "./dom.js";
+import { groupBy } from "./lists.js";
 import { chartBox } from "./marks.js";
 
 /**
@@ -14,6 +15,7 @@ import { chartBox } from "./marks.js";
  */
 
 export const COLOURS = 8;
+const [CROWD, SPOT_PIXELS] = [500, 4];
 
 const SYMBOLS = [
   "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z",
@@ -40,6 +42,21 @@ export function symbol(series, x, y, isHollow) {
     class: `symbol ${colourOf(series)}${isHollow ? " hollow" : ""}`,
     d: `M${x} ${y}${SYMBOLS[series % SYMBOLS.length]}`,
   });
+}
+
+/**
+ * In a crowd, a mark that would all but cover one of the same look is left out: thousands take seconds to draw.
+ * @template T
+ * @param {T[]} points
+ * @param {(point: T) => [x: number, y: number, look: unknown]} appearance
+ */
+export function thinned(points, appearance) {
+  if (points.length < CROWD) return points;
+  const bySpot = groupBy(points, (point) => {
+    const [x, y, look] = appearance(point);
+    return `${Math.round(x / SPOT_PIXELS)} ${Math.round(y / SPOT_PIXELS)} ${look}`;
+  });
+  return [...bySpot.values()].map(([first]) => first);
 }
 
 /** @param {[string, number][]} entries Each is a name and its series. */

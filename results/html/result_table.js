@@ -77,7 +77,6 @@ function gpuColumns() {
   /** @param {Row} row */
   const deviceNs = (row) => (isGpu(row) ? (row.ns_per_call ?? NaN) : NaN);
   return [
-    figureColumn("Device", (row) => row.device),
     figureColumn("Device ns/call", deviceNs),
     figureColumn("Queue ns/call", (row) => row.queue_ns_per_call),
     figureColumn("Total ms", (row) => (row.tracked ? (deviceNs(row) * (row.calls ?? NaN)) / 1e6 : NaN)),
@@ -85,6 +84,7 @@ function gpuColumns() {
     figureColumn("Gop/s", (row) => opsPerCall(row) / deviceNs(row)),
     figureColumn("Nom. cycles/call", (row) => (isGpu(row) ? row.cycles_per_call : NaN)),
     ...rateColumns("nom. cycle", isGpu),
+    figureColumn("Device", (row) => row.device),
   ];
 }
 

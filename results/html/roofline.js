@@ -2,7 +2,7 @@
 import { aside, chooser, element, shape } from "./dom.js";
 import { distinct, extent, groupBy, listIn, sum } from "./lists.js";
 import { mark } from "./marks.js";
-import { legend, plot, symbol } from "./plot.js";
+import { legend, plot, symbol, thinned } from "./plot.js";
 import {
   bytesPerCall,
   coreCycles,
@@ -118,7 +118,11 @@ function roofChart(points, roofs, families, context) {
   return plot("Roofline", { scale: across, title: "Ops/byte" }, { scale: up, title: "Ops/cycle" }, (frame) => ({
     before: [
       drawRoofs(frame, roofs, across, up),
-      points.map((point) => {
+      thinned(points, ({ row, intensity, rate }) => [
+        frame.x(intensity),
+        frame.y(rate),
+        [isInDoubt(row), isAboveCeiling(row)],
+      ]).map((point) => {
         const { row, intensity, rate } = point;
         const [x, y] = [frame.x(intensity), frame.y(rate)];
         return [

@@ -64,8 +64,7 @@ function sizeAxis(rows, bytesOf) {
  */
 function sweepsOfFamily(rows) {
   const shared = stepsOf(rows[0]).map((step, index) => rows.every((row) => stepsOf(row)[index] === step) && step);
-  const title =
-    [familyOf(rows[0]), ...shared.filter(Boolean)].join("/") + (rows[0].device ? ` on ${rows[0].device}` : "");
+  const title = [familyOf(rows[0]), ...shared.filter(Boolean)].join("/");
   const measured = rows.filter(isMeasured);
   // Cases that all declare the same bytes may differ in the memory that they walk through.
   const bytesOf = distinct(measured.map(bytesPerCall)).length === 1 && !isGpu(rows[0]) ? heldBytes : workingSet;
@@ -100,7 +99,6 @@ export function sweepsOf(rows) {
   const lists = [...families.values()];
   const sweeps = lists.filter((list) => list.length > 1).flatMap(sweepsOfFamily);
   const lone = groupBy(lists.filter((list) => list.length === 1).flat(), (row) => row.device);
-  for (const [device, list] of lone)
-    sweeps.push({ title: `Single cases${device ? ` on ${device}` : ""}`, rows: list, seriesOf: (row) => row.name });
+  for (const list of lone.values()) sweeps.push({ title: "Single cases", rows: list, seriesOf: (row) => row.name });
   return sweeps.filter((sweep) => sweep.rows.some(isMeasured)).sort((a, b) => Number(!a.size) - Number(!b.size));
 }

@@ -3,7 +3,7 @@ import { aside, chooser, element, fewAtFirst, shape } from "./dom.js";
 import { distinct, extent, groupBy, listIn } from "./lists.js";
 import { mark } from "./marks.js";
 import { MEASURES, measureOf, naturalMeasure } from "./measures.js";
-import { colourOf, legend, plot, symbol } from "./plot.js";
+import { colourOf, legend, plot, symbol, thinned } from "./plot.js";
 import { VARIANT_NOTE, isGpu, isInDoubt, isMeasured, tipOf } from "./rows.js";
 import { bytesScale, decadeScale, linearScale, logScale } from "./scales.js";
 import { stretch, strips } from "./strips.js";
@@ -45,10 +45,11 @@ function cacheBands({ x, left, right, top, bottom }, context) {
 
 /**
  * @param {Frame} frame
- * @param {SweepPoint[]} points
+ * @param {SweepPoint[]} all
  * @param {number} series
  */
-function seriesLine({ x, y }, points, series) {
+function seriesLine({ x, y }, all, series) {
+  const points = thinned(all, ({ row, size, value }) => [x(size), y(value), isInDoubt(row)]);
   const line = points.map(({ size, value }) => `${x(size)} ${y(value)}`).join("L");
   const whiskers = points.map(({ size, range }) => (range[0] > 0 ? `M${x(size)} ${y(range[0])}V${y(range[1])}` : ""));
   return shape(
@@ -146,6 +147,7 @@ function sweepCard(sweep, rows, measure, context) {
     { class: "card" },
     element("figcaption", {}, element("h3", {}, sweep.title), element("span", {}, about.join(" · "))),
     drawn.length > 0 && (sweep.size ? sizeChart : barChart)(sweep, drawn, measure, context),
+    sweep.rows[0].device && aside(`Device: ${sweep.rows[0].device}`),
     notDrawn(
       points.filter((point) => !isDrawn(point)).map((point) => point.row),
       measure,

@@ -236,7 +236,7 @@ class Results(PageCase):
         self.assertEqual((cells["GB/s"], cells["Queue ns/call"], cells["Reads/nom. cycle"]), ("1000", "9.00", "500.0"))
         self.assertEqual({"Cycles/call", "ns/call", "Reads/cycle"} & set(cells), set())
         self.assertRegex(self.text(".facts"), "CPU cycles: estimated.*GPU cycles: nominal")
-        self.assertRegex(self.text("#throughput figure:first-child"), "^read on Card.*GB/s")
+        self.assertRegex(self.text("#throughput figure:first-child"), "^read.*GB/s.*Device: Card$")
         self.assertEqual((self.browser.texts(".cache"), len(self.boxes("#roofline .mark"))), ([], 1))
 
 
@@ -319,7 +319,7 @@ class Use(PageCase):
         ]
         regions = [region("all", 10**7), *(region(f"all > part {i}", 1000 + i // 4998) for i in range(4999))]
         self.show(ours(*cases, *regions, **MACHINE))
-        self.assertLess(self.browser.run("return document.querySelectorAll('*').length"), 12000)
+        self.assertLess(self.browser.run("return document.querySelectorAll('*').length"), 7000)
         self.assertIn("Not drawn: 4,999 regions", self.text("#regions"))
         self.browser.click(".pager button", "Next")
         self.assertEqual((self.text(".pager span"), self.names()[0]), ("Rows 201 to 400 of 10,000", "case10/n=4096"))
