@@ -11,9 +11,13 @@
 /* The ratios that a machine was seen to make by itself. docs/method.md says how they were found. */
 #define MOST_FROM_NEIGHBOUR 1.9
 #define LEAST_FROM_NEIGHBOUR 1.1
-#define NEIGHBOUR_PER_JITTER 15.0
-#define FROM_SHARED_MEMORY 1.45
+#define NEIGHBOUR_PER_JITTER 10.0
+#define FROM_SHARED_MEMORY 1.4
+#define FROM_NEIGHBOUR_AND_MEMORY 1.5
 #define FROM_HOST_CLOCK 1.1
+
+/* A process of a benchmark that is this much slower than the typical one was hit by something else. */
+#define OUTLYING 1.5
 
 /* Too few quiet samples to stand alone. */
 enum { FEWEST_QUIET_SAMPLES = 3 };
@@ -22,7 +26,7 @@ struct side {
     double *logs;
     size_t count;
     struct moments moments; /* of the logarithms */
-    double value;
+    double value, fastest;
     bool is_disturbed;
 };
 
@@ -42,11 +46,13 @@ static struct side side_of(const struct row *row, enum metric metric) {
                         .value = percycle_metric_value(row, metric)};
     bool is_disturbed = metric != METRIC_INSTRUCTIONS && percycle_is_disturbed(row);
     bool only_quiet = is_disturbed && quiet_count(row, &samples) >= FEWEST_QUIET_SAMPLES;
+    double limit = row->quiet_samples.count > 0 ? OUTLYING * percycle_median(samples.items, samples.count) : INFINITY;
     for (size_t i = 0; side.logs && i < samples.count; i++)
-        if (samples.items[i] > 0 && (!only_quiet || row->quiet_samples.items[i] > 0))
+        if (samples.items[i] > 0 && (only_quiet ? row->quiet_samples.items[i] > 0 : samples.items[i] <= limit))
             side.logs[side.count++] = log(samples.items[i]);
     side.is_disturbed = is_disturbed && !only_quiet;
     side.value = only_quiet ? exp(percycle_median(side.logs, side.count)) : side.value;
+    side.fastest = side.count > 0 ? exp(percycle_quantile(side.logs, side.count, 0)) : side.value;
     if (side.count > 0)
         side.moments = percycle_moments(side.logs, side.count);
     else if (metric == METRIC_NS && row->ns_summary.count > 1)
@@ -107,7 +113,10 @@ static void doubt(struct comparison *comparison, struct change *change, const st
         sides->old.is_disturbed && sides->new.is_disturbed ? sqrt(fmax(old_excess, new_excess)) : by_neighbour;
     double by_guests = fmax(from_other_guests(change->old_row, sides->old_result),
                             from_other_guests(change->new_row, sides->new_result));
-    double size = fmax(change->ratio, 1 / change->ratio);
+    /* A case that waits on memory has a large jitter of its own, and feels a neighbour less. */
+    by_neighbour = by_guests > FROM_HOST_CLOCK ? fmin(by_neighbour, FROM_NEIGHBOUR_AND_MEMORY) : by_neighbour;
+    /* A machine only adds, so it moves the fastest processes least. */
+    double size = pow(sides->new.fastest / sides->old.fastest, is_slower ? 1 : -1);
 
     if ((sides->old.is_disturbed || sides->new.is_disturbed) && (!has_moved || size <= by_neighbour)) {
         change->verdict = VERDICT_INCONCLUSIVE;
@@ -116,10 +125,11 @@ static void doubt(struct comparison *comparison, struct change *change, const st
                           !sides->new.is_disturbed   ? "the old run was"
                           : !sides->old.is_disturbed ? "the new run was"
                                                      : "both runs were");
-    } else if (has_moved && size <= by_guests && change->metric != METRIC_INSTRUCTIONS) {
+    } else if (has_moved && by_guests > 1 && size <= by_guests && change->metric != METRIC_INSTRUCTIONS) {
         change->verdict = VERDICT_INCONCLUSIVE;
         percycle_add_note(comparison->store, &change->notes,
-                          "in a VM, %s can differ by %.0f%% between two runs of one build; `percycle ab` can tell",
+                          "in a VM, the fastest process of %s can differ by %.0f%% between two runs of one build; "
+                          "`percycle ab` can tell",
                           by_guests > FROM_HOST_CLOCK ? "a case that leaves the core's own caches" : "a case",
                           100 * (by_guests - 1));
     }
