@@ -1,6 +1,7 @@
 #include "harness/profile/setup.h"
 
 #include "counters/self_test.h"
+#include "harness/rank.h"
 #include "results/output.h"
 
 #include <pthread.h>
@@ -61,7 +62,7 @@ static void set_up(void) {
     if (setup.is_hosted)
         setup.settings.events.count = 0;
     if (setup.settings.out && !setup.is_hosted)
-        check_output(setup.settings.out);
+        check_output(percycle_pattern_for_rank((char[PATH_MAX]){0}, setup.settings.out));
     if (setup.settings.trace)
         anchor(setup.trace, setup.settings.trace);
     setup.clock = percycle_choose_clock(setup.settings.clock);

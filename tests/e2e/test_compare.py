@@ -209,6 +209,16 @@ class Verdicts(CompareCase):
             self.verdicts(side(100, False), side(130, False), status=1), {"small": "slower", "large": "slower"}
         )
 
+    def test_in_a_vm_the_fastest_processes_must_move_too(self):
+        def side(cycles, wobble):
+            case = row("case", cycles, wobble=wobble, quiet=[1] * 10, memory_bytes=1000, jitter=0.002)
+            return ours(case, virtual_machine=True, caches=[{"level": 2, "bytes": 1 << 20}])
+
+        mostly_slowed = side(125, (0.808,) * 4 + (1,) * 6)
+        self.assertEqual(self.verdicts(side(100, (1,) * 10), mostly_slowed), {"case": "inconclusive"})
+        twice_throttled = side(100, WOBBLE[:7] + (2.2,) * 3)
+        self.assertEqual(self.verdicts(twice_throttled, side(200, WOBBLE), status=1), {"case": "slower"})
+
     def test_child_rows_explain_and_never_gate(self):
         def side(total, pack, *more):
             return ours(row("case", total), row("case > pack", pack), row("case > tiny", total / 100), *more)

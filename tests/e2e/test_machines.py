@@ -100,6 +100,11 @@ class RankFiles(StoredCase):
         self.report("out.0.json")
         self.assertEqual(self.notes, "missing ranks of profiled: 1")
 
+    def test_ranks_of_a_profiled_program_keep_apart_without_a_pattern(self):
+        for rank in range(2):
+            self.run_program(program("profiled"), "nested", PERCYCLE_OUT="out.json", SLURM_PROCID=rank)
+        self.assertEqual(self.files(), ["out.json", "out.rank1.json"])
+
     @unittest.skipUnless(shutil.which("mpirun"), "Open MPI is not installed")
     def test_a_bench_binary_under_mpirun(self):
         self.mpirun(BENCH, *FEW, "--out", "out.json")
