@@ -53,7 +53,7 @@ static bool close_side(struct duel *duel, struct contender *sides, int side, uin
 
 /* A pair that is dear to start is worth measuring for longer. The first start says little: its pages were cold. */
 static double turns_length_ns(const struct duel *duel) {
-    double worth_ns = duel->pairs_run > 1 ? 1.5 * (duel->quickest_start_ns - SHORTEST_TURNS_NS) : 0;
+    double worth_ns = duel->pairs_run > 1 ? duel->quickest_start_ns : 0;
     return fmin(fmax(worth_ns, SHORTEST_TURNS_NS), LONGEST_TURNS_NS);
 }
 

@@ -142,9 +142,11 @@ static void relay(struct contender sides[static SIDES], int first, uint64_t usua
     for (int side = OLD; side <= NEW; side++) {
         struct batches batches = {0};
         json_object_put(percycle_session_collect(&sides[side].session, arena, &batches));
+        /* A timer's tick spoils one batch in ten, and never two in a row. */
         for (size_t i = 0; i < batches.count; i++) {
-            ARENA_APPEND(arena, sides[side].cycles, batches.items[i].cycles);
-            ARENA_APPEND(arena, sides[side].ns, batches.items[i].ns);
+            const struct batch_figures *batch = &batches.items[i], *next = i + 1 < batches.count ? batch + 1 : batch;
+            ARENA_APPEND(arena, sides[side].cycles, fmin(batch->cycles, next->cycles));
+            ARENA_APPEND(arena, sides[side].ns, fmin(batch->ns, next->ns));
         }
         percycle_session_excuse(&sides[!side].session, &sides[side].session);
     }
