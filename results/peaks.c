@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#define PARTIAL_PEAKS "the run that measured the peaks was interrupted, so ceilings may be missing or read low"
+
 /* L1 and L2 are taken to be each core's own. */
 enum { PRIVATE_LEVELS = 2 };
 
@@ -16,6 +18,10 @@ bool percycle_is_peaks_file(const struct result *result) {
     return peaks_of(result) && !json_object_object_get(result->context, "peaks_from");
 }
 
+static bool is_about_partial_peaks(const char *note) {
+    return strcmp(note, PARTIAL_PEAKS) == 0;
+}
+
 void percycle_copy_peaks(struct result *into, const struct result *from) {
     static const char *const keys[] = {"cpu", "core_kind", "host", "date"};
     struct json_object *origin = json_object_get(json_object_object_get(from->context, "peaks_from"));
@@ -23,9 +29,14 @@ void percycle_copy_peaks(struct result *into, const struct result *from) {
         origin = json_object_new_object();
         for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
             percycle_json_set_text(origin, keys[i], percycle_context_text(from, keys[i]));
+        if (from->partial)
+            percycle_json_set_flag(origin, "partial", true);
     }
     percycle_json_set(into->context, "peaks", json_object_get(peaks_of(from)));
     into->arena.failed |= !percycle_json_set(into->context, "peaks_from", origin);
+    percycle_drop_notes(&into->notes, is_about_partial_peaks);
+    if (percycle_json_flag(origin, "partial"))
+        percycle_add_note(into, &into->notes, PARTIAL_PEAKS);
 }
 
 static bool differs(const struct result *result, const struct json_object *origin, const char *key) {

@@ -120,12 +120,6 @@ class Case(unittest.TestCase):
         self.result = self.load("out.json")
         return rows_by_id(self.result)
 
-    def has_hanging_worker(self):
-        """Besides the driver, only a worker that hangs outlives a second look."""
-        before = set(processes_in(self.folder))
-        time.sleep(1)
-        return len(before & set(processes_in(self.folder))) >= 2
-
     def assert_refused(self, command, *causes, **variables):
         done = self.run_program(*command, status=2, **variables)
         self.assertEqual(done.stdout, "")

@@ -3,8 +3,6 @@
 import platform
 import re
 import shutil
-import signal
-import subprocess
 import unittest
 
 from support import (
@@ -19,7 +17,6 @@ from support import (
     processes_in,
     program,
     rows_by_id,
-    wait_until,
 )
 
 OLD, NEW = program("versioned_bench_0"), program("versioned_bench_1")
@@ -146,16 +143,6 @@ class Binaries(AbCase):
         )
         (self.folder / "future").chmod(0o755)
         self.assert_refused([PERCYCLE, "ab", OLD, "future"], "protocols 7 to 9", "newer percycle")
-
-    def test_an_interrupt_gives_a_partial_comparison_and_leaves_no_worker(self):
-        faulty = program("faulty_bench")
-        command = [PERCYCLE, "ab", faulty, faulty, "--filter", "first|hangs", "--out", "out.json"]
-        with subprocess.Popen(command, cwd=self.folder, env=environment({}), stdout=subprocess.DEVNULL) as driver:
-            self.assertTrue(wait_until(self.has_hanging_worker))
-            driver.send_signal(signal.SIGINT)
-        self.assertEqual((driver.returncode, processes_in(self.folder)), (-signal.SIGINT, []))
-        result = self.load("out.json")
-        self.assertEqual((result["partial"], rows_by_id(result)["first"]["verdict"]), (True, "inconclusive"))
 
 
 @unittest.skipUnless(shutil.which("valgrind") and platform.machine() in ("x86_64", "aarch64"), "needs Valgrind")

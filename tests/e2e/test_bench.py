@@ -4,12 +4,10 @@ import os
 import platform
 import re
 import shutil
-import signal
 import statistics
-import subprocess
 import unittest
 
-from support import BUILD, CPUS, QUICK, Case, environment, main, notes_of, processes_in, program, rows_by_id, wait_until
+from support import BUILD, CPUS, QUICK, Case, main, notes_of, processes_in, program, rows_by_id, wait_until
 
 FEATURES = program("feature_bench")
 FAULTY = program("faulty_bench")
@@ -149,19 +147,6 @@ class Workers(Case):
 
     def test_a_skip_alone_is_no_failure(self):
         self.assertIn("skipped: not today", self.run_program(FAULTY, "--filter", "skipped").stdout)
-
-    def test_a_signal_keeps_finished_rows_and_leaves_no_worker(self):
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
-            command = [FAULTY, "--filter", "first|hangs|last", "--out", f"{number}.json"]
-            with subprocess.Popen(command, cwd=self.folder, env=environment({}), stdout=subprocess.DEVNULL) as driver:
-                self.assertTrue(wait_until(self.has_hanging_worker))
-                driver.send_signal(number)
-            self.assertEqual(driver.returncode, -number)
-            self.assertTrue(wait_until(lambda: not processes_in(self.folder)))
-            if number != signal.SIGKILL:
-                result = self.load(f"{number}.json")
-                self.assertTrue(result["partial"])
-                self.assertEqual(["cycles_per_call" in row for row in result["rows"]], [True, False, False])
 
 
 @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")

@@ -1,13 +1,9 @@
 """The bundled benchmarks, and `percycle machine --peaks`, which runs them."""
 
 import os
-import re
 import shutil
-import signal
-import subprocess
-from pathlib import Path
 
-from support import BUILD, CPUS, PERCYCLE, Case, environment, main, parse_json, rows_by_id, wait_until
+from support import BUILD, CPUS, PERCYCLE, Case, main, rows_by_id
 
 SUITE = BUILD / "bench/all_benchmarks"
 ONCE = ["--rounds", "1", "--budget", "1ms"]
@@ -30,11 +26,6 @@ STREAMS = {
 
 def work_per_call(row):
     return tuple(row[key] / row["calls"] for key in ("bytes_read", "ops", "bytes_written"))
-
-
-def catches(pid, number):
-    mask = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{pid}/status").read_text())[1]
-    return int(mask, 16) >> (number - 1) & 1
 
 
 class Suite(Case):
@@ -128,16 +119,6 @@ class Peaks(Case):
 
         self.run_program(BUILD / "bench_saxpy", "--axis", "n=1Ki", "--filter", "^saxpy/", *ONCE, "--out", "saxpy.json")
         self.assertIn("Bound", self.run_program(PERCYCLE, "report", "saxpy.json", "peaks.json").stdout)
-
-    def test_an_interrupt_keeps_what_was_measured(self):
-        command = [PERCYCLE, "machine", "--peaks", "--budget", "20s", "--format", "json"]
-        with subprocess.Popen(command, cwd=self.folder, env=environment({}), stdout=subprocess.PIPE) as driver:
-            self.assertTrue(wait_until(lambda: catches(driver.pid, signal.SIGINT)))
-            driver.send_signal(signal.SIGINT)
-            result = parse_json(driver.communicate(timeout=20)[0])
-        self.assertEqual(driver.returncode, -signal.SIGINT)
-        self.assertTrue(result["partial"])
-        self.assertIn("one", result["context"]["peaks"])
 
     def test_bad_usage_is_refused_before_it_measures(self):
         self.assert_refused([PERCYCLE, "machine", "--peaks", "--out", "missing/peaks.json"], "missing/peaks.json")

@@ -1,18 +1,26 @@
 #include "harness/run/driver/interrupt.h"
 
 #include <signal.h>
-#include <stddef.h>
+#include <unistd.h>
 
 static volatile sig_atomic_t caught;
+static pid_t driver;
 
 static void on_signal(int number) {
     caught = number;
+    /* Under --in-process, a child of the kernel has inherited this handler, and must still die of Ctrl-C. */
+    if (getpid() != driver)
+        percycle_pass_on_interrupt();
 }
 
 void percycle_catch_interrupts(void) {
-    static const int signals[] = {SIGINT, SIGTERM};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        sigaction(signals[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
+    const struct sigaction action = {.sa_handler = on_signal};
+    driver = getpid();
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    struct sigaction on_hangup;
+    if (sigaction(SIGHUP, NULL, &on_hangup) == 0 && on_hangup.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
     signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would hide how a worker ended */
 }
 

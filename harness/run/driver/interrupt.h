@@ -5,7 +5,7 @@
 /* Why a case is skipped when that happens first. */
 #define PERCYCLE_NOT_REACHED "the run was interrupted before this case"
 
-/* Catches SIGINT and SIGTERM. */
+/* Catches SIGINT, SIGTERM, and SIGHUP unless `nohup` has it ignored. */
 void percycle_catch_interrupts(void);
 
 /* The signal that was caught, or 0. */

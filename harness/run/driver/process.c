@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -85,9 +86,31 @@ static bool is_late(struct process *process) {
     return process->timed_out || percycle_interrupting_signal();
 }
 
+/* For those that have left the worker's group. Each is stopped first, so that it neither forks nor reaps meanwhile. */
+static void kill_descendants(pid_t pid) {
+    kill(pid, SIGSTOP);
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/children", (int)pid);
+    glob_t lists = {0};
+    glob(pattern, GLOB_NOSORT, NULL, &lists);
+    for (size_t i = 0; i < lists.gl_pathc; i++) {
+        FILE *list = fopen(lists.gl_pathv[i], "re");
+        for (int child; list && fscanf(list, "%d", &child) == 1 && child > 1;) {
+            kill_descendants(child);
+            kill(child, SIGKILL);
+        }
+        if (list)
+            fclose(list);
+    }
+    globfree(&lists);
+}
+
 static void reap(struct process *process) {
     if (!process->pid)
         return;
+    if (!has_exited(process))
+        kill_descendants(process->pid);
+
     kill(-process->pid, SIGKILL);
     kill(process->pid, SIGKILL);
     while (waitpid(process->pid, &process->status, 0) < 0 && errno == EINTR)
