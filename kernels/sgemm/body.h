@@ -65,11 +65,14 @@ INLINE void add_outer_product(size_t rows, floats sums[][TILE_VECTORS], const fl
     for (size_t v = 0; v < TILE_VECTORS; v++)
         across[v] = load(b + v * LANES);
     UNROLLED
-    for (size_t i = 0; i < TILE_ROWS; i++)
-        UNROLLED
-    for (size_t v = 0; v < TILE_VECTORS; v++)
-        if (i < rows)
-            add_product(&sums[i][v], broadcast(a[i * SGEMM_DEPTH]), across[v]);
+    for (size_t i = 0; i < TILE_ROWS; i++) {
+        if (i < rows) {
+            floats down = broadcast(a[i * SGEMM_DEPTH]);
+            UNROLLED
+            for (size_t v = 0; v < TILE_VECTORS; v++)
+                add_product(&sums[i][v], down, across[v]);
+        }
+    }
 }
 
 /* `rows` is a constant wherever this is inlined. */
