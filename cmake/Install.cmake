@@ -20,3 +20,10 @@ endforeach()
 
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(FILES man/percycle.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES man/percycle-bench.7 man/percycle-environment.7 DESTINATION ${CMAKE_INSTALL_MANDIR}/man7)
+
+# A parent project has a CPack of its own, or none.
+if(PROJECT_IS_TOP_LEVEL)
+    include(${CMAKE_CURRENT_LIST_DIR}/Package.cmake)
+endif()

@@ -1,20 +1,25 @@
-"""percycle as a dependency: installed, through pkg-config, and through FetchContent."""
+"""percycle as a dependency: from its packages, through CMake and pkg-config, and through FetchContent."""
 
 import os
 import re
 import shutil
+import unittest
+from pathlib import Path
 
 from support import BUILD, QUICK, SOURCE, Case, main
 
 CMAKE = os.environ["CMAKE"]
+CPACK = Path(CMAKE).with_name("cpack")
 CONSUMER = SOURCE / "tests/consumer"
 
 
 class Packaging(Case):
-    def install(self):
-        """Installs in one place and moves the tree to another, as a tarball's user does."""
-        self.run_program(CMAKE, "--install", BUILD, "--prefix", self.folder / "installed")
-        return (self.folder / "installed").rename(self.folder / "moved")
+    def pack(self, generator, pattern):
+        """Under a umask that must not reach the package."""
+        command = [CPACK, "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", "packages"]
+        self.run_program(*command, before=lambda: os.umask(0o077))
+        (package,) = self.folder.glob(f"packages/{pattern}")
+        return package
 
     def check_consumer(self, *definitions):
         configured = self.run_program(CMAKE, "-S", CONSUMER, "-B", "user build", *definitions)
@@ -27,19 +32,44 @@ class Packaging(Case):
         objects = 0 if "no code objects" in configured.stdout else 1
         self.assertIn(f"{objects} kernel void fill", self.run_program("user build/gpu_program").stdout)
 
-    def test_find_package(self):
-        prefix = self.install()
-        self.check_consumer(f"-DCMAKE_PREFIX_PATH={prefix}")
-        self.assertRegex(self.run_program(prefix / "bin/percycle", "--version").stdout, r"^percycle \d+\.\d+\.\d+\n")
-
-    def test_pkg_config(self):
-        modules = next(self.install().glob("**/pkgconfig"))
+    def check_pkg_config(self, prefix):
+        modules = next(prefix.glob("**/pkgconfig"))
         for module, compiler, source in (("percycle", "cc", "regions.c"), ("percycle-main", "c++", "sort.cpp")):
             flags = self.run_program("pkg-config", "--cflags", "--libs", module, PKG_CONFIG_PATH=modules).stdout.split()
             self.run_program(compiler, CONSUMER / source, "-o", module, *flags)
         self.assertIn("sum", self.profile("./percycle", LD_LIBRARY_PATH=modules.parent))
         self.assertIn("no_axes", self.bench("./percycle-main", *QUICK, LD_LIBRARY_PATH=modules.parent))
         self.assertIn("without optimisation", self.result["notes"][0])
+
+    def test_the_tarball_works_wherever_it_is_unpacked(self):
+        self.run_program("tar", "-xf", self.pack("TGZ", "percycle-*.tar.gz"))
+        (prefix,) = self.folder.glob("percycle-*")
+        self.check_consumer(f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.check_pkg_config(prefix)
+        self.assertRegex(self.run_program(prefix / "bin/percycle", "--version").stdout, r"^percycle \d+\.\d+\.\d+\n")
+        self.assertTrue((prefix / "share/man/man1/percycle.1").exists())
+
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs Debian's packaging tools")
+    def test_the_deb_declares_what_it_needs_and_serves_every_user(self):
+        package = self.pack("DEB", "percycle_*.deb")
+        depends = self.run_program("dpkg-deb", "--field", package, "Depends").stdout
+        for name in ("hwloc", "json-c", "pfm4"):
+            self.assertIn(f"lib{name}-dev", depends)
+            self.assertRegex(depends, rf"lib{name}\d* \(>= ")
+        self.assertNotRegex(depends, "hsa|opencl")
+        self.run_program("dpkg-deb", "--raw-extract", package, "root")
+        self.assertIn("ldconfig", (self.folder / "root/DEBIAN/triggers").read_text())
+        self.assertRegex((self.folder / "root/DEBIAN/shlibs").read_text(), r"^libpercycle 0 percycle \(>= ")
+
+        prefix = self.folder / "root/usr"
+        self.assertEqual((prefix / "share/doc/percycle/copyright").read_text(), (SOURCE / "LICENSE").read_text())
+        self.assertCountEqual(
+            [path.name for path in prefix.glob("share/man/*/*")], [f"{path.name}.gz" for path in SOURCE.glob("man/*")]
+        )
+        for line in self.run_program("dpkg-deb", "--contents", package).stdout.splitlines():
+            self.assertRegex(line, r"^([d-]rwxr-xr-x|-rw-r--r--|lrwxrwxrwx) root/root .* \./(usr/|$)")
+        self.assertNotRegex(self.run_program("readelf", "-d", prefix / "bin/percycle").stdout, "RPATH|RUNPATH")
+        self.check_pkg_config(prefix)
 
     def test_fetch_content_from_git(self):
         for part in ("cmake", "counters", "harness", "results"):
