@@ -43,6 +43,13 @@ class Timing(Case):
     def test_a_row_as_fast_as_an_empty_loop_is_flagged(self):
         self.assertIn("empty loop", notes_of(self.scripted("nothing")["nothing"]))
 
+    def test_the_calls_of_a_body_that_costs_nothing_pass_32_bits_and_are_capped(self):
+        row = self.scripted("deleted", "--rounds", "1", "--budget", "1ms")["deleted"]
+        batches, rest = divmod(row["calls"], 2**32)
+        self.assertEqual((rest, row["ops"]), (0, 3 * row["calls"]))
+        self.assertTrue(0 < batches <= 2**16, batches)
+        self.assertIn("empty loop", notes_of(row))
+
     def test_child_rows_divide_the_case_and_cost_it_nothing(self):
         rows = self.scripted("phases")
         self.assertEqual(list(rows), ["phases", "phases > pack", "phases > multiply", "phases > multiply > tile"])

@@ -13,6 +13,11 @@ BENCH(nothing) {
     PROFILE_LOOP(script_spend_cycles(1.5));
 }
 
+/* As if the compiler had deleted the whole loop: any number of calls takes no time. */
+BENCH(deleted) {
+    PROFILE_LOOP(percycle_calls_ = 1, .ops = 3);
+}
+
 static void prepare(void *cycles) {
     script_spend_cycles(*(double *)cycles);
 }
