@@ -32,6 +32,14 @@ def as_user(command):
     return f"su user -c '{command}'"
 
 
+def locked_pages(count):
+    return f"ulimit -l 0; {setting('event_mlock_kb', 4 * count)}"
+
+
+# A thread is slow to emulate, so the limits come down to meet a few. Each needs a descriptor and a locked page.
+THREADS = 32
+MANY_THREADS = f"{as_user(region(f'profiled threaded {THREADS}'))} | head -n 5"
+
 WITH_PMU = {
     "defaults_as_user": as_user("percycle machine"),
     "defaults_region_as_user": as_user(region("known_loop plain 400")),
@@ -57,8 +65,9 @@ WITH_PMU = {
     "forked_child": "PERCYCLE_OUT=out.json known_loop forked 400 && cat out.*.json",
     "paranoid_2": f"{setting('event_paranoid', 2)}; {as_user(region('known_loop plain 400'))}",
     "paranoid_2_bench": as_user(bench("--filter known/laps=400")),
-    "few_descriptors": f"ulimit -n 1024; {as_user(region('profiled threaded 1000'))} | head -n 5",
-    "little_locked_memory": f"ulimit -n 4096; ulimit -l 0; {as_user(region('profiled threaded 1000'))} | head -n 5",
+    "few_descriptors": f"ulimit -n {THREADS}; {MANY_THREADS}",
+    "no_locked_memory": f"{locked_pages(0)}; {as_user('percycle machine')}",
+    "little_locked_memory": f"{locked_pages(THREADS // 4)}; {MANY_THREADS}",
     "kernel_tests": "test_kernels",
     "kernels": "all_benchmarks --filter 'saxpy|dot|copy' --axis n=1000 --rounds 1 --budget 2ms --format json",
 }
@@ -190,13 +199,12 @@ class WithPmu(Guest):
         def merged_row(name):
             return json.loads(next(line for line in self.output(name).splitlines() if '"id"' in line).rstrip("],"))
 
-        self.assertEqual(
-            (merged_row("few_descriptors")["calls"], merged_row("few_descriptors")["ops"]), (100000, 300000)
-        )
-        self.assertIn("file descriptors", notes_of(merged_row("few_descriptors")))
-        self.assertEqual(
-            (merged_row("little_locked_memory")["calls"], merged_row("little_locked_memory")["clock"]), (100000, "pmu")
-        )
+        row = merged_row("few_descriptors")
+        self.assertEqual((row["calls"], row["ops"]), (100 * THREADS, 300 * THREADS))
+        self.assertIn("file descriptors", notes_of(row))
+        self.assertIn("perf_event_mlock_kb", self.output("no_locked_memory"))
+        row = merged_row("little_locked_memory")
+        self.assertEqual((row["calls"], row["clock"]), (100 * THREADS, "pmu"))
 
     def test_the_neon_kernels(self):
         self.assertIn("neon: checked", self.output("kernel_tests"))
