@@ -143,6 +143,12 @@ class Examples(Case):
         for name, source in re.findall(r"(?m)^add_executable\((\w+) ([\w.]+)", text):
             self.check_program(project / "build" / name, (project / source).read_text())
 
+    def test_no_example_hides_in_a_block_of_another_language(self):
+        for example in EXAMPLES:
+            if example.language not in (*COMPILERS, "cmake"):
+                self.assertIn(example.language, NOT_CODE, example.place)
+                self.assertNotRegex(example.text, r"#include|\b(PROFILE|BENCH|percycle_)\w*\(", example.place)
+
     def test_every_example_builds_and_runs(self):
         files = [example for example in EXAMPLES if file_name(example)]
         projects = "".join(example.text for example in EXAMPLES if example.language == "cmake")
@@ -151,10 +157,7 @@ class Examples(Case):
             with self.subTest(example.place):
                 if example.language == "cmake":
                     self.check_project(example, files)
-                elif example.language not in COMPILERS:
-                    self.assertIn(example.language, NOT_CODE, "this test does not know the language")
-                    self.assertNotRegex(example.text, r"#include|\b(PROFILE|BENCH|percycle_)\w*\(", "name its language")
-                elif file_name(example) not in re.findall(r"\w+\.\w+", projects):
+                elif example.language in COMPILERS and file_name(example) not in re.findall(r"\w+\.\w+", projects):
                     self.check_source(example)
 
 
