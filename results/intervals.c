@@ -137,6 +137,16 @@ double percycle_t_quantile(double degrees_of_freedom, double risk) {
     return exp(high);
 }
 
+struct estimate percycle_moderated_estimate(const double *values, size_t count, double assumed, double risk) {
+    enum { ASSUMED_DEGREES = 4 };
+    struct moments moments = percycle_moments(values, count);
+    double degrees = moments.count - 1 + ASSUMED_DEGREES;
+    double squares =
+        ASSUMED_DEGREES * assumed * assumed + (count > 1 ? (moments.count - 1) * pow(moments.deviation, 2) : 0);
+    double reach = percycle_t_quantile(degrees, risk) * sqrt(squares / degrees / moments.count);
+    return (struct estimate){moments.mean, {moments.mean - reach, moments.mean + reach}};
+}
+
 struct interval percycle_welch_interval(struct moments before, struct moments after, double risk) {
     if (!(before.count >= 1 && after.count >= 1 && before.count + after.count > 2))
         return no_interval;

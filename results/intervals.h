@@ -27,6 +27,10 @@ struct estimate percycle_paired_estimate(const double *values, size_t count, dou
  * constant is taken out first. */
 struct estimate percycle_alternating_estimate(const double *values, size_t count, double risk);
 
+/* For fewer values than that needs, down to one: Student's t, as if four more values had shown the `assumed` deviation.
+ * Plain t has no power with two or three. */
+struct estimate percycle_moderated_estimate(const double *values, size_t count, double assumed, double risk);
+
 /* The fewest values that give such an interval. */
 size_t percycle_fewest_pairs(double risk);
 

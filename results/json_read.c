@@ -275,7 +275,7 @@ bool percycle_read_own_rest(struct own_reading *reading, const struct json_objec
         json_object_object_foreach(context, key, value) {
             if (json_object_is_type(value, json_type_string))
                 percycle_context_set_text(result, key, json_object_get_string(value));
-            else if (!json_object_is_type(value, json_type_double) || !isnan(percycle_json_as_number(value)))
+            else if (percycle_json_drop_non_finite(value))
                 percycle_json_set(result->context, key, json_object_get(value));
         }
     }

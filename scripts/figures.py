@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import gate_figures
+import gpu_figures
 import kernel_figures
 import trace_figures
 from figure_tools import report, run_json
@@ -132,6 +133,7 @@ FIGURES: dict[str, Callable[[Path, int], None]] = {
     "compare": gate_figures.compare,
     "count": gate_figures.count,
     "scale": gate_figures.scale,
+    "tracking": gpu_figures.tracking,
 }
 
 

@@ -1,4 +1,4 @@
-"""What tracking costs a launch and whether its times are the runtime's, and the bundled kernels, on OpenCL."""
+"""What tracking costs a launch and whether its times are the runtime's, on OpenCL."""
 
 import json
 import statistics

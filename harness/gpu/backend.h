@@ -64,6 +64,7 @@ struct gpu_launch {
 /* Nanoseconds on the runtime's own clock, with 0 < start <= end. The first two are 0 if they are not known. */
 struct gpu_times {
     uint64_t queued, submitted, start, end;
+    uint64_t seen_ns; /* percycle_now_ns() just after `queued`, where we queued it */
 };
 
 enum gpu_direction { GPU_TO_DEVICE, GPU_TO_HOST };

@@ -4,6 +4,8 @@
 #include "harness/gpu/pace.h"
 #include "harness/gpu/record.h"
 
+#include <stdio.h>
+
 /* Of a loop outside a benchmark. */
 enum { LOOP_NS = 100000000 };
 
@@ -32,8 +34,8 @@ static void record(const struct gpu_command *command, size_t count, uint64_t beg
         record.command = command->type;
         record.launch = command->launch;
         record.is_ours = true;
-        /* A copy is staged before it is queued, so only its end can be placed. */
-        record.at_launch = (struct sighting){times && command->kernel ? times[0].queued : 0, began_ns};
+        record.at_launch =
+            times ? (struct sighting){times[i].queued, times[i].seen_ns} : (struct sighting){0, began_ns};
         if (!times) {
             percycle_fail_record(&record, queue_of(command->gpu), cause);
             return;
@@ -76,11 +78,16 @@ int percycle_issue_gpu_command(const struct gpu_command *command, bool repeats) 
     size_t count = 1;
     if (!repeats)
         return percycle_run_gpu_command(command, count, true, &(struct gpu_times){0}) ? 0 : -1;
-    if (!host->bench)
-        return repeat_for(command, 1, false, &count) && repeat_for(command, PERCYCLE_GPU_WARM_UP_NS, false, &count) &&
-                       repeat_for(command, LOOP_NS, true, &count)
-                   ? 0
-                   : -1;
-    host->measure(host->bench, command);
-    return 0;
+    if (host->bench) {
+        host->measure(host->bench, command);
+        return 0;
+    }
+    /* A row of its own, which a cold launch for a check, with no work declared, does not dilute. */
+    char label[GPU_NAME_SIZE];
+    struct gpu_command loop = *command;
+    loop.label = label;
+    snprintf(label, sizeof label, "%.200s (loop)", command->label);
+    bool ok = repeat_for(&loop, 1, false, &count) && repeat_for(&loop, PERCYCLE_GPU_WARM_UP_NS, false, &count) &&
+              repeat_for(&loop, LOOP_NS, true, &count);
+    return ok ? 0 : -1;
 }

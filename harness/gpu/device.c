@@ -63,7 +63,8 @@ void percycle_gpu_set_timeout(percycle_gpu *gpu, uint64_t timeout_ns) {
 
 uint64_t percycle_gpu_deadline_ns(const percycle_gpu *gpu) {
     uint64_t deadline_ns = percycle_ns_from_now(gpu->timeout_ns);
-    return gpu->host.deadline_ns && gpu->host.deadline_ns < deadline_ns ? gpu->host.deadline_ns : deadline_ns;
+    uint64_t cases_ns = gpu->host.deadline_ns ? *gpu->host.deadline_ns : 0;
+    return cases_ns && cases_ns < deadline_ns ? cases_ns : deadline_ns;
 }
 
 static bool allocate(percycle_gpu *gpu, size_t bytes, percycle_gpu_buffer *buffer, struct problem *problem) {

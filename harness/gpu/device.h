@@ -37,7 +37,7 @@ struct gpu_command {
 /* The benchmark case that a device serves. */
 struct gpu_host {
     percycle_bench *bench;
-    uint64_t deadline_ns;
+    const uint64_t *deadline_ns; /* the case's own, which moves, or 0 */
     void (*end_case)(percycle_bench *bench, enum gpu_outcome outcome, const char *cause); /* it does not return */
     void (*measure)(percycle_bench *bench, const struct gpu_command *command);
 };

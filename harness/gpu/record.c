@@ -76,8 +76,7 @@ static struct traced_dispatch to_dispatch(const struct gpu_record *record, const
 
 static void trace(const struct gpu_record *record, struct known_queue *queue, const struct gpu_times *times) {
     percycle_gpu_lock();
-    if (record->is_ours)
-        queue->map.tightest = (struct sighting){0};
+
     struct gpu_times mapped = percycle_map_times(&queue->map, *times, record->at_launch, record->at_end);
     percycle_gpu_unlock();
     struct traced_dispatch dispatch = to_dispatch(record, queue);
@@ -114,6 +113,6 @@ void percycle_trace_untimed(const struct gpu_record *record, const struct known_
 
 void percycle_fail_record(const struct gpu_record *record, const struct known_queue *queue, const char *cause) {
     percycle_trace_untimed(record, queue, cause);
-    /* The caller of one of our own commands has been told. */
+
     percycle_ledger_fail(record->ticket, cause, !record->is_ours);
 }

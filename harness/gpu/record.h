@@ -28,8 +28,7 @@ struct gpu_record {
     const char *command;
     struct gpu_launch launch;
     struct sighting at_launch, at_end;
-    bool
-        is_ours; /* its first sighting is from just before the launch and is no bound, so no other command may use it */
+    bool is_ours; /* its caller hears of a failure */
 };
 
 /* On the thread that launches. False if the command is not to be recorded. */

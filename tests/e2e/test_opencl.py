@@ -124,7 +124,7 @@ class Programs(GpuCase):
 
     def test_a_loop_from_a_file_as_editors_save_it(self):
         (self.folder / "k.cl").write_bytes(b"\xef\xbb\xbfkernel void nothing(void)\r\n{}\r\n")
-        row = self.profile(USER, "loops", "k.cl")["nothing"]
+        row = self.profile(USER, "loops", "k.cl")["nothing (loop)"]
         self.assertEqual(row["ops"], 3 * row["calls"])
         (self.folder / "wide.cl").write_text("kernel void nothing(void) {}", encoding="utf-16")
         for name, cause in (("wide.cl", "UTF-8"), ("none.cl", "No such file"), (".", "Is a directory")):

@@ -18,7 +18,7 @@ static void assert_follows(double drift, double gap_ns, double tolerance_ns) {
         bool is_late = i % 10 == 9;
         double launch_lag = is_late ? 3e6 : 1e3 + 2e3 * draw(&seed), end_lag = is_late ? 3e6 : 50e3 * draw(&seed);
         struct gpu_times times = {on_device(queued, drift), on_device(queued + 2e3, drift), on_device(start, drift),
-                                  on_device(end, drift)};
+                                  .end = on_device(end, drift)};
         struct gpu_times mapped =
             percycle_map_times(&map, times, (struct sighting){times.queued, (uint64_t)(queued + launch_lag)},
                                (struct sighting){times.end, (uint64_t)(end + end_lag)});
@@ -40,20 +40,20 @@ TEST(it_follows_a_drift_either_way) {
 
 TEST(a_tighter_bound_draws_no_command_over_the_one_before) {
     struct clock_map map = {0};
-    struct gpu_times first = percycle_map_times(&map, (struct gpu_times){1000, 1000, 2000, 5000},
+    struct gpu_times first = percycle_map_times(&map, (struct gpu_times){1000, 1000, 2000, .end = 5000},
                                                 (struct sighting){1000, 900900}, (struct sighting){5000, 990000});
-    struct gpu_times second = percycle_map_times(&map, (struct gpu_times){3000, 3000, 5000, 9000},
+    struct gpu_times second = percycle_map_times(&map, (struct gpu_times){3000, 3000, 5000, .end = 9000},
                                                  (struct sighting){3000, 902000}, (struct sighting){9000, 990000});
     assert_int_equal(second.start, first.end);
     assert_near((double)second.end, 908000, 10);
 }
 
 TEST(unknown_times_stay_unknown_and_disordered_ones_are_ordered) {
-    struct gpu_times mapped = percycle_map_times(&(struct clock_map){0}, (struct gpu_times){0, 0, 5000, 6000},
+    struct gpu_times mapped = percycle_map_times(&(struct clock_map){0}, (struct gpu_times){0, 0, 5000, .end = 6000},
                                                  (struct sighting){0, 1}, (struct sighting){7000, 107000});
     assert_true(mapped.queued == 0 && mapped.submitted == 0);
     assert_near((double)mapped.start, 105000, 3);
-    mapped = percycle_map_times(&(struct clock_map){0}, (struct gpu_times){4000, 5500, 5000, 6000},
+    mapped = percycle_map_times(&(struct clock_map){0}, (struct gpu_times){4000, 5500, 5000, .end = 6000},
                                 (struct sighting){4000, 104000}, (struct sighting){6000, 107000});
     assert_int_equal(mapped.start, mapped.submitted);
 }

@@ -142,9 +142,27 @@ TEST(verdicts_follow_the_interval_and_the_threshold) {
     }
 }
 
+TEST(a_few_pairs_catch_a_doubling_and_hold_the_truth) {
+    for (size_t count = 1; count <= 5; count++) {
+        uint64_t seed = 7;
+        int misses = 0, caught = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            double values[MOST];
+            for (size_t i = 0; i < count; i++)
+                values[i] = M_LN2 + 0.04 * normal(&seed);
+            struct interval interval = percycle_moderated_estimate(values, count, 0.04, 0.005).interval;
+            misses += interval.low > M_LN2 || interval.high < M_LN2;
+            caught += interval.low > 0;
+        }
+        assert_true(misses <= 0.005 * TRIALS);
+        assert_int_equal(caught, TRIALS);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_paired_interval_covers),
+        cmocka_unit_test(a_few_pairs_catch_a_doubling_and_hold_the_truth),
         cmocka_unit_test(an_effect_of_the_order_is_taken_out_and_the_interval_still_covers),
         cmocka_unit_test(the_shift_interval_covers),
         cmocka_unit_test(the_t_interval_covers),

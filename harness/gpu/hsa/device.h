@@ -19,6 +19,8 @@ struct hsa_device {
     hsa_signal_t dispatch_signals[GPU_MOST_IN_FLIGHT], copy_signal;
     void *staging;
     size_t staging_bytes;
+    bool has_read;
+    uint64_t last_copy_end;
 };
 
 static inline struct hsa_device *hsa_device_of(struct gpu_device *device) {

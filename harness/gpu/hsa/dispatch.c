@@ -1,5 +1,6 @@
 #include "harness/gpu/hsa/dispatch.h"
 
+#include "counters/ticks.h"
 #include "harness/gpu/hsa/agent.h"
 #include "harness/gpu/hsa/kernel.h"
 #include "harness/gpu/hsa/times.h"
@@ -66,6 +67,7 @@ static bool submit(struct hsa_device *device, const hsa_kernel_dispatch_packet_t
                    struct gpu_times *times, struct problem *problem) {
     hsa_queue_t *queue = device->queue;
     times->queued = times->submitted = percycle_hsa_now_ns(device->tick_rate);
+    times->seen_ns = percycle_now_ns();
     uint64_t index = percycle_hsa.queue_add_write_index_scacq_screl(queue, 1);
     while (index - percycle_hsa.queue_load_read_index_scacquire(queue) >= queue->size) {
         if (!percycle_hsa_may_wait(&device->watch, deadline_ns, "room in the queue", problem))

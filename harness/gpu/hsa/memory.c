@@ -1,5 +1,6 @@
 #include "harness/gpu/hsa/memory.h"
 
+#include "counters/ticks.h"
 #include "harness/gpu/hsa/times.h"
 
 #include <stdlib.h>
@@ -49,6 +50,8 @@ static bool move_piece(struct hsa_device *device, enum gpu_direction direction, 
     hsa_signal_t done = device->copy_signal;
     *times = (struct gpu_times){0};
     times->queued = times->submitted = percycle_hsa_now_ns(device->tick_rate);
+
+    times->seen_ns = percycle_now_ns();
 
     percycle_hsa_begin_work(&device->watch);
     hsa_status_t status =
@@ -111,8 +114,14 @@ bool percycle_hsa_copy(const struct gpu_copy *copy, uint64_t deadline_ns, struct
         return false;
 
     char *address = (char *)((struct hsa_buffer *)copy->buffer)->address + copy->offset, *host = copy->host;
-    bool is_timed = percycle_hsa.amd_profiling_async_copy_enable(true) == HSA_STATUS_SUCCESS;
     struct gpu_times whole = {0}, part;
+    /* ROCr makes an engine at its first use, and turns profiling on only for those that exist. Zeroing has made the
+     * other. */
+    if (copy->direction == GPU_TO_HOST && !device->has_read &&
+        !move_piece(device, GPU_TO_HOST, address, 1, deadline_ns, &part, problem))
+        return false;
+    device->has_read |= copy->direction == GPU_TO_HOST;
+    bool is_timed = percycle_hsa.amd_profiling_async_copy_enable(true) == HSA_STATUS_SUCCESS;
     for (size_t done = 0; done < copy->bytes; done += piece) {
         size_t bytes = MIN(piece, copy->bytes - done);
         if (copy->direction == GPU_TO_DEVICE)
@@ -123,6 +132,9 @@ bool percycle_hsa_copy(const struct gpu_copy *copy, uint64_t deadline_ns, struct
             memcpy(host + done, device->staging, bytes);
 
         is_timed = is_timed && percycle_hsa_time_copy(device->gpu, device->copy_signal, device->tick_rate, &part);
+        /* An engine that stamps nothing leaves the last copy's times in the signal. */
+        is_timed = is_timed && part.end != device->last_copy_end;
+        device->last_copy_end = part.end;
         /* The host's work between two pieces is left out. */
         if (done == 0)
             whole = part;

@@ -104,7 +104,9 @@ void percycle_hsa_begin_work(struct watch *watch) {
 }
 
 void percycle_hsa_end_work(struct watch *watch) {
-    watch->owns_faults_until_ns = watch->has_failed ? percycle_now_ns() + LATE_FAULT_NS : 0;
+    /* After a timeout, our kernel may run on and fault at any time. */
+    if (!watch->has_timed_out)
+        watch->owns_faults_until_ns = watch->has_failed ? percycle_now_ns() + LATE_FAULT_NS : 0;
 }
 
 bool percycle_hsa_arm_signal(hsa_signal_t *signal, struct problem *problem) {
@@ -117,6 +119,7 @@ bool percycle_hsa_arm_signal(hsa_signal_t *signal, struct problem *problem) {
 bool percycle_hsa_may_wait(struct watch *watch, uint64_t deadline_ns, const char *what, struct problem *problem) {
     if (percycle_now_ns() < deadline_ns)
         return percycle_hsa_is_sound(watch, problem);
+    watch->has_timed_out = !watch->has_failed;
     percycle_describe_problem(problem, "timed out waiting for %s; the GPU may be hung", what);
     return fail(watch, problem);
 }

@@ -13,6 +13,7 @@ struct watch {
     uint64_t tick_rate;
     _Atomic uint64_t owns_faults_until_ns;
     atomic_bool has_failed;
+    bool has_timed_out;
     struct problem failure; /* the first; fixed once `has_failed` is set */
 };
 

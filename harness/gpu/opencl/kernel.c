@@ -112,7 +112,8 @@ static struct gpu_kernel *describe(struct opencl_device *device, cl_kernel handl
     }
     kernel->kernel = handle;
     kernel->base = (struct gpu_kernel){&device->base, kernel->parameters, .parameter_count = count};
-    ASK(CL_KERNEL_WORK_GROUP_SIZE, kernel->base.largest_group);
+    /* A kernel's own limit is left to the launch, since a runtime may state less than it accepts. */
+    kernel->base.largest_group = device->base.facts.largest_group;
     ASK(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, kernel->base.required_group);
     ASK(CL_KERNEL_LOCAL_MEM_SIZE, kernel->base.local_bytes);
     return &kernel->base;

@@ -33,7 +33,10 @@ static bool complete(struct opencl_device *device, cl_int code, const cl_event *
              (!times || percycle_cl_read_times(events[i], &times[i], problem));
     for (size_t i = 0; i < count; i++)
         percycle_cl.ReleaseEvent(events[i]);
-    return ok && percycle_cl_check(code, "the runtime refused it", problem);
+    return ok && percycle_cl_check(code,
+                                   code == CL_INVALID_WORK_GROUP_SIZE ? "the group size is more than this kernel allows"
+                                                                      : "the runtime refused it",
+                                   problem);
 }
 
 struct gpu_buffer *percycle_cl_allocate(struct gpu_device *base, size_t bytes, uint64_t deadline_ns,
@@ -106,6 +109,7 @@ bool percycle_cl_copy(const struct gpu_copy *copy, uint64_t deadline_ns, struct 
     else
         code = percycle_cl.EnqueueReadBuffer(device->queue, memory, CL_FALSE, copy->offset, copy->bytes, device->staged,
                                              0, NULL, &event);
+    times->seen_ns = percycle_now_ns();
     if (!complete(device, code, &event, code == CL_SUCCESS, deadline_ns, times, problem))
         return false;
     if (copy->direction == GPU_TO_HOST)
@@ -124,6 +128,7 @@ bool percycle_cl_dispatch(struct gpu_kernel *base, const struct gpu_launch *laun
     while (queued < count && (code = percycle_cl.EnqueueNDRangeKernel(
                                   device->queue, ((struct opencl_kernel *)base)->kernel, launch->dimensions, NULL,
                                   launch->grid, launch->group, 0, NULL, &events[queued])) == CL_SUCCESS) {
+        times[queued].seen_ns = percycle_now_ns();
         /* The first launch shows the wait in an idle queue, so it must not be held back for the others. */
         if (queued++ == 0)
             percycle_cl.Flush(device->queue);

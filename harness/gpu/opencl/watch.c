@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
+enum { CLOSING_NS = 100000000 };
+
 struct watch {
     TAILQ_ENTRY(watch) link; /* it is listed for as long as its event is retained */
     struct gpu_record record;
@@ -208,8 +210,10 @@ size_t percycle_await_cl_events(uint64_t deadline_ns) {
     for (bool is_first = true;; is_first = false) {
         bool is_late = percycle_now_ns() >= deadline_ns;
         struct sight sight = look(last_serial, is_first || is_late);
-        if (!sight.closing && (is_late || !sight.running))
-            return sight.running;
+        /* Another thread needs only a moment to finish with an event, unless the trace's file has stalled. */
+        bool has_waited_enough = is_late && percycle_now_ns() - began_ns >= CLOSING_NS;
+        if ((!sight.closing || has_waited_enough) && (is_late || !sight.running))
+            return sight.running + sight.closing;
         percycle_cl_pause(began_ns, UINT64_MAX);
     }
 }

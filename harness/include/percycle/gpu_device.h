@@ -31,7 +31,7 @@
 /**
  * Measures a kernel: launches it over and over, one launch after another, and takes the device's own times. It is the
  * case's one loop, in place of PROFILE_LOOP(). Outside a benchmark it warms up, launches for about 100 ms, and adds
- * those launches to the row of the kernel's name. Its value is 0, or -1 on failure.
+ * those launches to the row "NAME (loop)". Its value is 0, or -1 on failure.
  *
  * @param kernel A kernel whose arguments have all been set.
  * @param grid The work-items in all: a number, or percycle_gpu_xyz(). Each side is a multiple of the group's.
@@ -107,7 +107,7 @@ PERCYCLE_API_ const percycle_gpu_info *percycle_gpu_describe(const percycle_gpu 
 
 /**
  * Sets how long a launch or a copy may take before it fails, after which the device takes no more work. The default is
- * 60 s. In a benchmark, `--timeout` limits it as well.
+ * 60 s. In a benchmark it is what is left of `--timeout`, which applies in any event.
  */
 PERCYCLE_API_ void percycle_gpu_set_timeout(percycle_gpu *gpu, uint64_t timeout_ns);
 

@@ -18,6 +18,9 @@
 #define MOST_BUDGETS_FOR_A_CASE 4
 #define STAGE_RISK (PERCYCLE_TABLE_RISK / 2)
 
+/* Between the logarithms of pairs' ratios, on a bad day. */
+#define ASSUMED_DEVIATION 0.04
+
 /* The standard error to aim for with the default budget, as a share of the threshold. */
 #define WANTED_ERROR 0.05
 
@@ -40,14 +43,11 @@ static struct finding finding_of(const struct numbers *logs, double risk, double
     struct estimate estimate = percycle_alternating_estimate(logs->items, logs->count, risk);
     /* A case too slow for enough pairs must still be able to fail the gate. */
     bool is_short = isnan(estimate.interval.low) && !percycle_interrupting_signal();
-    if (is_short && logs->count > 1) {
-        struct moments moments = percycle_moments(logs->items, logs->count);
-        double reach = percycle_t_quantile(moments.count - 1, risk) * moments.deviation / sqrt(moments.count);
-        estimate = (struct estimate){moments.mean, {moments.mean - reach, moments.mean + reach}};
-    }
+    if (is_short)
+        estimate = percycle_moderated_estimate(logs->items, logs->count, ASSUMED_DEVIATION, risk);
     struct finding finding = {
         exp(estimate.centre), {exp(estimate.interval.low), exp(estimate.interval.high)}, VERDICT_INCONCLUSIVE};
-    if (is_short || !isnan(estimate.interval.low))
+    if (!isnan(estimate.interval.low))
         finding.verdict = percycle_verdict_of(finding.ratio, finding.interval, threshold);
     return finding;
 }
@@ -236,8 +236,13 @@ static void judge(struct contest *contest, struct change *change) {
     if (change->verdict != VERDICT_CHANGED)
         change->verdict = finding.verdict;
     if (isnan(finding.interval.low))
-        percycle_add_note(contest->comparison->store, &change->notes, "too few pairs for an interval, before %s",
-                          percycle_interrupting_signal() ? "the interrupt" : "the --timeout came near");
+        percycle_add_note(contest->comparison->store, &change->notes,
+                          "too few pairs for an interval, before the interrupt");
+    else if (change->pairs < (double)percycle_fewest_pairs(entry->risk))
+        percycle_add_note(
+            contest->comparison->store, &change->notes,
+            "few pairs ran before the --timeout came near, so the interval assumes that pairs differ by about %.0f%%",
+            100 * ASSUMED_DEVIATION);
     percycle_note_moved_time(contest->comparison, change, time.verdict, time.ratio);
 }
 

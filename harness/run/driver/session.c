@@ -45,7 +45,7 @@ static bool end(struct session *session, const struct problem *problem) {
     else if (problem && !run->row->error && !percycle_interrupting_signal())
         run->row->error = percycle_arena_text(arena, "%s", problem->text);
     percycle_process_end(&session->process);
-    run->spent_ns += percycle_session_age_ns(session);
+    run->spent_ns += percycle_session_age_ns(session) - (double)session->idle_ns;
     session->is_open = false;
     return !problem && percycle_is_alive(run);
 }
@@ -72,11 +72,24 @@ static void take_outcome(struct case_run *run, const struct json_object *done) {
     }
 }
 
+/* Takes over `request`. A worker's time does not run while it waits, as it does for the other build's in `ab`. */
+static void tell(struct session *session, struct json_object *request) {
+    uint64_t now_ns = percycle_now_ns(), idle_ns = session->heard_ns ? now_ns - session->heard_ns : 0;
+    session->idle_ns += idle_ns;
+    if (session->process.deadline_ns) {
+        session->process.deadline_ns += idle_ns;
+        percycle_json_set_number(request, "time_left_ns",
+                                 fmax((double)session->process.deadline_ns - (double)now_ns, 1));
+    }
+    percycle_process_tell(&session->process, request);
+}
+
 /* Returns the worker's answer if it is of the kind `expected`. Otherwise the session has ended, and `*ended_well` says
  * how. */
 static struct json_object *hear(struct session *session, const char *expected, bool *ended_well) {
     struct problem problem;
     struct json_object *answer = percycle_process_hear(&session->process, &problem);
+    session->heard_ns = percycle_now_ns();
     if (expected && percycle_message_is(answer, "is", expected))
         return answer;
     bool is_done = percycle_message_is(answer, "is", "done");
@@ -120,9 +133,7 @@ static struct json_object *start_request(const struct session *session, const st
     percycle_json_set_text(request, "clock",
                            session->venue->clock.uses_pmu && !session->run->dumps ? "pmu" : "estimated");
     percycle_json_set_number(request, "device", session->venue->options->device);
-    if (session->process.deadline_ns)
-        percycle_json_set_number(request, "time_left_ns",
-                                 fmax((double)session->process.deadline_ns - (double)percycle_now_ns(), 1));
+
     percycle_json_set_number(request, "baton", session->run->baton);
     percycle_json_set_flag(request, "leads", session->run->leads);
     percycle_json_set_text(request, "callgrind_dumps", session->run->dumps);
@@ -143,7 +154,7 @@ bool percycle_session_start(struct session *session, struct venue *venue, struct
     program.baton = run->baton;
     if (!percycle_process_start(&session->process, &program, deadline_ns, &problem))
         return end(session, &problem);
-    percycle_process_tell(&session->process, start_request(session, events));
+    tell(session, start_request(session, events));
     return true;
 }
 
@@ -216,7 +227,7 @@ void percycle_session_order(struct session *session, struct batch_request reques
     percycle_json_set_number(order, "quiet_level", request.quiet_wanted ? percycle_quiet_level(&venue->quiet) : 0);
     percycle_json_set_flag(order, "regions", request.with_regions);
     percycle_json_set_flag(order, "relay", request.relays);
-    percycle_process_tell(&session->process, order);
+    tell(session, order);
     session->ordered_calls = request.calls;
 }
 
@@ -266,8 +277,10 @@ bool percycle_session_size_batches(struct session *session, double batch_ns) {
         double wall_ns = (percycle_session_age_ns(session) - began_ns) / (double)request.batches;
         /* Preparation is not timed, so it needs a bound of its own. */
         double growth = fmin(batch_ns / fmax(timed_ns, 1), run->prepares ? 5 * batch_ns / wall_ns : INFINITY);
+        /* A GPU case has launched once already, so a long launch need not be timed twice. */
+        bool is_warm = percycle_is_on_gpu(run) && timed_ns > PERCYCLE_LONG_CALL_NS;
         first_call_ns = tries ? first_call_ns : timed_ns;
-        if ((growth < 1.25 && tries > 0) || (double)calls >= MOST_CALLS_PER_BATCH) {
+        if ((growth < 1.25 && (tries > 0 || is_warm)) || (double)calls >= MOST_CALLS_PER_BATCH) {
             run->calls_per_batch = calls;
             run->needs_warm_up = timed_ns < PERCYCLE_LONG_CALL_NS || first_call_ns > 1.1 * timed_ns;
             run->batch_ns = run->prepares ? wall_ns : timed_ns;
@@ -281,7 +294,7 @@ bool percycle_session_size_batches(struct session *session, double batch_ns) {
 bool percycle_session_close(struct session *session) {
     bool ended_well = false;
     if (session->is_open) {
-        percycle_process_tell(&session->process, percycle_message("do", "finish"));
+        tell(session, percycle_message("do", "finish"));
         hear(session, NULL, &ended_well);
     }
     return ended_well;

@@ -24,7 +24,7 @@ struct case_run {
     const struct program *program;
     struct result *result; /* holds the row, and all that the run keeps */
     struct row *row;       /* gets notes, metrics, and the reason for a failure or a skip, as they come */
-    double spent_ns;       /* wall time, of the workers that have ended */
+    double spent_ns;       /* wall time, of the workers that have ended, less their waits for orders */
 
     const char *dumps; /* where Callgrind writes, if instructions are counted in place of cycles */
     int baton;         /* its next worker's end of a socket to the other build's, or 0 */
@@ -46,6 +46,7 @@ struct session {
     struct case_run *run;
     struct process process;
     uint64_t began_ns, ordered_calls;
+    uint64_t heard_ns, idle_ns; /* when it last answered, and how long it has waited for orders */
     bool is_open;
 };
 

@@ -9,13 +9,12 @@
 
 #include <math.h>
 
-/* Of the time that the driver allows, so that the worker can still say what it was waiting for. */
-#define SHARE_OF_TIME_LEFT 0.8
-
 static void end_case(percycle_bench *bench, enum gpu_outcome outcome, const char *cause) {
     if (outcome == GPU_ABSENT)
         percycle_skip_case(bench, "%s", cause);
-    percycle_end_case(bench, "%s", cause);
+    bool is_late = bench->job->deadline_ns && percycle_now_ns() >= bench->job->deadline_ns;
+    percycle_end_case(bench, "%s%s", cause,
+                      is_late ? "; a slow device needs a longer --timeout or a smaller size" : "");
 }
 
 /* Only the first launch meets an idle queue, so only its wait says anything about the runtime. */
@@ -34,12 +33,13 @@ static void run_batch(percycle_bench *bench, const struct gpu_command *command) 
         percycle_run_gpu_command(command, count, is_traced, times);
         wall_ns += percycle_now_ns() - began_ns;
         percycle_capture(0);
-        if (!times[0].start)
-            percycle_skip_case(bench, "the runtime gives no times for a %s", command->type);
         if (left == job->order.calls && times[0].queued && times[0].queued <= times[0].start)
             job->gpu.queue_ns = (double)(times[0].start - times[0].queued);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
+            if (!times[i].start)
+                percycle_skip_case(bench, "the runtime gives no times for a %s", command->type);
             device_ns += times[i].end - times[i].start;
+        }
     }
     job->gpu.batch = (struct batch_figures){(double)device_ns * command->gpu->info.rated_mhz / 1e3, (double)device_ns,
                                             (double)wall_ns, 0};
@@ -76,9 +76,8 @@ percycle_gpu *percycle_gpu_open_at(percycle_bench *bench, const char *backend, u
     /* The runtime's own threads inherit these CPUs, and a CPU device works on them. */
     if (bench->stage == STAGE_BEFORE_LOOP && !job->own_threads)
         percycle_bind_member(job, 0, percycle_allowed_cpus(job));
-    double left_ns = SHARE_OF_TIME_LEFT * percycle_json_number(job->request, "time_left_ns");
-    uint64_t deadline_ns = left_ns > 0 ? job->began_ns + (uint64_t)left_ns : 0;
-    percycle_gpu *gpu = percycle_gpu_new((struct gpu_host){bench, deadline_ns, end_case, measure}, backend, index);
+    percycle_gpu *gpu =
+        percycle_gpu_new((struct gpu_host){bench, &job->deadline_ns, end_case, measure}, backend, index);
     ARENA_APPEND(&bench->arena, bench->gpus, gpu);
     return gpu;
 }

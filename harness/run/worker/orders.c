@@ -13,12 +13,18 @@
 
 enum { MOST_BATCHES = 1 << 16 };
 #define MOST_CALLS 0x1p40
+#define SHARE_OF_TIME_LEFT 0.9
 
 struct json_object *percycle_await_message(struct channel *channel) {
     struct json_object *message;
     while (percycle_receive(channel, -1, &message) == RECEIPT_WAITING)
         continue;
     return message;
+}
+
+uint64_t percycle_deadline_in(const struct json_object *message) {
+    double left_ns = SHARE_OF_TIME_LEFT * percycle_json_number(message, "time_left_ns");
+    return left_ns > 0 ? percycle_now_ns() + (uint64_t)fmin(left_ns, 0x1p62) : 0;
 }
 
 static double amount_in(const struct json_object *message, const char *key, double least, double most) {
@@ -41,6 +47,7 @@ static void answer_and_take_order(struct job *job, struct json_object *answer) {
         .relays = percycle_json_flag(message, "relay"),
         .is_finish = !percycle_message_is(message, "do", "run"),
     };
+    job->deadline_ns = percycle_deadline_in(message);
     json_object_put(message);
     if (job->order.with_regions)
         percycle_reset();

@@ -13,6 +13,9 @@ void percycle_await_turn(struct job *job);
 /* Records the members' batch. If that completes the order, it answers and waits for the next. */
 void percycle_end_batch(struct job *job);
 
+/* Somewhat before the driver's, so that the worker can still say what it was waiting for. 0 if there is none. */
+uint64_t percycle_deadline_in(const struct json_object *message);
+
 /* Blocks for the next message. NULL if the driver has gone. */
 struct json_object *percycle_await_message(struct channel *channel);
 

@@ -105,7 +105,8 @@ struct job {
     struct order order;
     struct answer answer;
     double batch_wall_ticks;
-    uint64_t batches_made, began_ns;
+    uint64_t batches_made;
+    uint64_t deadline_ns; /* for a wait on a GPU, or 0 */
 
     /* Of a GPU loop. */
     struct {

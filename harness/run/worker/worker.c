@@ -1,7 +1,7 @@
 #include "harness/run/worker/worker.h"
 
 #include "counters/machine.h"
-#include "counters/ticks.h"
+
 #include "harness/run/worker/orders.h"
 #include "harness/run/worker/team.h"
 
@@ -66,7 +66,7 @@ static struct json_object *run_case(struct channel *channel, const struct catalo
         .cold = percycle_json_flag(request, "cold"),
         .baton = {.fd = (int)integer_in(request, "baton")},
         .callgrind = {.dumps = percycle_json_text(request, "callgrind_dumps")},
-        .began_ns = percycle_now_ns(),
+        .deadline_ns = percycle_deadline_in(request),
         .memory_before = percycle_resident_bytes(),
         .thread_count = (int)threads,
         .lock = PTHREAD_MUTEX_INITIALIZER,
