@@ -13,6 +13,7 @@ foreach(source IN LISTS sources)
     cmake_path(GET source STEM stem)
     percycle_add_bundled_bench(bench_${stem} ${source})
 endforeach()
+percycle_add_gpu_program(bench_gpu gpu_kernels ../kernels/gpu/kernels.cl)
 
 # `percycle machine --peaks` runs these by name. They meet only here, so that the harness includes no kernel.
 add_library(percycle_peak_cases OBJECT peak.c read.c write.c scale.c saxpy.c copy.c chase.c)
@@ -20,7 +21,8 @@ percycle_own_code(percycle_peak_cases)
 target_compile_options(percycle_peak_cases PRIVATE -O2 -falign-functions=64)
 target_link_libraries(percycle_cli PRIVATE percycle_peak_cases percycle_kernels)
 
-# Every file in one binary, which gives scripts/run-bench one table.
+# Every CPU case in one binary, which gives scripts/run-bench one table.
+list(FILTER sources EXCLUDE REGEX "/gpu\\.c$")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 percycle_hide_from_ab(${CMAKE_CURRENT_BINARY_DIR})
 percycle_add_bundled_bench(all_benchmarks ${sources})

@@ -118,7 +118,7 @@ static int describe(const struct run_options *options, const struct delivery *de
     bool is_measured = is_open && (!with_peaks || percycle_measure_peaks(&venue, result, &problem));
     percycle_venue_close(&venue);
     /* Last, since a runtime leaves threads behind, and counts the CPUs that this process may use. */
-    if (is_measured)
+    if (is_measured && !with_peaks)
         percycle_find_gpus(result);
     int status = is_measured ? percycle_status_of_result(result, percycle_deliver(delivery, result, true, NAME))
                              : percycle_refuse(NAME, &problem);
