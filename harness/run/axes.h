@@ -19,6 +19,9 @@ struct axes {
 /* Appends the axes of `text`. */
 bool percycle_parse_axes(struct arena *arena, const char *text, struct axes *axes, struct problem *problem);
 
+/* `text` with its numbers spelt out, which a driver of any release can read. It stays as it is if it is not valid. */
+const char *percycle_spell_out_axes(struct arena *arena, const char *text);
+
 /* NULL if there is none of that name. */
 const struct axis *percycle_find_axis(const struct axes *axes, const char *name);
 

@@ -1,7 +1,7 @@
 #include "harness/run/worker/worker.h"
 
 #include "counters/machine.h"
-
+#include "harness/run/axes.h"
 #include "harness/run/worker/orders.h"
 #include "harness/run/worker/team.h"
 
@@ -14,7 +14,9 @@ static struct json_object *list_benchmarks(const struct catalogue *catalogue) {
     for (size_t i = 0; i < catalogue->count; i++) {
         const struct benchmark *benchmark = &catalogue->items[i];
         struct json_object *entry = percycle_json_append(list, percycle_message("name", benchmark->name));
-        percycle_json_set_text(entry, "axes", benchmark->axes);
+        struct arena scratch = {0};
+        percycle_json_set_text(entry, "axes", percycle_spell_out_axes(&scratch, benchmark->axes));
+        percycle_arena_free(&scratch);
         percycle_json_set_text(entry, "compiler", benchmark->compiler);
         percycle_json_set_text(entry, "flags", benchmark->flags);
         percycle_json_set_flag(entry, "optimised", benchmark->optimised);
