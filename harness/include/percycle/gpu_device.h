@@ -187,8 +187,10 @@ PERCYCLE_INLINE_ percycle_gpu_size percycle_gpu_line_(size_t x) {
 }
 #endif
 
-#define PERCYCLE_GPU_CALL_(function, kernel, grid, group, ...) \
-    __extension__(                                             \
-        { function((kernel), PERCYCLE_GPU_SIZE_(grid), PERCYCLE_GPU_SIZE_(group), PERCYCLE_WORK_(__VA_ARGS__)); })
+#define PERCYCLE_GPU_CALL_(function, kernel, grid, group, ...)                                                \
+    __extension__({                                                                                           \
+        /* clang warns if a line break parts the parenthesis from the brace. */                               \
+        function((kernel), PERCYCLE_GPU_SIZE_(grid), PERCYCLE_GPU_SIZE_(group), PERCYCLE_WORK_(__VA_ARGS__)); \
+    })
 
 #endif
