@@ -6,6 +6,7 @@ build=${BUILD_DIR:-$root/build}
 build_packages=(gcc libc6-dev make cmake libpfm4-dev libhwloc-dev libjson-c-dev libcmocka-dev python3)
 # Installed only where the distribution has them. A script may add to these before it calls `need`.
 optional_packages=(libhsa-runtime-dev opencl-c-headers)
+has_updated=
 
 say() {
     printf '%s: %s\n' "$(basename "$0")" "$*" >&2
@@ -48,7 +49,8 @@ need() {
         as_root=(sudo)
     fi
     say "installing${as_root[*]:+ with sudo}:" "${missing[@]}" "${optional[@]}"
-    "${as_root[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the package lists that are here"
+    [[ $has_updated ]] || "${as_root[@]}" apt-get update -qq >&2 || say "apt-get update failed; trying the lists that are here"
+    has_updated=yes
     local install=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends)
     ((${#missing[@]} == 0)) || "${install[@]}" "${missing[@]}" >&2
     mapfile -t optional < <(list_optional)
@@ -63,6 +65,17 @@ quietly() {
         say "failed: $*"
         exit 2
     }
+}
+
+# together COMMAND... -- COMMAND...: runs both at once, and fails if either does.
+together() {
+    local first=()
+    while [[ $1 != -- ]]; do
+        first+=("$1")
+        shift
+    done
+    # A pipeline, since Ctrl-C does not reach a command in the background.
+    "${first[@]}" >&2 | "${@:2}"
 }
 
 # build_target TARGET [CMAKE_OPTION...]
