@@ -117,12 +117,30 @@ def google_benchmark(build: Path, runs: int) -> None:
         )
 
 
+def papi(build: Path, runs: int) -> None:
+    """Empty regions beside PAPI's high-level ones. A software event stands for a counter, which any VM can open."""
+    setups = {
+        "PAPI, one software event": ("papi", {"PAPI_EVENTS": "perf::TASK-CLOCK"}),
+        "percycle, that event and cycles": ("percycle", {"PERCYCLE_EVENTS": "perf::TASK-CLOCK"}),
+        "percycle, cycles alone": ("percycle", {}),
+    }
+    results: dict[str, list[Any]] = {name: [] for name in setups}
+    for _, (name, (tool, variables)) in itertools.product(range(runs), setups.items()):
+        with tempfile.TemporaryDirectory() as folder:
+            command = [build / "bench/figure_papi", tool, 50_000]
+            results[name].append(run_json(*command, PAPI_OUTPUT_DIRECTORY=folder, **variables))
+    for name, values in results.items():
+        ns, size = (statistics.median(value[key] for value in values) for key in ("ns", "bytes"))
+        report(f"An empty region: {name}", f"{ns:.0f} ns and {size:.0f} bytes a call", "")
+
+
 FIGURES: dict[str, Callable[[Path, int], None]] = {
     "chains": chains,
     "wrapper": wrapper,
     "memory": memory,
     "trace": trace_figures.trace,
     "google-benchmark": google_benchmark,
+    "papi": papi,
     "fma": kernel_figures.fma,
     "likwid": kernel_figures.likwid,
     "sgemm": kernel_figures.sgemm,

@@ -7,6 +7,13 @@ endforeach()
 
 percycle_add_opencl_program(figure_tracking tracking.c)
 
+find_library(PERCYCLE_PAPI_LIBRARY papi)
+if(PERCYCLE_PAPI_LIBRARY)
+    add_executable(figure_papi papi.c)
+    percycle_own_code(figure_papi)
+    target_link_libraries(figure_papi PRIVATE percycle::percycle ${PERCYCLE_PAPI_LIBRARY})
+endif()
+
 enable_language(CXX)
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
