@@ -2,7 +2,7 @@
 #include "results/comparison_formats.h"
 #include "results/csv_record.h"
 #include "results/html/html.h"
-#include "results/json.h"
+#include "results/json_repair.h"
 
 static struct json_object *change_to_json(const struct change *change) {
     struct json_object *object = json_object_new_object();
@@ -38,7 +38,7 @@ bool percycle_write_comparison_json(FILE *stream, const struct comparison *compa
     fprintf(stream, "{\"percycle_comparison\": %d,\n", PERCYCLE_COMPARISON_FORMAT);
     bool whole = percycle_json_put(stream, " \"threshold\": ", percycle_json_new_number(comparison->threshold));
     fputs(store->partial ? ",\n \"partial\": true" : "", stream);
-    whole &= percycle_json_put(stream, ",\n \"context\": ", json_object_get(store->context));
+    whole &= percycle_json_put(stream, ",\n \"context\": ", percycle_json_repaired(store->context));
     whole &= percycle_json_put(stream, ",\n \"summary\": ", summary);
     whole &=
         percycle_json_put(stream, ",\n \"notes\": ", percycle_json_new_texts(store->notes.items, store->notes.count));

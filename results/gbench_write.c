@@ -4,7 +4,7 @@
  * and a case that has no time is named in the context and not given a time of 0. */
 #include "results/derived.h"
 #include "results/formats.h"
-#include "results/json.h"
+#include "results/json_repair.h"
 
 #include <math.h>
 
@@ -89,7 +89,9 @@ static struct json_object *row_to_gbench(const struct row *row, size_t index) {
 }
 
 bool percycle_write_gbench(FILE *stream, const struct result *result) {
-    bool whole = percycle_json_put(stream, "{\"context\": ", context_of(result));
+    struct json_object *context = context_of(result);
+    bool whole = percycle_json_put(stream, "{\"context\": ", percycle_json_repaired(context));
+    json_object_put(context);
     fputs(",\n \"benchmarks\": [", stream);
     size_t written = 0;
     FOR_EACH_ROW (row, &result->rows) {

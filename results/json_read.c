@@ -113,6 +113,14 @@ static void read_figures(struct reader *reader, const struct json_object *object
     }
 }
 
+static void read_weights(struct reader *reader, const struct json_object *object, const char *key,
+                         struct figures *figures) {
+    const struct json_object *weights =
+        read_member(reader, read_member(reader, object, "calls_counted", json_type_object), key, json_type_object);
+    for (size_t i = 0; weights && i < figures->count; i++)
+        figures->items[i].weight = fmin(figures->items[i].weight, read_amount(reader, weights, figures->items[i].name));
+}
+
 static void read_params(struct reader *reader, const struct json_object *object, struct row *row) {
     struct json_object *params = read_member(reader, object, "params", json_type_object);
     if (!params)
@@ -174,6 +182,9 @@ static void read_fields(struct reader *reader, const struct json_object *object,
     read_figures(reader, object, "events", weight, &row->events);
     read_figures(reader, object, "absent_events", 0, &row->events);
     read_figures(reader, object, "metrics", weight, &row->metrics);
+    read_weights(reader, object, "events", &row->events);
+    read_weights(reader, object, "metrics", &row->metrics);
+    row->weighs_by_calls = true;
     read_ranks(reader, object, row);
     read_notes(reader, object, &row->notes);
     row->error = read_text(reader, object, "error");

@@ -1,7 +1,7 @@
 /* The result file. Rows are written one at a time, a line each, so that memory stays small and diffs stay readable. */
 #include "results/derived.h"
 #include "results/formats.h"
-#include "results/json.h"
+#include "results/json_repair.h"
 #include "results/ranks.h"
 
 #include <math.h>
@@ -35,6 +35,17 @@ static void set_figures(struct json_object *object, const char *key, const struc
             percycle_json_set_text(member_object(object, "absent_events"), figure->name, figure->absent);
         else
             percycle_json_set_number(member_object(object, key), figure->name, figure->value);
+    }
+}
+
+/* Where only some of the merged runs had a figure. Without this, a further merge would weigh it by all their calls. */
+static void set_weights(struct json_object *object, const char *key, const struct row *row,
+                        const struct figures *figures) {
+    for (size_t i = 0; row->weighs_by_calls && row->calls.known && i < figures->count; i++) {
+        const struct figure *figure = &figures->items[i];
+        if (!figure->absent && figure->weight < (double)row->calls.value)
+            percycle_json_set_number(member_object(member_object(object, "calls_counted"), key), figure->name,
+                                     figure->weight);
     }
 }
 
@@ -143,6 +154,8 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     }
     set_figures(object, "events", &row->events);
     set_figures(object, "metrics", &row->metrics);
+    set_weights(object, "events", row, &row->events);
+    set_weights(object, "metrics", row, &row->metrics);
     percycle_json_set(object, "notes", percycle_json_new_texts(row->notes.items, row->notes.count));
     percycle_json_set_text(object, "error", row->error);
     percycle_json_set_text(object, "skipped", row->skipped);
@@ -160,7 +173,7 @@ static bool put_rows(FILE *stream, const struct tree *tree) {
 
 bool percycle_write_json(FILE *stream, const struct result *result) {
     fprintf(stream, "{\"percycle\": %d,\n", PERCYCLE_RESULT_FORMAT);
-    bool whole = percycle_json_put(stream, " \"context\": ", json_object_get(result->context));
+    bool whole = percycle_json_put(stream, " \"context\": ", percycle_json_repaired(result->context));
     if (result->partial)
         fputs(",\n \"partial\": true", stream);
     if (result->notes.count)

@@ -156,6 +156,7 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
         combine_figures(result, into, from);
     for (size_t i = 0; i < from->ranks.count; i++)
         ARENA_APPEND(arena, into->ranks, from->ranks.items[i]);
+    into->weighs_by_calls |= from->weighs_by_calls;
     add_figures(result, &into->events, &from->events);
     add_figures(result, &into->metrics, &from->metrics);
     add_notes(result, &into->notes, &from->notes);

@@ -210,6 +210,8 @@ void percycle_figure_add(struct result *result, struct figures *figures, struct 
         ARENA_APPEND(&result->arena, *figures, figure);
     } else if (isnan(held->value) && !isnan(figure.value)) {
         *held = (struct figure){held->name, figure.value, figure.weight, NULL};
+    } else if (held->absent && figure.absent && strcmp(figure.absent, held->absent) < 0) {
+        held->absent = percycle_arena_text(&result->arena, "%s", figure.absent); /* the same in any order */
     } else if (!isnan(figure.value) && held->weight + figure.weight > 0) {
         held->weight += figure.weight;
         held->value += (figure.value - held->value) * (figure.weight / held->weight);

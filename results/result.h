@@ -93,6 +93,7 @@ struct row {
     double cycles_per_call, ns_per_call;
     struct numbers cycle_samples, ns_samples;
     struct figures events, metrics;
+    bool weighs_by_calls; /* their weights are calls, as in a row that was read, and so are worth keeping in a file */
     struct texts notes;
     const char *error, *skipped;
     struct roofline roofline;
