@@ -15,6 +15,9 @@ BUILD = Path(os.environ["BUILD_DIR"])
 PERCYCLE = BUILD / "percycle"
 CPUS = sorted(os.sched_getaffinity(0))
 QUICK = ["--rounds", "2", "--budget", "10ms"]
+# For compiling a program against this build, as a strict user would.
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", f"-I{SOURCE}/harness/include"]
+LINK = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lpercycle"]
 
 
 def program(name):

@@ -4,10 +4,8 @@ import re
 import shutil
 import unittest
 
-from support import BUILD, CPUS, QUICK, SOURCE, Case, main
+from support import CPUS, LINK, QUICK, SOURCE, STRICT, Case, main
 
-STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", f"-I{SOURCE}/harness/include"]
-LINK = [f"-L{BUILD}", f"-Wl,-rpath,{BUILD}", "-lpercycle"]
 COMPILERS = [
     command
     for command in (

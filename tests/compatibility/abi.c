@@ -1,0 +1,97 @@
+/* What compiled programs rely on: the layout of each public struct, and the type of each exported function. This file
+ * only gains lines. It has passed if it compiles. */
+#include <percycle_gpu.h>
+
+#define IS(expression, ...) \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(expression), __VA_ARGS__), #expression)
+#define SIZE(type, bytes) _Static_assert(sizeof(type) == (bytes), #type)
+#define FIELD(type, field, offset, ...)                                  \
+    _Static_assert(offsetof(type, field) == (offset), #type " " #field); \
+    IS(((type *)0)->field, __VA_ARGS__)
+
+/* Release 0.1. */
+IS((percycle_token)0, uint64_t);
+SIZE(percycle_work, 24);
+FIELD(percycle_work, bytes_read, 0, uint64_t);
+FIELD(percycle_work, ops, 8, uint64_t);
+FIELD(percycle_work, bytes_written, 16, uint64_t);
+
+IS(percycle_add_work, void(percycle_work));
+IS(percycle_alloc, void *(percycle_bench *, size_t));
+IS(percycle_arg, uint64_t(percycle_bench *, const char *));
+IS(percycle_arg_text, const char *(percycle_bench *, const char *));
+IS(percycle_before_each, void(percycle_bench *, void (*)(void *), void *));
+IS(percycle_begin, percycle_token(const char *, percycle_work));
+IS(percycle_begin_, percycle_token(const char *, size_t, uint64_t, uint64_t, uint64_t));
+IS(percycle_begin_known_, percycle_token(const char *, uint64_t, uint64_t, uint64_t, uint64_t));
+IS(percycle_capture, void(int));
+IS(percycle_data, void *(percycle_bench *));
+IS(percycle_end, void(percycle_token));
+IS(percycle_fail, void(percycle_bench *, const char *, ...));
+IS(percycle_loop_begin_, void(percycle_bench *, percycle_work));
+IS(percycle_loop_next_, int64_t(percycle_bench *));
+IS(percycle_main, int(int, char **));
+IS(percycle_metric, void(const char *, double));
+IS(percycle_note, void(percycle_bench *, const char *, ...));
+IS(percycle_profile, void(const char *, void (*)(void *), void *, percycle_work));
+IS(percycle_register_, void(const char *, const char *const *, void (*)(percycle_bench *), const void *, const char *,
+                            int, const char *, const char *, int));
+IS(percycle_reset, void(void));
+IS(percycle_skip_, void(percycle_bench *, const char *));
+IS(percycle_thread_count, int(percycle_bench *));
+IS(percycle_thread_index, int(percycle_bench *));
+IS(percycle_thread_name, void(const char *));
+IS(percycle_uses_threads, void(percycle_bench *, int));
+IS(percycle_version, const char *(void));
+IS(percycle_write, int(const char *));
+
+/* Release 0.2. */
+#if __SIZEOF_POINTER__ == 8
+SIZE(percycle_gpu_size, 24);
+FIELD(percycle_gpu_size, x, 0, size_t);
+FIELD(percycle_gpu_size, y, 8, size_t);
+FIELD(percycle_gpu_size, z, 16, size_t);
+
+SIZE(percycle_gpu_object, 16);
+FIELD(percycle_gpu_object, bytes, 0, const void *);
+FIELD(percycle_gpu_object, size, 8, size_t);
+
+SIZE(percycle_gpu_program, 40);
+FIELD(percycle_gpu_program, name, 0, const char *);
+FIELD(percycle_gpu_program, source, 8, const char *);
+FIELD(percycle_gpu_program, options, 16, const char *);
+FIELD(percycle_gpu_program, objects, 24, const percycle_gpu_object *);
+FIELD(percycle_gpu_program, object_count, 32, size_t);
+
+/* The library owns this one, so it may grow. */
+FIELD(percycle_gpu_info, backend, 0, const char *);
+FIELD(percycle_gpu_info, name, 8, const char *);
+FIELD(percycle_gpu_info, is_cpu, 16, int);
+FIELD(percycle_gpu_info, units, 20, unsigned);
+FIELD(percycle_gpu_info, rated_mhz, 24, unsigned);
+FIELD(percycle_gpu_info, largest_group, 32, size_t);
+FIELD(percycle_gpu_info, memory_bytes, 40, uint64_t);
+FIELD(percycle_gpu_info, local_bytes, 48, uint64_t);
+#endif
+
+IS(percycle_gpu_alloc, percycle_gpu_buffer *(percycle_gpu *, size_t));
+IS(percycle_gpu_close, void(percycle_gpu *));
+IS(percycle_gpu_describe, const percycle_gpu_info *(const percycle_gpu *));
+IS(percycle_gpu_error, const char *(void));
+IS(percycle_gpu_flush, size_t(uint64_t));
+IS(percycle_gpu_launch, int(percycle_gpu_kernel *, percycle_gpu_size, percycle_gpu_size, percycle_work));
+IS(percycle_gpu_load, percycle_gpu_kernel *(percycle_gpu *, const percycle_gpu_program *, const char *));
+IS(percycle_gpu_load_file, percycle_gpu_kernel *(percycle_gpu *, const char *, const char *));
+IS(percycle_gpu_measure, int(percycle_gpu_kernel *, percycle_gpu_size, percycle_gpu_size, percycle_work));
+IS(percycle_gpu_measure_read, int(percycle_gpu_buffer *, size_t, void *, size_t));
+IS(percycle_gpu_measure_write, int(percycle_gpu_buffer *, size_t, const void *, size_t));
+IS(percycle_gpu_open, percycle_gpu *(percycle_bench *, const char *));
+IS(percycle_gpu_open_at, percycle_gpu *(percycle_bench *, const char *, unsigned));
+IS(percycle_gpu_read, int(percycle_gpu_buffer *, size_t, void *, size_t));
+IS(percycle_gpu_set_buffer, int(percycle_gpu_kernel *, unsigned, percycle_gpu_buffer *));
+IS(percycle_gpu_set_local, int(percycle_gpu_kernel *, unsigned, size_t));
+IS(percycle_gpu_set_timeout, void(percycle_gpu *, uint64_t));
+IS(percycle_gpu_set_value, int(percycle_gpu_kernel *, unsigned, const void *, size_t));
+IS(percycle_gpu_write, int(percycle_gpu_buffer *, size_t, const void *, size_t));
+IS(percycle_track_cl, void(const char *, void *, percycle_work));
+IS(percycle_track_hsa, void(const char *, uint64_t, uint64_t, percycle_work));

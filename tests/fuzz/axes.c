@@ -1,0 +1,45 @@
+/* A benchmark's axes, and after them an --axis flag, multiplied out into cases. */
+#include "harness/run/cases.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <string.h>
+
+/* More would only be slow. */
+enum { MOST_CASES = 200 };
+
+static double count_cases(const struct axes *axes) {
+    double cases = 1;
+    for (size_t i = 0; i < axes->count; i++) {
+        const struct axis *axis = &axes->items[i];
+        REQUIRE(axis->name[0] && axis->values.count > 0, axis->name);
+        cases *= (double)axis->values.count;
+        /* A result file holds such a value as it is spelt. */
+        for (size_t j = 0; axis->is_numeric && j < axis->values.count; j++) {
+            const char *value = axis->values.items[j];
+            REQUIRE(!value[strspn(value, "0123456789")] && (value[0] != '0' || !value[1]), value);
+        }
+    }
+    return cases;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    char *text = strndup((const char *)bytes, size), *flag = strchr(text, NEXT_PART);
+    if (flag)
+        *flag++ = '\0';
+    struct run_options options = {0};
+    struct problem problem = {""};
+    struct axes axes = {0};
+    struct cases cases = {0};
+    struct catalogue catalogue = {&(struct benchmark){.name = "case", .axes = text}, 1};
+    bool ok = percycle_parse_axes(&options.arena, text, &axes, &problem) &&
+              (!flag || percycle_take_axis(&options, flag, &problem));
+    if (ok && count_cases(&axes) * count_cases(&options.axes) <= MOST_CASES) {
+        ok = percycle_expand_cases(&options, &catalogue, &cases, &problem) &&
+             percycle_check_choice(&options, &catalogue, cases.count, &problem);
+        REQUIRE(!ok || flag || (double)cases.count == count_cases(&axes), "a case was lost");
+    }
+    REQUIRE(ok || problem.text[0], "a refusal has no cause");
+    percycle_free_options(&options);
+    free(text);
+    return 0;
+}

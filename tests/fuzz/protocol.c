@@ -1,0 +1,111 @@
+/* The worker protocol. An input that starts with an order goes to a real worker. Any other is what a real driver hears
+ * from its workers, a part for each. The linker puts the two wrappers here in place of the functions that they name. */
+#include "counters/loops.h"
+#include "harness/profile/setup.h"
+#include "harness/run/driver/schedule.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define ORDER "{\"do\""
+
+/* A socket takes this much without a reader. */
+enum { LONGEST_INPUT = 1 << 16, MOST_CALLS = 40 };
+
+void __real_percycle_serve(int fd);
+struct json_object *__real_percycle_await_message(struct channel *channel);
+
+static const uint8_t *part, *input_end;
+
+BENCH(work, "n=1,2") {
+    int calls = 0;
+    percycle_alloc(bench, percycle_arg(bench, "n") % 4096);
+    PROFILE_LOOP(
+        {
+            percycle_check(bench, ++calls < MOST_CALLS, "that is enough");
+            PROFILE("inner", percycle_add_chain(30), 1, 2, 3);
+        },
+        4, 5, 6);
+    percycle_metric("calls", calls);
+}
+
+/* A driver may name the worker's files, descriptors, CPUs and counters. A fuzzer may not. */
+struct json_object *__wrap_percycle_await_message(struct channel *channel) {
+    struct json_object *message = __real_percycle_await_message(channel);
+    if (!message)
+        return NULL;
+    json_object_object_del(message, "callgrind_dumps");
+    json_object_object_del(message, "baton");
+    struct json_object *cpus = json_object_object_get(message, "cpus");
+    if (percycle_json_length(cpus) > 1)
+        json_object_array_del_idx(cpus, 1, percycle_json_length(cpus) - 1);
+    struct json_object *events = json_object_object_get(message, "events");
+    for (size_t i = 0; i < percycle_json_length(events); i++)
+        if (json_object_is_type(json_object_array_get_idx(events, i), json_type_object))
+            percycle_json_set_number(json_object_array_get_idx(events, i), "type", PERF_TYPE_SOFTWARE);
+    return message;
+}
+
+static void say_and_fall_silent(int fd, const uint8_t *bytes, const uint8_t *end) {
+    percycle_write_all(fd, (const char *)bytes, (size_t)(end - bytes));
+    shutdown(fd, SHUT_WR);
+}
+
+static void *listen_to_the_end(void *fd) {
+    char ignored[4096];
+    while (read((int)(intptr_t)fd, ignored, sizeof ignored) > 0)
+        continue;
+    close((int)(intptr_t)fd);
+    return NULL;
+}
+
+/* The last part speaks for every later worker too. */
+void __wrap_percycle_serve(int fd) {
+    const uint8_t *cut = memchr(part, NEXT_PART, (size_t)(input_end - part));
+    say_and_fall_silent(fd, part, cut ? cut : input_end);
+    part = cut ? cut + 1 : part;
+    listen_to_the_end((void *)(intptr_t)fd);
+}
+
+static void give_to_worker(void) {
+    int ends[2];
+    pthread_t listener;
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0, "there is no socket");
+    say_and_fall_silent(ends[0], part, input_end);
+    REQUIRE(pthread_create(&listener, NULL, listen_to_the_end, (void *)(intptr_t)ends[0]) == 0, "there is no thread");
+    __real_percycle_serve(ends[1]);
+    pthread_join(listener, NULL);
+}
+
+static void give_to_driver(size_t size) {
+    static struct run_options options = {.cpu = -1, .device = -1, .rounds = 2, .in_process = true};
+    static struct venue opened;
+    struct problem problem;
+    if (!opened.options) {
+        REQUIRE(percycle_take_events(&options, "page-faults", &problem), problem.text);
+        REQUIRE(percycle_venue_open(&opened, &options, &problem), problem.text);
+    }
+    struct venue venue = opened;
+    struct bench_case spec = {"work", .benchmark = percycle_own_catalogue()->items, .threads = (int)(size % 2)};
+    struct result *result = percycle_result_new();
+    percycle_measure_cases(&venue, &(struct program){0}, &(struct cases){&spec, 1}, result);
+    percycle_topology_bind(&venue.topology, venue.topology.order, venue.topology.allowed);
+    const struct row *row = percycle_row_find(&result->rows, spec.id);
+    REQUIRE(row && (row->error || row->skipped || row->ns_samples.count > 0), "the case has no figure and no reason");
+    write_every_format(&percycle_result_type, result);
+    percycle_result_free(result);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    percycle_host_regions();
+    part = bytes;
+    input_end = bytes + (size < LONGEST_INPUT ? size : LONGEST_INPUT);
+    if (size >= strlen(ORDER) && memcmp(bytes, ORDER, strlen(ORDER)) == 0)
+        give_to_worker();
+    else
+        give_to_driver(size);
+    return 0;
+}
