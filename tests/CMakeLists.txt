@@ -23,6 +23,7 @@ get_target_property(scripted_sources percycle_objects SOURCES)
 list(FILTER scripted_sources EXCLUDE REGEX "/counters/(loops|cpu_time)\\.c$")
 add_library(percycle_scripted STATIC ${scripted_sources} scripted/script.c)
 percycle_own_code(percycle_scripted)
+target_compile_options(percycle_scripted PRIVATE -O0) # quicker to build, and no scripted time depends on it
 target_include_directories(percycle_scripted BEFORE PUBLIC scripted)
 target_link_libraries(percycle_scripted PUBLIC percycle_dependencies)
 percycle_add_unit_test(scripted/region_timing.c percycle_scripted)
@@ -53,3 +54,8 @@ add_subdirectory(hsa)
 add_subdirectory(fuzz)
 add_subdirectory(properties)
 add_subdirectory(compatibility)
+
+# The longest start first, so that no core idles at the end. The costs are rough seconds.
+set_tests_properties(emulated_pmu PROPERTIES COST 80)
+set_tests_properties(e2e.ab e2e.opencl e2e.packaging e2e.page PROPERTIES COST 35)
+set_tests_properties(e2e.bench e2e.compare e2e.headers e2e.regions e2e.suite e2e.trace PROPERTIES COST 15)
