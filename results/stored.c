@@ -158,6 +158,10 @@ static void judge(struct comparison *comparison, struct change *change, struct s
         change->verdict = percycle_verdict_of(change->ratio, change->interval, comparison->threshold);
         doubt(comparison, change, &sides);
     }
+    if (change->old_value != percycle_metric_value(change->old_row, change->metric) ||
+        change->new_value != percycle_metric_value(change->new_row, change->metric))
+        percycle_add_note(comparison->store, &change->notes,
+                          "a disturbed side's figure is that of its quiet processes, so it differs from its own table");
     if (isnan(change->interval.low))
         percycle_add_note(comparison->store, &change->notes,
                           "one sample a side, so there is no interval: the threshold alone decides");

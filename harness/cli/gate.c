@@ -46,6 +46,20 @@ static int status_of(const struct comparison *comparison) {
     return status;
 }
 
+/* Declared work that follows the output, as a compressor's does, changes with almost any edit. */
+static void note_hidden_slowdowns(struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->changes.count && !comparison->is_strict; i++) {
+        struct change *change = &comparison->changes.items[i];
+        double work = change->work_ratio;
+        struct interval interval = {change->interval.low / work, change->interval.high / work};
+        if (change->verdict == VERDICT_CHANGED &&
+            percycle_verdict_of(change->ratio / work, interval, comparison->threshold) == VERDICT_SLOWER)
+            percycle_add_note(comparison->store, &change->notes,
+                              "slower even for each unit of its work, but `changed` fails the gate only under "
+                              "--strict; declare only work that the input fixes");
+    }
+}
+
 int percycle_gate_finish(struct gate *gate, const struct result *old, const struct result *new) {
     struct comparison *comparison = &gate->comparison;
     percycle_note_differences(comparison, old, new);
@@ -53,6 +67,7 @@ int percycle_gate_finish(struct gate *gate, const struct result *old, const stru
     percycle_context_set_text(comparison->store, "clock_reason", percycle_context_text(new, "clock_reason"));
     percycle_json_set(comparison->store->context, "old", json_object_get(old->context));
     percycle_json_set(comparison->store->context, "new", json_object_get(new->context));
+    note_hidden_slowdowns(comparison);
     percycle_sort_worst_first(comparison);
 
     int status = status_of(comparison);

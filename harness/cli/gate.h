@@ -27,7 +27,8 @@ bool percycle_take_metric(void *metric, const char *value, struct problem *probl
         {"format", "NAME", "The format of stdout: table, md, csv, json, junit or html", percycle_take_format,        \
          &(gate)->delivery},                                                                                         \
     {                                                                                                                \
-        "out", "FILE", "Also write to FILE: .txt, .md, .csv, .json or .xml", percycle_take_out, &(gate)->delivery    \
+        "out", "FILE", "Also write to FILE: .txt, .md, .csv, .json, .html or .xml", percycle_take_out,               \
+            &(gate)->delivery                                                                                        \
     }
 
 /* Writes the comparison of `old` and `new`, and returns the exit status. */

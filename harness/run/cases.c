@@ -121,5 +121,7 @@ bool percycle_check_choice(const struct run_options *options, const struct catal
     if (catalogue->count == 0)
         return PROBLEM(problem, "there are no benchmarks to run; a BENCH in a static library is not linked in");
     return case_count + options->cases_in_other_shards > 0 ||
-           PROBLEM(problem, "--filter: '%s' matches no case; a bench binary's --list shows them", options->filter.text);
+           PROBLEM(problem,
+                   "--filter: '%s' matches no case; a bench binary's --list shows their IDs, in which 4Ki is 4096",
+                   options->filter.text);
 }

@@ -219,6 +219,13 @@ class Verdicts(CompareCase):
         twice_throttled = side(100, WOBBLE[:7] + (2.2,) * 3)
         self.assertEqual(self.verdicts(twice_throttled, side(200, WOBBLE), status=1), {"case": "slower"})
 
+    def test_a_slowdown_behind_a_change_of_work_is_pointed_out(self):
+        old = ours(row("hidden", 100), row("grown", 100))
+        rows = self.compare(old, ours(row("hidden", 120, ops=99), row("grown", 120, ops=120)))
+        self.assertEqual([row["verdict"] for row in rows.values()], ["changed"] * 2)
+        self.assertIn("slower even for each unit of its work", notes_of(rows["hidden"]))
+        self.assertEqual(rows["grown"]["notes"], [])
+
     def test_child_rows_explain_and_never_gate(self):
         def side(total, pack, *more):
             return ours(row("case", total), row("case > pack", pack), row("case > tiny", total / 100), *more)
