@@ -3,34 +3,47 @@
 #include "counters/sysfs.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <linux/perf_event.h>
+#include <stdalign.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DEVICES "/sys/bus/event_source/devices"
 
+static void look_at_device(const char *root, const char *device, int cpu, struct core_pmu *found) {
+    char path[sizeof DEVICES "//cpus" + NAME_MAX], cpus[1024];
+    /* A core PMU lists its CPUs, unless it is x86's only one. The others have `cpumask` or nothing. */
+    snprintf(path, sizeof path, DEVICES "/%s/cpus", device);
+    bool lists_cpus = percycle_read_line(root, path, cpus, sizeof cpus);
+    if (!lists_cpus && strcmp(device, "cpu") != 0)
+        return;
+    found->kinds++;
+    if (lists_cpus && !percycle_cpu_list_has(cpus, cpu))
+        return;
+    snprintf(found->name, sizeof found->name, "%.63s", device);
+    snprintf(path, sizeof path, DEVICES "/%s/type", device);
+    found->type = (uint32_t)percycle_read_number(root, path, PERF_TYPE_RAW);
+}
+
+/* opendir() would use the heap, and a thread's first region may be in a signal handler. */
 struct core_pmu percycle_core_pmu(const char *root, int cpu) {
     struct core_pmu found = {0};
-    char path[PATH_MAX], cpus[1024];
-    snprintf(path, sizeof path, "%s" DEVICES, root);
-    DIR *devices = opendir(path);
-    if (!devices)
+    alignas(struct dirent64) char buffer[PATH_MAX];
+    snprintf(buffer, sizeof buffer, "%s" DEVICES, root);
+    int devices = open(buffer, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (devices < 0)
         return found;
-    for (const struct dirent *device; (device = readdir(devices));) {
-        /* A core PMU lists its CPUs, unless it is x86's only one. The others have `cpumask` or nothing. */
-        snprintf(path, sizeof path, DEVICES "/%s/cpus", device->d_name);
-        bool lists_cpus = percycle_read_line(root, path, cpus, sizeof cpus);
-        if (!lists_cpus && strcmp(device->d_name, "cpu") != 0)
-            continue;
-        found.kinds++;
-        if (lists_cpus && !percycle_cpu_list_has(cpus, cpu))
-            continue;
-        snprintf(found.name, sizeof found.name, "%.63s", device->d_name);
-        snprintf(path, sizeof path, DEVICES "/%s/type", device->d_name);
-        found.type = (uint32_t)percycle_read_number(root, path, PERF_TYPE_RAW);
+    for (ssize_t bytes; (bytes = getdents64(devices, buffer, sizeof buffer)) > 0;) {
+        for (ssize_t at = 0; at < bytes;) {
+            const struct dirent64 *device = (const void *)&buffer[at];
+            look_at_device(root, device->d_name, cpu, &found);
+            at += device->d_reclen;
+        }
     }
-    closedir(devices);
+    close(devices);
     return found;
 }
 

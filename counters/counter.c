@@ -3,6 +3,7 @@
 #include "counters/core_pmu.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -44,6 +45,14 @@ static bool is_in_reserve(long fd) {
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd >= limit.rlim_cur - limit.rlim_cur / 4;
 }
 
+/* A program that has closed its standard streams expects their numbers for the next files that it opens. */
+static int move_above_stderr(int fd) {
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), error = errno;
+    close(fd);
+    errno = error;
+    return moved;
+}
+
 static int open_descriptor(const struct event *event, unsigned options) {
     struct perf_event_attr attr = {
         .size = sizeof attr,
@@ -66,6 +75,7 @@ static int open_descriptor(const struct event *event, unsigned options) {
     do
         fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
     while (fd < 0 && errno == EINTR);
+    fd = fd >= 0 && fd <= STDERR_FILENO ? move_above_stderr((int)fd) : fd;
     if (fd >= 0 && is_in_reserve(fd)) {
         close((int)fd);
         errno = EMFILE;

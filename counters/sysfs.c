@@ -1,9 +1,11 @@
 #include "counters/sysfs.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What follows "key :" in `line`, or NULL. With no key, the whole line. */
 static const char *value_of(const char *line, const char *key) {
@@ -16,24 +18,45 @@ static const char *value_of(const char *line, const char *key) {
     return *line == ':' ? line + 1 + strspn(line + 1, " \t") : NULL;
 }
 
+/* A stream would use the heap, and a thread's first region may be in a signal handler. */
+struct reader {
+    int fd;
+    ssize_t at, end;
+    char block[512];
+};
+
+/* False at the end of the file. A line that does not fit is cut. */
+static bool next_line(struct reader *reader, char *line, size_t size) {
+    for (size_t length = 0;;) {
+        line[length] = '\0';
+        if (reader->at >= reader->end) {
+            reader->at = 0;
+            reader->end = read(reader->fd, reader->block, sizeof reader->block);
+        }
+        if (reader->end <= 0)
+            return length > 0;
+        char letter = reader->block[reader->at++];
+        if (letter == '\n')
+            return true;
+        if (length + 1 < size)
+            line[length++] = letter;
+    }
+}
+
 bool percycle_read_field(const char *root, const char *path, const char *key, char *text, size_t size) {
-    char full_path[PATH_MAX];
-    snprintf(full_path, sizeof full_path, "%s%s", root, path);
+    char line[PATH_MAX];
+    snprintf(line, sizeof line, "%s%s", root, path);
     text[0] = '\0';
-    FILE *file = fopen(full_path, "re");
-    if (!file)
+    struct reader reader = {.fd = open(line, O_RDONLY | O_CLOEXEC)};
+    if (reader.fd < 0)
         return false;
-    char *line = NULL;
-    size_t capacity = 0;
     const char *value = NULL;
-    while (!value && getline(&line, &capacity, file) >= 0)
+    while (!value && next_line(&reader, line, sizeof line))
         value = value_of(line, key);
-    bool found = value != NULL;
-    if (found)
-        snprintf(text, size, "%.*s", (int)strcspn(value, "\n"), value);
-    free(line);
-    fclose(file);
-    return found;
+    close(reader.fd);
+    if (value)
+        snprintf(text, size, "%s", value);
+    return value != NULL;
 }
 
 bool percycle_read_line(const char *root, const char *path, char *text, size_t size) {

@@ -21,6 +21,12 @@ locale_t percycle_use_plain_locale(void) {
     return uselocale(plain_locale);
 }
 
+void percycle_free_plain_locale(void) {
+    if (plain_locale)
+        freelocale(plain_locale);
+    plain_locale = (locale_t)0;
+}
+
 /* Direction overrides would reorder the figures that follow a label. */
 static bool is_unprintable(wchar_t character) {
     return wcwidth(character) < 0 || (character >= 0x202a && character <= 0x202e) ||

@@ -8,6 +8,9 @@
 /* Gives this thread UTF-8 characters and plain numbers, whatever the program's locale. Undo it with uselocale(). */
 locale_t percycle_use_plain_locale(void);
 
+/* For when the library is unloaded. */
+void percycle_free_plain_locale(void);
+
 /* Writes `text` with control characters, and bytes that are no UTF-8, spelt out as \xNN. Returns the width in terminal
  * columns. With no stream it only measures. */
 size_t percycle_put_printable(FILE *stream, const char *text);

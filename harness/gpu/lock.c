@@ -15,8 +15,14 @@ static void hold_across_forks(void) {
     pthread_atfork(take, percycle_gpu_unlock, percycle_gpu_unlock);
 }
 
-void percycle_gpu_lock(void) {
+/* At load, and on first use, which an earlier constructor may be. The report at dlclose() would be too late: by then
+ * the C library has removed a plug-in's fork handlers, and it would keep this one. */
+__attribute__((constructor)) static void watch_forks(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, hold_across_forks);
+}
+
+void percycle_gpu_lock(void) {
+    watch_forks();
     take();
 }

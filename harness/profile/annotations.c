@@ -21,7 +21,7 @@ static struct node *open_region(void) {
         return NULL;
     }
     struct visit visit;
-    if (table->control != control && percycle_enter(&visit)) {
+    if (table->control != control && percycle_enter_for_region(&visit)) {
         percycle_ready_table();
         percycle_leave(&visit);
     }
@@ -39,7 +39,7 @@ void percycle_add_work(percycle_work work) {
 
 static struct metric *add_metric(struct table *table, const char *name) {
     struct visit visit;
-    if (!percycle_enter(&visit))
+    if (!percycle_enter_for_region(&visit))
         return NULL;
     struct instant began;
     percycle_read_instant(table, &began);

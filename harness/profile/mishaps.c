@@ -4,6 +4,10 @@
 #include "harness/trace/trace.h"
 #include "results/problem.h"
 
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
 static const char *const descriptions[MISHAPS] = {
     [MISHAP_NO_TABLE] = "calls lost for lack of memory",
     [MISHAP_IN_HANDLER] = "calls lost in a signal handler that interrupted percycle",
@@ -18,13 +22,20 @@ static const char *const descriptions[MISHAPS] = {
 static uint64_t counts[MISHAPS];
 static bool has_warned[MISHAPS];
 
+/* percycle_say() uses the heap, which a signal handler must not. */
+static void warn(enum mishap mishap) {
+    char line[160];
+    snprintf(line, sizeof line, "percycle: this program makes %s; the report counts them\n", descriptions[mishap]);
+    percycle_write_all(STDERR_FILENO, line, strlen(line));
+}
+
 void percycle_count_mishap(enum mishap mishap) {
     __atomic_add_fetch(&counts[mishap], 1, __ATOMIC_RELAXED);
     struct visit visit;
-    if (__atomic_load_n(&has_warned[mishap], __ATOMIC_RELAXED) || !percycle_enter(&visit))
+    if (__atomic_load_n(&has_warned[mishap], __ATOMIC_RELAXED) || !percycle_enter_for_region(&visit))
         return;
     if (!__atomic_exchange_n(&has_warned[mishap], true, __ATOMIC_RELAXED))
-        percycle_say("percycle", "this program makes %s; the report counts them", descriptions[mishap]);
+        warn(mishap);
     percycle_leave(&visit);
 }
 

@@ -1,6 +1,7 @@
 #include "harness/profile/observe.h"
 
 #include "counters/ticks.h"
+#include "harness/profile/handover.h"
 #include "harness/profile/registry.h"
 
 #include <sched.h>
@@ -31,6 +32,11 @@ void percycle_observe_table(const struct table *table, struct table *copy) {
     size_t node_count = __atomic_load_n(&table->node_count, __ATOMIC_ACQUIRE);
     copy_racing(copy, table, sizeof *copy);
     copy->node_count = node_count;
+    percycle_take_over(table);
+}
+
+void percycle_observe_last_reset(const struct table *table, struct instant *copy) {
+    copy_racing(copy, &table->last_reset, sizeof *copy);
 }
 
 void percycle_observe_node(const struct table *table, size_t index, struct node *copy, struct tally *tallies) {
@@ -54,8 +60,11 @@ void percycle_observe_node(const struct table *table, size_t index, struct node 
     copy->tallies = tallies;
 }
 
-struct metric percycle_observe_metric(const struct metric *metric) {
+struct metric percycle_observe_metric(const struct table *table, const struct metric *metric) {
     struct metric copy;
     copy_racing(&copy, metric, sizeof copy);
+    /* Its name was written before it was linked. */
+    __atomic_load_n(&table->metric_count, __ATOMIC_ACQUIRE);
+    percycle_take_over(table);
     return copy;
 }

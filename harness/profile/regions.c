@@ -177,7 +177,7 @@ static bool folds_into_current(const struct table *table, const char *label, siz
 /* Makes the table and the path. NULL if the call cannot be recorded. */
 OUT_OF_LINE struct node *prepare(const char *label, size_t length) {
     struct visit visit;
-    if (!percycle_enter(&visit)) {
+    if (!percycle_enter_for_region(&visit)) {
         if (!percycle_is_trial(percycle_own_table, label))
             percycle_count_mishap(MISHAP_IN_HANDLER);
         return NULL;
@@ -314,19 +314,17 @@ OUT_OF_LINE void end_slowly(percycle_token token, const struct instant *now) {
     struct visit visit;
     bool is_due = now->ticks >= table->upkeep_due;
     bool has_chores = is_due || table->control != (control() & ~(uint64_t)CONTROL_CAPTURE_OFF);
-    if (!has_chores || !percycle_enter(&visit)) {
+    if (!has_chores || !percycle_enter_for_region(&visit)) {
         close_through(table, node, token, now);
         return;
     }
     percycle_ready_table();
-    table->is_in_upkeep = true;
     if (is_due)
         percycle_retune(table, now->ticks);
     close_through(table, node, token, now);
     if (is_due)
         percycle_measure_costs(table, now->ticks);
     percycle_excuse_since(table, now);
-    table->is_in_upkeep = false;
     percycle_leave(&visit);
 }
 
@@ -392,7 +390,7 @@ OUT_OF_LINE void end_traced_at(percycle_token token, uint64_t ticks) {
     struct node *node = table->current;
     struct lane *lane = table->lane;
     int64_t elapsed = percycle_elapsed(table, node, ticks);
-    if (!LIKELY(is_routine(node, token, ticks, elapsed) && lane && percycle_top_is_plain(lane))) {
+    if (!LIKELY(is_routine(node, token, ticks, elapsed) && lane && percycle_top_is_plain(lane, token))) {
         end_traced_slowly(token, ticks);
         return;
     }

@@ -1,15 +1,18 @@
 #include "harness/profile/registry.h"
 
+#include "harness/profile/handover.h"
 #include "harness/profile/mishaps.h"
 #include "harness/profile/observe.h"
 #include "harness/profile/report.h"
 #include "harness/profile/rows.h"
 #include "harness/profile/setup.h"
 #include "harness/profile/timing.h"
+#include "harness/profile/unload.h"
 #include "harness/profile/upkeep.h"
 #include "harness/trace/calls.h"
 #include "harness/trace/trace.h"
 #include "results/merge.h"
+#include "results/text.h"
 
 #include <errno.h>
 #include <percycle.h>
@@ -27,44 +30,58 @@ struct table percycle_no_table = {.current = &no_node, .control = UINT64_MAX};
 PERCYCLE_THREAD_LOCAL struct table *percycle_own_table = &percycle_no_table;
 bool percycle_saw_muted_region;
 
-static PERCYCLE_THREAD_LOCAL volatile bool is_inside;
-
+/* A region never takes the lock: it may be in a signal handler that interrupted malloc(), which the holder needs. */
 static struct {
     pthread_mutex_t lock;
     pthread_key_t exit_key;
     bool has_exit_key, is_forked_child;
-    struct table *live; /* in order of birth */
+    struct table *live;    /* in order of birth */
+    struct table *newborn; /* latest first, and not under the lock. Its next holder moves them to `live` */
     struct result *ended;
     uint64_t tables_made, tables_before_fork, threads_numbered;
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-bool percycle_enter(struct visit *visit) {
-    if (is_inside)
-        return false;
-    is_inside = true;
-    visit->saved_errno = errno;
-    feholdexcept(&visit->floating_point);
-    fesetround(FE_TONEAREST);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit->cancel_state);
-    return true;
+static void adopt_newborn(void) {
+    struct table **end = &registry.live;
+    struct table *table = __atomic_exchange_n(&registry.newborn, NULL, __ATOMIC_ACQUIRE);
+    percycle_take_over(&registry.newborn);
+    while (table && *end)
+        end = &(*end)->next;
+    for (struct table *older; table; table = older) {
+        older = table->next;
+        table->next = *end;
+        *end = table;
+    }
 }
 
-void percycle_leave(const struct visit *visit) {
-    pthread_setcancelstate(visit->cancel_state, NULL);
-    fesetenv(&visit->floating_point);
-    errno = visit->saved_errno;
-    is_inside = false;
+void percycle_lock_registry(void) {
+    pthread_mutex_lock(&registry.lock);
+    adopt_newborn();
+}
+
+void percycle_unlock_registry(void) {
+    pthread_mutex_unlock(&registry.lock);
 }
 
 static uint64_t resets_so_far(void) {
-    return __atomic_load_n(&percycle_control, __ATOMIC_RELAXED) & ~(uint64_t)CONTROL_CAPTURE_OFF;
+    return __atomic_load_n(&percycle_control, __ATOMIC_ACQUIRE) & ~(uint64_t)CONTROL_CAPTURE_OFF;
 }
 
-/* The caller holds the lock. */
+/* A table that has yet to act on a reset holds nothing that came after it. */
+static bool has_rows_since_reset(const struct table *table) {
+    return __atomic_load_n(&table->control, __ATOMIC_ACQUIRE) == resets_so_far() && percycle_table_has_rows(table);
+}
+
+/* Snapshots pass over the table meanwhile. A further reset may tear the instant, but then puts the table behind again.
+ */
 static void catch_up(struct table *table) {
-    if (table->control != resets_so_far())
-        percycle_apply_reset(table);
-    table->control = resets_so_far();
+    uint64_t resets = resets_so_far();
+    if (table->control == resets)
+        return;
+    struct instant instant;
+    percycle_observe_last_reset(table, &instant);
+    percycle_apply_reset(table, &instant);
+    __atomic_store_n(&table->control, resets, __ATOMIC_RELEASE);
 }
 
 static void open_counters(struct table *table, const struct setup *setup) {
@@ -87,46 +104,50 @@ static void open_counters(struct table *table, const struct setup *setup) {
 }
 
 static void enlist(struct table *table) {
-    pthread_mutex_lock(&registry.lock);
     if (syscall(SYS_gettid) == getpid())
         snprintf(table->name, sizeof table->name, "main");
     else
-        snprintf(table->name, sizeof table->name, "thread %llu", (unsigned long long)++registry.threads_numbered);
+        snprintf(table->name, sizeof table->name, "thread %llu",
+                 (unsigned long long)__atomic_add_fetch(&registry.threads_numbered, 1, __ATOMIC_RELAXED));
     table->control = resets_so_far();
-    struct table **link = &registry.live;
-    while (*link)
-        link = &(*link)->next;
-    *link = table;
-    pthread_mutex_unlock(&registry.lock);
+    percycle_read_instant(table, &table->last_reset); /* for a reset that is under way, and has missed this table */
+    percycle_hand_over(&registry.newborn);
+    struct table *older = __atomic_load_n(&registry.newborn, __ATOMIC_RELAXED);
+    do
+        table->next = older;
+    while (!__atomic_compare_exchange_n(&registry.newborn, &older, table, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED));
 }
 
 static void watch_process(void);
 
-static struct table *make_table(void) {
+static void make_own_table(void) {
     watch_process();
     const struct setup *setup = percycle_setup();
     size_t events = setup->settings.events.count;
     struct table *table = percycle_table_new(__atomic_add_fetch(&registry.tables_made, 1, __ATOMIC_RELAXED),
                                              setup->settings.fenced, setup->clock.uses_pmu || events ? 1 + events : 0);
     if (!table)
-        return NULL;
+        return;
     open_counters(table, setup);
     percycle_retune(table, 0);
     enlist(table);
     percycle_trace_table(table);
-    if (registry.has_exit_key)
+    if (__atomic_load_n(&registry.has_exit_key, __ATOMIC_RELAXED))
         pthread_setspecific(registry.exit_key, table);
     percycle_own_table = table;
-    return table;
 }
 
 struct table *percycle_ready_table(void) {
-    struct table *table = percycle_own_table == &percycle_no_table ? make_table() : percycle_own_table;
-    if (table && table->control != resets_so_far()) {
-        pthread_mutex_lock(&registry.lock);
-        catch_up(table);
-        pthread_mutex_unlock(&registry.lock);
+    if (percycle_own_table == &percycle_no_table) {
+        sigset_t before;
+        percycle_hold_handlers(&before);
+        make_own_table();
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
+    struct table *table = percycle_own_table;
+    if (table == &percycle_no_table)
+        return NULL;
+    catch_up(table);
     return table;
 }
 
@@ -151,7 +172,7 @@ static void keep_ended_thread(struct table *table) {
     if (!registry.ended)
         registry.ended = percycle_result_new();
     struct result *ended = registry.ended;
-    if (!ended || table->control != resets_so_far() || !percycle_table_has_rows(table))
+    if (!ended || !has_rows_since_reset(table))
         return;
     struct tree *tree =
         ended->threads.count > ENDED_THREADS_LISTED
@@ -160,8 +181,14 @@ static void keep_ended_thread(struct table *table) {
                                                                                              : table->name);
     if (!tree)
         return;
-    percycle_count_dropped(ended, "threads folded into (other threads)", ended->threads.count > ENDED_THREADS_LISTED);
-    percycle_table_to_rows(table, ended, tree);
+    bool is_shared = ended->threads.count > ENDED_THREADS_LISTED;
+    percycle_count_dropped(ended, "threads folded into (other threads)", is_shared);
+    percycle_table_to_rows(table, ended, tree, is_shared ? TABLE_PATHS : SIZE_MAX);
+}
+
+static void close_counters(struct table *table) {
+    for (size_t i = 0; i < table->counter_count; i++)
+        percycle_counter_close(&table->counters[i]);
 }
 
 static void on_thread_exit(void *value) {
@@ -172,16 +199,15 @@ static void on_thread_exit(void *value) {
     percycle_close_own_regions();
     percycle_own_table = &percycle_no_table;
 
-    pthread_mutex_lock(&registry.lock);
+    percycle_lock_registry();
     struct table **link = &registry.live;
     while (*link != table)
         link = &(*link)->next;
     *link = table->next;
     keep_ended_thread(table);
     /* Under the lock, so that a child forked meanwhile inherits no descriptor that it does not know of. */
-    for (size_t i = 0; i < table->counter_count; i++)
-        percycle_counter_close(&table->counters[i]);
-    pthread_mutex_unlock(&registry.lock);
+    close_counters(table);
+    percycle_unlock_registry();
     if (table->lane)
         percycle_trace_retire(table);
     else
@@ -190,25 +216,30 @@ static void on_thread_exit(void *value) {
 }
 
 static PERCYCLE_THREAD_LOCAL bool holds_lock_for_fork;
+static struct visit visit_of_fork; /* under the lock */
 
 static void before_fork(void) {
-    holds_lock_for_fork = !is_inside;
+    struct visit visit;
+    holds_lock_for_fork = percycle_enter(&visit);
     if (!holds_lock_for_fork)
         return;
-    is_inside = true;
-    pthread_mutex_lock(&registry.lock);
+    percycle_lock_registry();
+    visit_of_fork = visit;
 }
 
 static void after_fork(void) {
     if (!holds_lock_for_fork)
         return;
-    pthread_mutex_unlock(&registry.lock);
-    is_inside = false;
+    struct visit visit = visit_of_fork;
+    visit.saved_errno = errno;
+    percycle_unlock_registry();
+    percycle_leave(&visit);
 }
 
 /* The tables stay mapped, and are never touched again: a signal handler may have forked from inside one. */
 static void after_fork_in_child(void) {
     int saved_errno = errno;
+    adopt_newborn();
     for (struct table *table = registry.live; table; table = table->next)
         for (size_t i = 0; i < table->counter_count; i++)
             percycle_counter_disown(&table->counters[i]);
@@ -221,8 +252,10 @@ static void after_fork_in_child(void) {
     percycle_forget_mishaps();
     percycle_trace_forget_parent();
     percycle_own_table = &percycle_no_table;
-    after_fork();
+    if (!holds_lock_for_fork) /* another thread may have had it */
+        registry.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     errno = saved_errno;
+    after_fork();
 }
 
 static void install_watchers(void) {
@@ -237,27 +270,47 @@ __attribute__((constructor)) static void watch_process(void) {
 }
 
 /* Before the report, which counts what the trace has lost. */
-static void end_trace(void) {
+static void end_trace(bool is_unloading) {
     struct visit visit;
     bool has_entered = percycle_enter(&visit);
     if (has_entered && percycle_own_table->lane)
         percycle_close_own_regions();
-    percycle_trace_end();
+    percycle_trace_end(is_unloading);
     if (has_entered)
         percycle_leave(&visit);
 }
 
+static void free_everything(void) {
+    struct visit visit;
+    if (!percycle_enter(&visit))
+        return;
+    percycle_own_table = &percycle_no_table;
+    percycle_lock_registry();
+    for (struct table *table; (table = registry.live);) {
+        registry.live = table->next;
+        close_counters(table);
+        if (!table->lane)
+            percycle_table_free(table);
+    }
+    percycle_result_free(registry.ended);
+    registry.ended = NULL;
+    percycle_unlock_registry();
+    percycle_trace_free();
+    percycle_free_plain_locale();
+    percycle_leave(&visit);
+}
+
 /* The lowest priority runs after the program's atexit functions and destructors, and so after their regions. */
 __attribute__((destructor(101))) static void on_unload(void) {
-    /* A signal handler may have called exit() in the middle of the upkeep, which holds no lock and will never resume.
-     */
-    if (is_inside && percycle_own_table->is_in_upkeep)
-        is_inside = false;
-    end_trace();
-    percycle_report_at_exit();
-    /* A plug-in that holds the static library may be unloaded while its threads live on. */
-    if (registry.has_exit_key)
+    percycle_forget_region_visit();
+    bool is_unloading = percycle_setup_if_done() && percycle_is_being_unloaded();
+    /* Threads that end from here on leave their tables in the list, and call no code that is about to vanish. */
+    if (__atomic_exchange_n(&registry.has_exit_key, false, __ATOMIC_RELAXED))
         pthread_key_delete(registry.exit_key);
+    end_trace(is_unloading);
+    percycle_report_at_exit();
+    if (is_unloading)
+        free_everything();
 }
 
 bool percycle_is_forked_child(void) {
@@ -269,17 +322,15 @@ bool percycle_is_parents_token(uint64_t token) {
 }
 
 void percycle_collect_threads(struct result *result) {
-    pthread_mutex_lock(&registry.lock);
+    percycle_lock_registry();
     for (struct table *table = registry.live; table; table = table->next) {
-        /* A table that has yet to act on a reset holds nothing that came after it. */
-        bool has_rows = table->control == resets_so_far() && percycle_table_has_rows(table);
-        struct tree *tree = has_rows ? percycle_result_add_thread(result, table->name) : NULL;
+        struct tree *tree = has_rows_since_reset(table) ? percycle_result_add_thread(result, table->name) : NULL;
         if (tree)
-            percycle_table_to_rows(table, result, tree);
+            percycle_table_to_rows(table, result, tree, SIZE_MAX);
     }
     if (registry.ended)
         percycle_merge_result(result, registry.ended, "");
-    pthread_mutex_unlock(&registry.lock);
+    percycle_unlock_registry();
 }
 
 void percycle_capture(int on) {
@@ -293,17 +344,17 @@ void percycle_reset(void) {
     struct visit visit;
     if (!percycle_enter(&visit))
         return;
-    pthread_mutex_lock(&registry.lock);
+    percycle_lock_registry();
     percycle_result_free(registry.ended);
     registry.ended = NULL;
     percycle_forget_mishaps();
     /* Each thread clears its own table when it next begins or ends a region. */
     for (struct table *table = registry.live; table; table = table->next)
         percycle_observe_instant(table, &table->last_reset);
-    __atomic_add_fetch(&percycle_control, CONTROL_RESET_STEP, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&percycle_control, CONTROL_RESET_STEP, __ATOMIC_RELEASE);
     if (percycle_own_table != &percycle_no_table)
         catch_up(percycle_own_table);
-    pthread_mutex_unlock(&registry.lock);
+    percycle_unlock_registry();
     percycle_leave(&visit);
 }
 
@@ -312,10 +363,10 @@ void percycle_thread_name(const char *name) {
     if (!name || !percycle_enter(&visit))
         return;
     struct table *table = percycle_ready_table();
-    pthread_mutex_lock(&registry.lock);
+    percycle_lock_registry();
     if (table)
         snprintf(table->name, sizeof table->name, "%s", name);
-    pthread_mutex_unlock(&registry.lock);
+    percycle_unlock_registry();
     if (table && table->lane)
         percycle_trace_rename(table);
     percycle_leave(&visit);

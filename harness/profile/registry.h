@@ -3,13 +3,7 @@
 #define PERCYCLE_HARNESS_PROFILE_REGISTRY_H
 
 #include "harness/profile/table.h"
-
-#include <fenv.h>
-
-#define PERCYCLE_INTERNAL __attribute__((visibility("hidden")))
-
-/* This model needs no call to find the variable, and no allocation on a thread's first use. */
-#define PERCYCLE_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#include "harness/profile/visit.h"
 
 /* The low bit turns capture off, and the rest count resets. One comparison with a table's copy covers both. */
 enum { CONTROL_CAPTURE_OFF = 1, CONTROL_RESET_STEP = 2 };
@@ -22,15 +16,10 @@ extern PERCYCLE_INTERNAL PERCYCLE_THREAD_LOCAL struct table *percycle_own_table;
 /* Set once a region has been passed over because capture was off. */
 extern PERCYCLE_INTERNAL bool percycle_saw_muted_region;
 
-/* Brackets the library's slow work. It keeps errno, holds off cancellation, and keeps signal handlers out. */
-struct visit {
-    int saved_errno, cancel_state;
-    fenv_t floating_point; /* NaN means "not measured" here, and the program may trap it */
-};
-
-/* False if this thread is inside the library already. */
-bool percycle_enter(struct visit *visit);
-void percycle_leave(const struct visit *visit);
+/* During a visit that is not for a region. No other thread can fork meanwhile, so it also serves for calls that take
+ * locks in other libraries, which a child would find held for good. */
+void percycle_lock_registry(void);
+void percycle_unlock_registry(void);
 
 /* During a visit: this thread's table, made if need be, with any reset applied. NULL without memory. */
 struct table *percycle_ready_table(void);

@@ -5,6 +5,7 @@
 #include "harness/profile/mishaps.h"
 #include "harness/profile/registry.h"
 #include "harness/profile/setup.h"
+#include "harness/profile/unload.h"
 #include "results/json.h"
 #include "results/merge.h"
 #include "results/output.h"
@@ -57,12 +58,19 @@ static void add_samples(struct result *result, struct tree *tree) {
 static struct topology topology;
 
 static void load_topology(void) {
-    if (percycle_topology_load(&topology, sched_getcpu()) != 0)
+    /* It runs again in a child that was forked meanwhile, where hwloc's lock may be held for good. */
+    static bool has_begun;
+    bool is_first = !__atomic_exchange_n(&has_begun, true, __ATOMIC_RELAXED);
+    if (!is_first || percycle_topology_load(&topology, sched_getcpu()) != 0)
         topology.cpus = 0;
-    percycle_topology_free(&topology);
+    if (is_first)
+        percycle_topology_free(&topology);
 }
 
 static void describe_topology(struct result *result) {
+    /* hwloc loads and unloads plug-ins of its own, which corrupts a dlclose() that is under way. */
+    if (percycle_is_being_unloaded())
+        return;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_topology);
     if (topology.cpus > 0)
@@ -70,7 +78,9 @@ static void describe_topology(struct result *result) {
 }
 
 static void describe(struct result *result, const struct setup *setup) {
+    percycle_lock_registry(); /* the date takes the time zone's lock */
     percycle_describe_machine(result, &setup->clock, sched_getcpu());
+    percycle_unlock_registry();
     percycle_json_set_flag(result->context, "fenced", setup->settings.fenced);
     /* A counter stops while its thread sleeps, so only estimated cycles tell the core's speed. */
     double cycles = 0, ns = 0;

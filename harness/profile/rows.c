@@ -4,10 +4,12 @@
 #include "harness/profile/observe.h"
 #include "harness/profile/setup.h"
 #include "harness/profile/timing.h"
+#include "results/json.h"
 #include "results/merge.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A node's copy, with what its descendants add up to. */
 struct entry {
@@ -16,9 +18,11 @@ struct entry {
     uint64_t calls_below;
     bool is_open;
     struct row *row;
+    struct entry *folded_into; /* itself or an ancestor, if the tree had no room for it */
 };
 
 struct snapshot {
+    const struct table *live;
     struct table table;
     struct entry *entries;
     struct tally *tallies;
@@ -75,7 +79,8 @@ static double wrapper_cycles(const struct table *table, const struct node *node)
                                        : (double)node->calls * costs.outer;
 }
 
-static void copy_nodes(const struct table *live, struct snapshot *snapshot) {
+static void copy_nodes(struct snapshot *snapshot) {
+    const struct table *live = snapshot->live;
     struct table *table = &snapshot->table;
     /* Children first, so that a parent has seen at least as much as they have. */
     for (size_t i = table->node_count; i-- > FIRST_USER_NODE;)
@@ -195,7 +200,7 @@ static void fill_row(const struct snapshot *snapshot, const struct entry *entry,
     for (size_t slot = 1; slot < snapshot->table.counter_count; slot++)
         fill_event(snapshot, entry, slot, row);
     for (const struct metric *live = node->metrics; live;) {
-        struct metric metric = percycle_observe_metric(live);
+        struct metric metric = percycle_observe_metric(snapshot->live, live);
         if (metric.count)
             percycle_figure_add(snapshot->scratch, &row->metrics,
                                 (struct figure){percycle_arena_text(&snapshot->scratch->arena, "%s", metric.name),
@@ -205,15 +210,47 @@ static void fill_row(const struct snapshot *snapshot, const struct entry *entry,
     fill_notes(snapshot->scratch, entry, row);
 }
 
-static void add_rows(struct snapshot *snapshot, struct result *result, struct tree *tree) {
-    for (size_t i = FIRST_USER_NODE; i < snapshot->table.node_count; i++) {
-        struct entry *entry = &snapshot->entries[i];
+/* Its cycles are in the ancestor's already. */
+static void fold_into_ancestor(struct entry *entry) {
+    struct node *node = &entry->node, *ancestor = &entry->folded_into->node;
+    ancestor->calls += node->calls;
+    ancestor->flags |= NODE_RECURSED | node->flags;
+    percycle_node_add_work(ancestor,
+                           &(percycle_work){node->work[WORK_READ], node->work[WORK_OPS], node->work[WORK_WRITTEN]});
+}
+
+static bool has_room(const struct tree *tree, size_t most_rows, const struct row *parent, const char *label) {
+    if (!tree->rows_by_id || (size_t)lh_table_length(tree->rows_by_id) < most_rows)
+        return true;
+    FOR_EACH_CHILD (row, parent ? parent : &tree->root)
+        if (strcmp(row->name, label) == 0)
+            return true;
+    return false;
+}
+
+static void find_rows(struct snapshot *snapshot, struct result *result, struct tree *tree, size_t most_rows) {
+    for (size_t i = FIRST_USER_NODE; i < snapshot->table.node_count && !result->arena.failed; i++) {
+        struct entry *entry = &snapshot->entries[i], *parent = parent_of(snapshot, entry);
         if (entry->node.calls == 0 && entry->calls_below == 0)
             continue;
-        entry->row = percycle_row_at(result, tree, parent_of(snapshot, entry)->row, entry->node.label);
-        if (!entry->row)
-            return;
-        if (entry->node.calls == 0)
+        if (parent->folded_into) {
+            entry->folded_into = parent->folded_into;
+            fold_into_ancestor(entry);
+            continue;
+        }
+        if (!has_room(tree, most_rows, parent->row, entry->node.label)) {
+            entry->folded_into = entry;
+            entry->node.label = OVERFLOW_LABEL;
+            entry->node.flags |= NODE_IS_OVERFLOW;
+        }
+        entry->row = percycle_row_at(result, tree, parent->row, entry->node.label);
+    }
+}
+
+static void add_rows(struct snapshot *snapshot, struct result *result) {
+    for (size_t i = FIRST_USER_NODE; i < snapshot->table.node_count; i++) {
+        struct entry *entry = &snapshot->entries[i];
+        if (!entry->row || entry->node.calls == 0)
             continue;
         struct row figures = percycle_blank_row();
         fill_row(snapshot, entry, &figures);
@@ -225,12 +262,13 @@ static void add_rows(struct snapshot *snapshot, struct result *result, struct tr
         percycle_context_set_number(result, "wrapper_cycles", round(costs_in_cycles(&snapshot->table).outer));
 }
 
-void percycle_table_to_rows(const struct table *table, struct result *result, struct tree *tree) {
+void percycle_table_to_rows(const struct table *table, struct result *result, struct tree *tree, size_t most_rows) {
     struct snapshot *snapshot = malloc(sizeof *snapshot);
     if (!snapshot) {
         result->arena.failed = true;
         return;
     }
+    snapshot->live = table;
     percycle_observe_table(table, &snapshot->table);
     size_t count = snapshot->table.node_count;
     snapshot->entries = aligned_alloc(alignof(struct entry), count * sizeof(struct entry));
@@ -240,8 +278,9 @@ void percycle_table_to_rows(const struct table *table, struct result *result, st
     if (has_memory) {
         for (size_t i = 0; i < count; i++)
             snapshot->entries[i] = (struct entry){0};
-        copy_nodes(table, snapshot);
-        add_rows(snapshot, result, tree);
+        copy_nodes(snapshot);
+        find_rows(snapshot, result, tree, most_rows);
+        add_rows(snapshot, result);
     }
     result->arena.failed |= !has_memory || snapshot->scratch->arena.failed;
     percycle_result_free(snapshot->scratch);

@@ -1,10 +1,10 @@
 #include "harness/profile/table.h"
 
+#include "harness/profile/handover.h"
+
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
-
-static const char overflow_label[] = "(other)";
 
 void percycle_node_clear(const struct table *table, struct node *node) {
     node->calls = 0;
@@ -52,7 +52,9 @@ static bool has_room_for_text(const struct table *table, size_t length) {
 
 static const char *keep_text(struct table *table, const char *text, size_t length) {
     char *kept = memcpy(table->labels + table->label_bytes, text, length);
+    kept[length] = '\0'; /* a signal handler may have jumped out of keeping a longer one */
     table->label_bytes += length + 1;
+    percycle_hand_over(table);
     return kept;
 }
 
@@ -84,7 +86,7 @@ struct node *percycle_table_add(struct table *table, const char *label, size_t l
         return add_path(table, label, length);
     }
     table->current->overflow =
-        add_node(table, table->current, overflow_label, sizeof overflow_label - 1, NODE_IS_OVERFLOW);
+        add_node(table, table->current, OVERFLOW_LABEL, strlen(OVERFLOW_LABEL), NODE_IS_OVERFLOW);
     return table->current->overflow;
 }
 
@@ -95,8 +97,9 @@ struct metric *percycle_table_metric(struct table *table, const char *name, bool
             return *link;
     if (!may_add || table->metric_count == TABLE_METRICS || !has_room_for_text(table, strlen(name)))
         return NULL;
-    struct metric *metric = &table->metrics[table->metric_count++];
+    struct metric *metric = &table->metrics[table->metric_count];
     metric->name = keep_text(table, name, strlen(name));
+    __atomic_store_n(&table->metric_count, table->metric_count + 1, __ATOMIC_RELEASE);
     __atomic_store_n(link, metric, __ATOMIC_RELEASE);
     return metric;
 }

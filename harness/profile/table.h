@@ -120,7 +120,6 @@ struct table {
     struct costs time_costs, counter_costs[TABLE_COUNTERS];
     double counter_debts[TABLE_COUNTERS];
     bool fenced, uses_pmu, has_costs;
-    volatile bool is_in_upkeep;
     size_t counter_count;
     struct counter counters[TABLE_COUNTERS];
     int open_errors[TABLE_COUNTERS];
@@ -145,6 +144,7 @@ struct table {
 enum { ROOT_NODE, TRIAL_ROOT_NODE, TRIAL_PARENT_NODE, TRIAL_CHILD_NODE, FIRST_USER_NODE };
 #define TRIAL_PARENT_LABEL "trials"
 #define TRIAL_CHILD_LABEL "trial"
+#define OVERFLOW_LABEL "(other)"
 
 /* Every path may need an overflow node below it. Pages that are never touched cost nothing. */
 enum { TABLE_NODES = FIRST_USER_NODE + 2 * TABLE_PATHS + 1 };

@@ -124,14 +124,14 @@ void percycle_excuse_since(struct table *table, const struct instant *since) {
         table->counter_debts[i] += counted_between(&since->counts[i], &now.counts[i]) + table->counter_costs[i].inner;
 }
 
-void percycle_apply_reset(struct table *table) {
+void percycle_apply_reset(struct table *table, const struct instant *reset) {
     for (size_t i = 0; i < table->node_count; i++)
         percycle_node_clear(table, &table->nodes[i]);
     for (struct node *node = table->current; node->parent; node = node->parent) {
         node->calls = 1;
         node->flags |= NODE_CUT_BY_RESET;
-        node->start = (table->last_reset.ticks << SUBTICK_BITS) - table->debt;
+        node->start = (reset->ticks << SUBTICK_BITS) - table->debt;
         for (size_t i = 0; i < table->counter_count; i++)
-            node->tallies[i] = (struct tally){table->last_reset.counts[i], .bias = table->counter_debts[i]};
+            node->tallies[i] = (struct tally){reset->counts[i], .bias = table->counter_debts[i]};
     }
 }

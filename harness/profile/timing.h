@@ -42,7 +42,7 @@ void percycle_abandon_current(struct table *table, const struct instant *now);
 /* Takes the time since `since` off every open region. */
 void percycle_excuse_since(struct table *table, const struct instant *since);
 
-/* Makes the open regions begin anew at the last reset, and forgets all else. */
-void percycle_apply_reset(struct table *table);
+/* Makes the open regions begin anew at `reset`, and forgets all else. */
+void percycle_apply_reset(struct table *table, const struct instant *reset);
 
 #endif

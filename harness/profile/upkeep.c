@@ -3,6 +3,7 @@
 #include "counters/estimate.h"
 #include "counters/tick_rate.h"
 #include "harness/profile/timing.h"
+#include "harness/profile/visit.h"
 #include "harness/trace/calls.h"
 
 #include <math.h>
@@ -63,6 +64,7 @@ static double measure_of(const struct node *node, size_t measure) {
 static struct node *clear_for_trial(struct table *table, size_t index) {
     struct node *node = &table->nodes[index];
     percycle_node_clear(table, node);
+    node->token = (node->token & ~(uint64_t)TOKEN_DEPTH) | 1; /* an earlier trial may have been abandoned */
     node->routine = (struct routine){.until = UINT64_MAX, .range = UINT64_MAX};
     return node;
 }
@@ -105,13 +107,38 @@ static void adopt(struct table *table, const struct trial trials[static TRIALS])
     table->has_costs = true;
 }
 
+/* What the trials displace. */
+struct set_aside {
+    struct table *table;
+    struct node *current;
+    struct costs time_costs, counter_costs[TABLE_COUNTERS];
+    struct lane_mark lane;
+};
+
+static void put_back(const struct set_aside *aside) {
+    struct table *table = aside->table;
+    table->current = aside->current;
+    table->time_costs = aside->time_costs;
+    memcpy(table->counter_costs, aside->counter_costs, table->counter_count * sizeof *table->counter_costs);
+}
+
+static void round_costs(struct table *table) {
+    table->inner = (uint64_t)llround(table->time_costs.inner);
+    table->outer = (uint64_t)llround(table->time_costs.outer);
+}
+
+static void abandon_trials(void *state) {
+    struct set_aside *aside = state;
+    put_back(aside);
+    round_costs(aside->table);
+    if (aside->table->lane)
+        percycle_rewind_lane(&aside->lane);
+    aside->table->upkeep_due = aside->table->last_upkeep;
+}
+
 /* With every cost at 0 the trials read raw figures, and leave the debts alone. The caller excuses their time. */
 static bool run_trials(struct table *table, struct trial trials[static TRIALS]) {
-    struct node *current = table->current;
-    struct costs time_costs = table->time_costs, counter_costs[TABLE_COUNTERS];
-    size_t counter_bytes = table->counter_count * sizeof *counter_costs;
-    memcpy(counter_costs, table->counter_costs, counter_bytes);
-    memset(table->counter_costs, 0, counter_bytes);
+    memset(table->counter_costs, 0, table->counter_count * sizeof *table->counter_costs);
     table->time_costs = (struct costs){0};
     table->inner = table->outer = 0;
     table->current = &table->nodes[TRIAL_ROOT_NODE];
@@ -122,25 +149,30 @@ static bool run_trials(struct table *table, struct trial trials[static TRIALS]) 
     bool is_whole = true;
     for (int i = 0; i < TRIALS; i++)
         is_whole &= run_trial(table, &trials[i]);
-
-    table->current = current;
-    table->time_costs = time_costs;
-    memcpy(table->counter_costs, counter_costs, counter_bytes);
     return is_whole;
 }
 
 void percycle_measure_costs(struct table *table, uint64_t began) {
+    struct set_aside aside = {.table = table, .current = table->current, .time_costs = table->time_costs};
+    memcpy(aside.counter_costs, table->counter_costs, table->counter_count * sizeof *table->counter_costs);
+    if (table->lane)
+        aside.lane = percycle_mark_lane(table->lane);
+    struct guard guard;
+    percycle_guard(&guard, abandon_trials, &aside);
+
     struct trial trials[TRIALS];
     table->upkeep_due = UINT64_MAX;
-    if (run_trials(table, trials))
+    bool is_whole = run_trials(table, trials);
+    put_back(&aside);
+    if (is_whole)
         adopt(table, trials);
-    table->inner = (uint64_t)llround(table->time_costs.inner);
-    table->outer = (uint64_t)llround(table->time_costs.outer);
+    round_costs(table);
 
     table->last_upkeep = percycle_ticks();
     double affordable_ns = (double)(table->last_upkeep - began) / percycle_ticks_per_ns() / LARGEST_SHARE_OF_TIME;
     double interval_ns = fmin(fmax(affordable_ns, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS);
     table->upkeep_due = table->last_upkeep + (table->has_costs ? (uint64_t)(interval_ns * percycle_ticks_per_ns()) : 0);
+    percycle_unguard(&guard);
 }
 
 bool percycle_is_trial(const struct table *table, const char *label) {

@@ -2,6 +2,7 @@
 
 #include "harness/profile/setup.h"
 #include "harness/profile/timing.h"
+#include "harness/profile/visit.h"
 
 #include <math.h>
 
@@ -22,19 +23,44 @@ void percycle_start_frame_slowly(struct table *table, struct node *node) {
     percycle_start_frame(table->lane->top, ticks, node->start);
 }
 
-void percycle_make_room(struct lane *lane, size_t level) {
+struct lane_mark percycle_mark_lane(struct lane *lane) {
+    return (struct lane_mark){lane, lane->top, lane->level, lane->is_waiting};
+}
+
+/* A first level that stays taken only sends calls the slow way, so the fast way needs no guard. */
+static void give_level_back(void *state) {
+    const struct lane_mark *mark = state;
+    struct lane *lane = mark->lane;
+    lane->is_waiting = mark->is_waiting;
+    lane->level = mark->level == 0 && lane->chunks[0]->used > CHUNK_ROOM - sizeof(struct call_record) ? 1 : mark->level;
+}
+
+void percycle_rewind_lane(struct lane_mark *mark) {
+    for (struct lane *lane = mark->lane; lane->top > mark->top; lane->top--)
+        PUBLISH(lane->top->ticks, 0);
+    give_level_back(mark);
+}
+
+/* Gets a new chunk, and keeps the time that takes off the open regions. The caller has taken this level. */
+static void make_room(struct lane *lane, size_t level) {
+    bool was_waiting = lane->is_waiting; /* then a signal handler has interrupted a wait, which is excused already */
     struct instant began;
+    lane->is_waiting = true;
     percycle_read_instant(lane->table, &began);
     percycle_renew_chunk(lane, level);
-    /* A signal handler most likely interrupted a wait, which is excused already. */
-    if (level == 0)
+    if (!was_waiting)
         percycle_excuse_since(lane->table, &began);
+    lane->is_waiting = was_waiting;
 }
 
 void percycle_make_room_and_leave(struct lane *lane) {
-    percycle_make_room(lane, 0);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    lane->level = 0;
+    struct lane_mark mark = percycle_mark_lane(lane);
+    mark.level = 0;
+    struct guard guard;
+    percycle_guard(&guard, give_level_back, &mark);
+    make_room(lane, 0);
+    give_level_back(&mark);
+    percycle_unguard(&guard);
 }
 
 void percycle_note_call_end(const struct table *table, const struct instant *now, struct call_end *end) {
@@ -93,7 +119,7 @@ static struct chunk *chunk_with_room(struct lane *lane, size_t level, size_t byt
     if (level >= LANE_LEVELS)
         return NULL;
     if (!lane->chunks[level] || lane->chunks[level]->used + bytes + sizeof(struct call_record) > CHUNK_ROOM)
-        percycle_make_room(lane, level);
+        make_room(lane, level);
     return lane->chunks[level];
 }
 
@@ -128,10 +154,14 @@ void percycle_record_calls(struct lane *lane, uint64_t token, const struct call_
         frame--;
     if (token && frame == lane->frames)
         return;
+    struct lane_mark mark = percycle_mark_lane(lane);
+    struct guard guard;
+    percycle_guard(&guard, give_level_back, &mark);
     while (lane->top > frame)
         record_top(lane, CALL_LEFT_OPEN, end);
     if (token && frame->token == token)
         record_top(lane, CALL_ENDED, end);
+    percycle_unguard(&guard);
 }
 
 void percycle_trace_work(struct lane *lane, const percycle_work *work) {
@@ -152,9 +182,14 @@ void percycle_trace_metric(struct lane *lane, const char *name, double value) {
         return;
     }
     if (at == lane->metric_count) {
-        lane->metric_count++;
+        /* A signal handler may jump out once the place is taken, or use it until then. So it is emptied twice. */
+        PUBLISH(lane->metrics[at].count, 0);
+        PUBLISH(lane->metric_count, at + 1);
+        PUBLISH(lane->metrics[at].count, 0);
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
-        lane->metrics[at] = (struct metric){.name = name};
+        lane->metrics[at].sum = 0;
+        lane->metrics[at].name = name;
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
     }
     lane->metrics[at].sum += value;
     lane->metrics[at].count++;

@@ -55,10 +55,7 @@ static inline void percycle_pop_frame(struct lane *lane, struct call_record *rec
     lane->top = frame - 1;
 }
 
-/* Gets a new chunk, and keeps the time that takes off the open regions. The caller has taken this level. */
-void percycle_make_room(struct lane *lane, size_t level);
-
-/* The same for the first level, which it then gives back. */
+/* Gets a new chunk for the first level, which the caller has taken, and gives the level back. */
 void percycle_make_room_and_leave(struct lane *lane);
 
 /* The writer's core may still hold the line. The builtin would only read it, unless the build names a processor. */
@@ -70,9 +67,10 @@ static inline void percycle_prefetch_to_write(const void *address) {
 #endif
 }
 
-/* Whether percycle_record_routine_call() can record the top frame. */
-static inline bool percycle_top_is_plain(const struct lane *lane) {
-    return ((lane->top->first_metric ^ lane->metric_count) | lane->level) == 0;
+/* Whether percycle_record_routine_call() can record the top frame as the call of `token`. It is another's if a signal
+ * handler jumped out of that one's end. */
+static inline bool percycle_top_is_plain(const struct lane *lane, uint64_t token) {
+    return ((lane->top->first_metric ^ lane->metric_count) | (lane->top->token ^ token) | lane->level) == 0;
 }
 
 /* No upkeep falls within a routine call, so it carries no cycles. A trial does all the same work, so that the wrapper's
@@ -94,6 +92,19 @@ static inline void percycle_record_routine_call(struct lane *lane, uint64_t toke
     else
         lane->level = 0;
 }
+
+/* A lane's state, to go back to if a signal handler jumps out of what follows. */
+struct lane_mark {
+    struct lane *lane;
+    struct frame *top;
+    size_t level;
+    bool is_waiting;
+};
+
+struct lane_mark percycle_mark_lane(struct lane *lane);
+
+/* Calls that were opened since are forgotten. */
+void percycle_rewind_lane(struct lane_mark *mark);
 
 /* The end of a call, with the debts as they were before its node was closed. */
 struct call_end {

@@ -297,6 +297,10 @@ static void finish(struct output *output) {
         output->error = percycle_trace_file_put(&output->file, 0, ENDING, ENDING_BYTES);
 }
 
+static void free_state(void *state) {
+    percycle_free_queues(((struct chrome *)state)->queues);
+}
+
 const struct trace_format percycle_chrome_trace = {
     .state_bytes = sizeof(struct chrome),
     .shows_open_calls = true,
@@ -308,4 +312,5 @@ const struct trace_format percycle_chrome_trace = {
     .loss = put_loss,
     .write = write_text,
     .finish = finish,
+    .free_state = free_state,
 };

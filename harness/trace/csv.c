@@ -274,6 +274,10 @@ static void finish(struct output *output) {
     percycle_rewrite_csv(output, 0);
 }
 
+static void free_state(void *state) {
+    percycle_arena_free(&((struct csv *)state)->arena);
+}
+
 const struct trace_format percycle_csv_trace = {
     .state_bytes = sizeof(struct csv),
     .quote = quote,
@@ -284,4 +288,5 @@ const struct trace_format percycle_csv_trace = {
     .loss = put_loss,
     .write = write_text,
     .finish = finish,
+    .free_state = free_state,
 };

@@ -181,3 +181,19 @@ void percycle_lane_free(struct lane *lane) {
     percycle_table_free(lane->table);
     munmap(lane, lane->mapped_bytes);
 }
+
+static void free_chunks(struct chunk *chunk) {
+    for (struct chunk *next; chunk; chunk = next) {
+        next = chunk->next;
+        munmap(chunk, CHUNK_BYTES);
+    }
+}
+
+void percycle_lanes_free(void) {
+    while (lanes->first)
+        percycle_lane_free(lanes->first);
+    free_chunks(lanes->oldest);
+    free_chunks(lanes->spare);
+    if (lanes->ids_taken)
+        munmap(lanes->ids_taken, THREAD_IDS / CHAR_BIT);
+}

@@ -62,6 +62,7 @@ struct lane {
     size_t mapped_bytes;
     uint64_t id; /* of its track */
     bool has_launched;
+    volatile bool is_waiting; /* for a chunk */
 
     /* Under the lock. */
     struct lane *next;
@@ -95,6 +96,9 @@ extern struct lanes percycle_lanes;
 
 /* Starts empty, without touching what a parent process has left. */
 void percycle_lanes_init(void);
+
+/* Unmaps every lane, with its table, and every chunk. No thread may use them any more. */
+void percycle_lanes_free(void);
 
 /* Signals are held off meanwhile, so a handler may take the lock too. */
 void percycle_lanes_lock(sigset_t *before);

@@ -34,6 +34,14 @@ void percycle_flush_output(struct output *output, size_t lasting) {
     output->length = output->records = 0;
 }
 
+void percycle_free_output(struct output *output) {
+    output->format->free_state(output->state);
+    for (size_t i = 0; i < sizeof output->cache / sizeof *output->cache; i++)
+        free(output->cache[i].text);
+    tdestroy(output->tracks, free);
+    free(output->text);
+}
+
 static int compare_tracks(const void *left, const void *right) {
     uint64_t a = ((const struct track *)left)->id, b = ((const struct track *)right)->id;
     return (a > b) - (a < b);

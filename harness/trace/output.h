@@ -75,12 +75,17 @@ struct trace_format {
 
     /* Follows the last write. */
     void (*finish)(struct output *output);
+
+    void (*free_state)(void *state);
 };
 
 extern const struct trace_format percycle_chrome_trace, percycle_csv_trace;
 
 /* Writes the text. All after its first `lasting` bytes is provisional: the next flush writes over it. */
 void percycle_flush_output(struct output *output, size_t lasting);
+
+/* Frees all that the output and its format have allocated. */
+void percycle_free_output(struct output *output);
 
 /* NULL if there is none, or with `may_add` no memory. */
 struct track *percycle_find_track(struct output *output, uint64_t id, bool may_add);

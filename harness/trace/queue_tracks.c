@@ -69,3 +69,15 @@ struct queue_track *percycle_place_on_queue(void **queues, const char *queue, st
     }
     return NULL;
 }
+
+static void free_tracks(void *first) {
+    for (struct queue_track *track = first, *next; track; track = next) {
+        next = track->next;
+        free(track->busy);
+        free(track);
+    }
+}
+
+void percycle_free_queues(void *queues) {
+    tdestroy(queues, free_tracks);
+}

@@ -20,4 +20,6 @@ struct queue_track {
  * Spans may come in any order. NULL without memory. */
 struct queue_track *percycle_place_on_queue(void **queues, const char *queue, struct span span);
 
+void percycle_free_queues(void *queues);
+
 #endif

@@ -14,7 +14,11 @@ static struct trace {
     bool has_tried;
     struct writer *writer;
     sem_t has_ended;
-    bool is_running, is_ending; /* under the lanes' lock */
+
+    /* Under the lanes' lock. */
+    bool is_running, is_ending, is_unloading;
+    bool has_thread; /* running, or retired and yet to be joined */
+    pthread_t thread;
 } trace = {.opening = PTHREAD_MUTEX_INITIALIZER};
 
 /* The CPUs that the process was given. A writer that shared a pinned thread's CPU would be charged to its regions. */
@@ -55,7 +59,7 @@ static bool retires(void) {
 }
 
 /* If the program's last thread is in exit() because it returned, the C library would call exit() again when this one
- * did. So it sleeps for good, inside the C library before the lock is free, since our code may then be unloaded. */
+ * did. So it sleeps for good, inside the C library before the lock is free, in case our code is unloaded after all. */
 static _Noreturn void park(void) {
     pthread_cond_t never = PTHREAD_COND_INITIALIZER;
     pthread_mutex_lock(&percycle_lanes.lock);
@@ -66,29 +70,36 @@ static _Noreturn void park(void) {
 }
 
 static void *write_trace(void *writer) {
-    pthread_detach(pthread_self());
     pthread_setname_np(pthread_self(), "percycle trace");
     sched_setaffinity(0, sizeof first_cpus, &first_cpus);
     sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}); /* so that waking it preempts nobody */
     fesetenv(FE_DFL_ENV);
     locale_t before = percycle_use_plain_locale();
+    bool is_last;
     do {
-        bool is_last = await_next_pass();
+        is_last = await_next_pass();
         percycle_writer_pass(writer, is_last);
-        if (is_last)
-            park();
-    } while (!retires());
+    } while (!is_last && !retires());
+    if (is_last && !trace.is_unloading)
+        park();
     uselocale(before); /* the process's last thread runs its atexit functions */
     return NULL;
+}
+
+/* So that none is still in our code when that is unloaded. One that retired may be the process's last, and calling. */
+static void join_writer(void) {
+    if (trace.has_thread && !pthread_equal(trace.thread, pthread_self()))
+        pthread_join(trace.thread, NULL);
+    trace.has_thread = false;
 }
 
 /* The thread inherits the mask of the lock, which blocks every signal. */
 void percycle_trace_keep_writing(void) {
     if (trace.is_running || percycle_lanes.is_over)
         return;
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, write_trace, trace.writer);
-    trace.is_running = !error;
+    join_writer();
+    int error = pthread_create(&trace.thread, NULL, write_trace, trace.writer);
+    trace.is_running = trace.has_thread = !error;
     if (trace.is_running)
         return;
     __atomic_store_n(&percycle_lanes.is_over, true, __ATOMIC_RELAXED);
@@ -138,20 +149,31 @@ void percycle_trace_retire(struct table *table) {
     percycle_lane_end(table->lane);
 }
 
-void percycle_trace_end(void) {
+void percycle_trace_end(bool is_unloading) {
     if (!writer_if_open())
         return;
     sigset_t before;
     percycle_lanes_lock(&before);
     trace.is_ending = true;
+    trace.is_unloading = is_unloading;
     percycle_trace_keep_writing();
     sem_post(&percycle_lanes.alarm);
-    while (!percycle_lanes.is_over) {
+    while (!percycle_lanes.is_over && !is_unloading) {
         percycle_lanes_unlock(&before);
         sem_wait(&trace.has_ended);
         percycle_lanes_lock(&before);
     }
     percycle_lanes_unlock(&before);
+    if (is_unloading)
+        join_writer();
+}
+
+void percycle_trace_free(void) {
+    struct writer *writer = __atomic_exchange_n(&trace.writer, NULL, __ATOMIC_ACQUIRE);
+    if (!writer)
+        return;
+    percycle_lanes_free();
+    percycle_writer_free(writer);
 }
 
 /* The parent's buffers stay mapped, as its tables do, and are never read. */

@@ -18,7 +18,10 @@ void percycle_trace_retire(struct table *table);
 void percycle_trace_keep_writing(void);
 
 /* Writes what is left, and stops the writer for good. */
-void percycle_trace_end(void);
+void percycle_trace_end(bool is_unloading);
+
+/* After that, if the library is being unloaded: frees the lanes, their tables and the writer. */
+void percycle_trace_free(void);
 
 /* In a forked child, which gets a trace of its own if it records anything. */
 void percycle_trace_forget_parent(void);

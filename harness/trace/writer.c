@@ -1,5 +1,6 @@
 #include "harness/trace/writer.h"
 
+#include "harness/profile/handover.h"
 #include "harness/trace/calls.h"
 #include "harness/trace/output.h"
 #include "harness/trace/time_map.h"
@@ -50,6 +51,12 @@ struct writer *percycle_writer_open(const struct setup *setup, bool needs_pid, s
     return writer;
 }
 
+void percycle_writer_free(struct writer *writer) {
+    percycle_writer_disown(writer);
+    percycle_free_output(&writer->output);
+    free(writer);
+}
+
 void percycle_writer_disown(struct writer *writer) {
     percycle_trace_file_disown(&writer->output.file);
 }
@@ -68,6 +75,7 @@ static bool admits(struct writer *writer) {
 static void put_call(struct writer *writer, const struct lane *lane, const struct call_record *record) {
     static const char *const notes[] = {[CALL_LEFT_OPEN] = "left open", [CALL_STILL_OPEN] = "still open"};
 
+    percycle_take_over(lane->table);
     if (!lane->labels[record->node])
         lane->labels[record->node] = lane->table->nodes[record->node].label;
     size_t events = record->bytes > sizeof *record ? writer->output.events->count : 0;

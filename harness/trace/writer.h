@@ -14,6 +14,9 @@ struct writer *percycle_writer_open(const struct setup *setup, bool needs_pid, s
  * Needs the plain locale, and every signal blocked. */
 void percycle_writer_pass(struct writer *writer, bool is_last);
 
+/* After the last pass. */
+void percycle_writer_free(struct writer *writer);
+
 /* In a forked child. */
 void percycle_writer_disown(struct writer *writer);
 
