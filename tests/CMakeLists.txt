@@ -54,6 +54,7 @@ add_subdirectory(hsa)
 add_subdirectory(fuzz)
 add_subdirectory(properties)
 add_subdirectory(compatibility)
+add_subdirectory(stress)
 
 # The longest start first, so that no core idles at the end. The costs are rough seconds.
 set_tests_properties(emulated_pmu PROPERTIES COST 80)

@@ -1,7 +1,6 @@
 /* Programs with regions. tests/e2e/test_regions.py says what each must report. */
 #include "tests/programs/scenarios.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fenv.h>
@@ -116,16 +115,6 @@ static void threaded(void) {
     run_threads(number_argument(0), count_on_thread);
 }
 
-static long open_descriptors(void) {
-    long count = 0;
-    DIR *folder = opendir("/proc/self/fd");
-    REQUIRE(folder);
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
-
 static long resident_pages(void) {
     char text[128] = "";
     int fd = open("/proc/self/statm", O_RDONLY);
@@ -138,12 +127,12 @@ static long resident_pages(void) {
 static void short_lived_threads(void) {
     pthread_barrier_init(&all_started, NULL, 1);
     long descriptors = 0, pages = 0;
-    for (int i = 0; i < 1500; i++) {
+    for (long i = 0; i < (arguments[0] ? number_argument(0) : 1500); i++) {
         run_threads(1, count_on_thread);
         if (i == 500)
-            descriptors = open_descriptors(), pages = resident_pages();
+            descriptors = entries_in("/proc/self/fd"), pages = resident_pages();
     }
-    printf("%ld %ld\n", open_descriptors() - descriptors, resident_pages() - pages);
+    printf("%ld %ld\n", entries_in("/proc/self/fd") - descriptors, resident_pages() - pages);
 }
 
 static void many_calls(void) {

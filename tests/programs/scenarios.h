@@ -2,6 +2,7 @@
 #ifndef TESTS_SCENARIOS_H
 #define TESTS_SCENARIOS_H
 
+#include <dirent.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +34,16 @@ static inline int run_scenario(const struct scenario *scenarios, char **argv) {
 
 static inline long number_argument(int index) {
     return strtol(arguments[index], NULL, 10);
+}
+
+static inline long entries_in(const char *path) {
+    long count = 0;
+    DIR *folder = opendir(path);
+    REQUIRE(folder);
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
 }
 
 /* Starts `count` threads at once, and waits for them. */
