@@ -42,7 +42,9 @@ static void loop(percycle_bench *bench, void (*get_stuck)(void)) {
 static void fork_and_hang(void) {
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
-    if (fork() == 0 || fork() != 0)
+    if (fork() == 0)
+        hang();
+    if (fork() != 0)
         hang();
     setsid();
     if (fork() == 0)

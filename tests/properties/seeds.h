@@ -19,8 +19,10 @@ static inline uint64_t seed_count(uint64_t usual) {
 
 #define assert_property(condition, format, ...)                                               \
     do {                                                                                      \
-        if (!(condition))                                                                     \
+        if (!(condition)) {                                                                   \
             fail_msg("seed %" PRIu64 ": %s: " format, current_seed, #condition, __VA_ARGS__); \
+            abort(); /* never reached, which cmocka does not declare */                       \
+        }                                                                                     \
     } while (0)
 
 /* From 0 to `count` - 1. */
