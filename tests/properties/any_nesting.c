@@ -1,12 +1,11 @@
-/* Child rows never exceed their parent, in any program. It runs on the scripted clock. */
+/* Child rows never exceed their parent, in any program and any benchmark. They run on the scripted clock. */
 #include "tests/scripted/counters/ticks.h"
 
 #include "harness/profile/report.h"
 #include "harness/profile/setup.h"
+#include "harness/run/driver/schedule.h"
 #include "results/derived.h"
 #include "tests/properties/seeds.h"
-
-#include <percycle.h>
 
 enum { DEEPEST = 5 };
 
@@ -78,8 +77,48 @@ TEST(in_a_profiled_program) {
     assert_true(parents_checked > seed_count(500));
 }
 
+/* `shape` fixes the kernel. Some of its regions are entered only in a few calls, which `luck` decides. */
+static void run_kernel(uint64_t shape, uint64_t *luck, int depth) {
+    for (unsigned left = depth < DEEPEST - 1 ? 1 + draw_below(&shape, 2) : 0; left > 0; left--) {
+        const char *label = draw_label(&shape);
+        unsigned rarity = one_in(&shape, 3) ? 1 + draw_below(&shape, 300) : 1;
+        double cycles = one_in(&shape, 3) ? 0 : exp(3 + 6 * draw(&shape)) * rarity, noise = draw(&shape);
+        if (one_in(luck, rarity))
+            PROFILE(label, {
+                script_spend_cycles(cycles * (1 + noise * draw(luck)));
+                run_kernel(shape + left, luck, depth + 1);
+            });
+    }
+}
+
+BENCH(drawn) {
+    static uint64_t luck;
+    PROFILE_LOOP({
+        script_spend_cycles(100); /* a kernel that took no time would be repeated for ever */
+        run_kernel(current_seed << 32, &luck, 1);
+    });
+}
+
+TEST(in_a_benchmark) {
+    struct run_options options = {.cpu = -1, .device = -1, .rounds = 2, .budget_ns = 10e6, .in_process = true};
+    struct venue venue;
+    struct problem problem;
+    assert_property(percycle_venue_open(&venue, &options, &problem), "%s", problem.text);
+    parents_checked = 0;
+    FOR_EACH_SEED(60) {
+        struct result *result = percycle_result_new();
+        struct bench_case spec = {"drawn", .benchmark = percycle_own_catalogue()->items};
+        percycle_measure_cases(&venue, &(struct program){0}, &(struct cases){&spec, 1}, result);
+        assert_property(!result->rows.root.first_child->error, "%s", result->rows.root.first_child->error);
+        assert_children_fit(&result->rows);
+        percycle_result_free(result);
+    }
+    percycle_venue_close(&venue);
+    assert_true(parents_checked > seed_count(60));
+}
+
 int main(void) {
     percycle_host_regions();
-    const struct CMUnitTest tests[] = {cmocka_unit_test(in_a_profiled_program)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(in_a_profiled_program), cmocka_unit_test(in_a_benchmark)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

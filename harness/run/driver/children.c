@@ -74,19 +74,33 @@ static int compare_passes(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+/* The fast passes may have made fewer calls of a region than the rest, for each of its parent's. Only where the
+ * kernel's other threads have regions may the children be much more than the parent. */
+static double trim_to_fit(double parent_per_call, const struct row *parent, double sum, bool has_other_threads) {
+    double budget = parent_per_call * (double)parent->calls.value;
+    return sum > budget && (!has_other_threads || sum < 1.1 * budget) ? budget / sum * (1 - 1e-12) : 1;
+}
+
 /* Gives each row below `parent` the cost that it had in the fast passes, times `scale`. */
-static void take_costs(struct result *result, struct row *parent, const struct result *fast, double scale) {
-    double budget = parent->cycles_per_call * (double)parent->calls.value, sum = 0;
+static void take_costs(const struct case_run *run, struct row *parent, const struct result *fast, double scale,
+                       bool has_other_threads) {
+    struct result *result = run->result;
+    double cycles = 0, ns = 0;
     FOR_EACH_CHILD (row, parent) {
         const struct row *twin = percycle_row_find(&fast->rows, row->id);
-        row->cycles_per_call = twin ? twin->cycles_per_call * scale : row->cycles_per_call;
-        row->ns_per_call = twin ? twin->ns_per_call * scale : row->ns_per_call;
-        sum += twin ? row->cycles_per_call * (double)row->calls.value : 0;
+        row->cycles_per_call = (twin ? twin : row)->cycles_per_call * scale;
+        row->ns_per_call = (twin ? twin : row)->ns_per_call * scale;
+        cycles += row->cycles_per_call * (double)row->calls.value;
+        ns += row->ns_per_call * (double)row->calls.value;
     }
-    /* The fast passes may have made slightly fewer calls than the rest, for each of their parent's. */
-    double trim = sum > budget && sum < 1.1 * budget ? budget / sum * (1 - 1e-12) : 1;
+    double trim = trim_to_fit(parent->cycles_per_call, parent, cycles, has_other_threads);
+    double ns_trim = trim * trim_to_fit(parent->ns_per_call, parent, ns * trim, has_other_threads);
+    if (trim < 0.9)
+        percycle_add_note(result, &run->row->notes,
+                          "some child rows are scaled down to their parent: their share differs from call to call");
     FOR_EACH_CHILD (row, parent) {
         row->cycles_per_call *= trim;
+        row->ns_per_call *= ns_trim;
         row->cycles = row->cycles_per_call * (double)row->calls.value;
         row->min_cycles = row->min_cycles > row->cycles_per_call ? row->cycles_per_call : row->min_cycles;
         row->max_cycles = row->max_cycles < row->cycles_per_call ? row->cycles_per_call : row->max_cycles;
@@ -94,7 +108,7 @@ static void take_costs(struct result *result, struct row *parent, const struct r
         if (!isnan(row->cycles_per_call))
             ARENA_APPEND(&result->arena, row->cycle_samples, row->cycles_per_call);
         ARENA_APPEND(&result->arena, row->ns_samples, row->ns_per_call);
-        take_costs(result, row, fast, scale);
+        take_costs(run, row, fast, scale * trim, false);
     }
 }
 
@@ -107,8 +121,10 @@ void percycle_add_child_rows(const struct case_run *run, struct child_passes *pa
     if (fast_case)
         qsort(passes->items, passes->count, sizeof *passes->items, compare_passes);
     double cycles = 0, calls = 0;
+    bool has_other_threads = false;
     for (size_t i = 0; fast_case && i < passes->count; i++) {
         const struct child_pass *pass = &passes->items[i];
+        has_other_threads |= pass->regions->rows.root.first_child != pass->regions->rows.root.last_child;
         if (pass->round < round_count && is_round_kept[pass->round])
             merge_pass(run->result, run->row, pass);
         if (i <= passes->count / 3) {
@@ -120,7 +136,7 @@ void percycle_add_child_rows(const struct case_run *run, struct child_passes *pa
     /* With its own threads, the loop's region has only one thread's part of the case's cycles. */
     double scale = run->own_threads || !(cycles > 0) ? 1 : fmin(run->row->cycles_per_call / (cycles / calls), 1);
     if (fast_case)
-        take_costs(run->result, run->row, fast, scale);
+        take_costs(run, run->row, fast, scale, has_other_threads);
     if (run->row->first_child && scale < 0.9)
         percycle_add_note(
             run->result, &run->row->notes,
