@@ -1,11 +1,11 @@
 #include "harness/rank.h"
 
 #include "harness/settings.h"
+#include "results/whole_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 long percycle_rank_count(void) {
     /* Not SLURM_NTASKS: a batch script has that too, and is one process. */
@@ -24,9 +24,7 @@ static bool is_one_file_for_all(const char *pattern) {
     for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
         if (strchr("rp", at[1]))
             return false;
-    struct stat status;
-    return pattern[0] && strncmp(pattern, "/dev/std", 8) != 0 &&
-           (stat(pattern, &status) != 0 || S_ISREG(status.st_mode));
+    return pattern[0] && !percycle_is_written_in_place(pattern);
 }
 
 const char *percycle_pattern_for_rank(char buffer[static PATH_MAX], const char *pattern) {

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* An empty variable counts as unset. A set-user-ID program must not write where its caller says. */
@@ -127,9 +126,7 @@ static bool has_pid_field(const char *pattern) {
 
 /* Where the process ID goes in a name without %p. A device or a pipe keeps its name. */
 static const char *place_for_pid(const char *pattern) {
-    struct stat status;
-    if (has_pid_field(pattern) || strncmp(pattern, "/dev/std", 8) == 0 ||
-        (stat(pattern, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (has_pid_field(pattern) || percycle_is_written_in_place(pattern))
         return NULL;
     const char *extension = strrchr(pattern, '.');
     return extension && !strchr(extension, '/') ? extension : pattern + strlen(pattern);

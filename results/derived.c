@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A case's memory includes its stack and a few pages of the harness, and often a second copy for checking results. */
+#define UNDECLARED_BYTES (128.0 * 1024)
+#define UNDECLARED_RATIO 8.0
+
 static double divide(double dividend, double divisor) {
     return divisor > 0 ? dividend / divisor : NAN;
 }
@@ -32,6 +36,16 @@ double percycle_ops_per_ns(const struct row *row) {
 
 double percycle_team_rate(const struct row *row, enum work_field field) {
     return divide(percycle_work_per_call(row, field) * row->team.calls_per_step, row->team.wall_ns);
+}
+
+double percycle_working_set(const struct row *row, bool is_in_place) {
+    double read = fmax(percycle_work_per_call(row, WORK_READ), 0);
+    double written = fmax(percycle_work_per_call(row, WORK_WRITTEN), 0);
+    double copies = fmax(row->team.calls_per_step, 1), declared = (read + written) * copies, held = row->memory_bytes;
+    /* Calls that each touch a small part of much memory are walking through it. */
+    if (declared == 0 || held > UNDECLARED_RATIO * declared + UNDECLARED_BYTES)
+        return held;
+    return fmin(is_in_place ? fmax(read, written) * copies : declared, held);
 }
 
 double percycle_ipc(const struct row *row) {
@@ -91,6 +105,11 @@ const struct row *percycle_top_row(const struct row *row) {
 
 bool percycle_stands_alone(const struct row *row) {
     return row->depth == 1 || percycle_top_row(row)->kind == ROW_REGION;
+}
+
+double percycle_threads_running(const struct row *row) {
+    const struct team *team = &percycle_top_row(row)->team;
+    return fmax(row->depth == 1 ? team->threads : team->calls_per_step, 1);
 }
 
 bool percycle_has_figures(const struct row *row) {

@@ -16,6 +16,9 @@ double percycle_ops_per_ns(const struct row *row);
 /* The whole team's work per nanosecond of wall time. */
 double percycle_team_rate(const struct row *row, enum work_field field);
 
+/* The bytes that all copies of a case work in. What it writes may lie in place of what it reads, or beside it. */
+double percycle_working_set(const struct row *row, bool is_in_place);
+
 double percycle_ipc(const struct row *row);
 
 /* The cycles of all the row's calls. */
@@ -35,6 +38,9 @@ const struct row *percycle_top_row(const struct row *row);
 
 /* False for a benchmark's child row, which only explains its case. */
 bool percycle_stands_alone(const struct row *row);
+
+/* How many threads run the row's code side by side. Every copy of a case runs its child rows too. */
+double percycle_threads_running(const struct row *row);
 
 bool percycle_has_figures(const struct row *row);
 bool percycle_has_roofline(const struct row *row);

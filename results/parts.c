@@ -2,12 +2,14 @@
 
 #include "results/json.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MISSING "missing "
 #define DUPLICATE "duplicate "
+#define MISMATCHED "mismatched "
 
 enum { MOST_NAMED = 100 };
 
@@ -15,6 +17,7 @@ enum { MOST_NAMED = 100 };
 struct part {
     const char *program;
     long shard, shard_count, rank, rank_count;
+    const char *cache_sizes; /* of a shard's machine, or NULL */
 };
 
 struct parts {
@@ -27,12 +30,24 @@ static long index_in(const struct json_object *object, const char *key) {
     return number >= 0 && number < 1e9 ? (long)number : -1;
 }
 
+static const char *cache_sizes_in(struct arena *arena, const struct json_object *object) {
+    const struct json_object *caches = json_object_object_get(object, "caches");
+    const char *sizes = percycle_json_text(object, "cache_sizes");
+    for (size_t i = 0; i < percycle_json_length(caches); i++)
+        sizes = percycle_arena_text(arena, "%s%s%.0f", i ? sizes : "", i ? "," : "",
+                                    fmax(percycle_json_number(json_object_array_get_idx(caches, i), "bytes"), 0));
+    return sizes;
+}
+
 static void add_part(struct arena *arena, struct parts *parts, const struct json_object *object) {
     const char *program = percycle_json_text(object, "program");
-    struct part part = {program ? program : "the program", index_in(object, "shard"), index_in(object, "shard_count"),
-                        index_in(object, "rank"), index_in(object, "rank_count")};
+    struct part part = {program ? program : "the program", index_in(object, "shard"),
+                        index_in(object, "shard_count"),   index_in(object, "rank"),
+                        index_in(object, "rank_count"),    NULL};
     if (part.shard < 1 || part.shard > part.shard_count)
         part.shard = part.shard_count = -1;
+    else
+        part.cache_sizes = cache_sizes_in(arena, object);
     if (part.shard > 0 || part.rank >= 0)
         ARENA_APPEND(arena, *parts, part);
 }
@@ -64,6 +79,7 @@ void percycle_merge_parts(struct result *into, const struct result *from) {
         set_index(object, "shard_count", part->shard_count);
         set_index(object, "rank", part->rank);
         set_index(object, "rank_count", part->rank_count);
+        percycle_json_set_text(object, "cache_sizes", part->cache_sizes);
         into->arena.failed |= !object;
     }
     into->arena.failed |= !percycle_arena_free(&scratch);
@@ -154,22 +170,67 @@ static void note_duplicates(struct result *result, struct arena *arena, struct p
                           parts.items->program, twice.text);
 }
 
-static void note_missing_ranks(struct result *result, struct arena *arena, struct parts parts) {
-    qsort(parts.items, parts.count, sizeof *parts.items, compare_by_rank);
-    struct list missing = {arena, "", 0};
-    long last = -1, count = 0;
+/* A size such as @L1/2 is a number by the time that its case's ID is hashed. */
+static void note_mixed_caches(struct result *result, struct parts parts) {
+    const char *first = NULL;
     for (const struct part *part = parts.items; part < parts.items + parts.count; part++) {
+        first = first ? first : part->cache_sizes;
+        if (part->cache_sizes && strcmp(first, part->cache_sizes) != 0)
+            percycle_add_note(result, &result->notes,
+                              MISMATCHED "shards of %s: they ran with different caches, so a case whose size follows "
+                                         "the caches may have run in none",
+                              part->program);
+    }
+}
+
+/* `job` is in order of rank. */
+static void note_ranks_of_job(struct result *result, struct arena *arena, struct parts job, const char *name) {
+    struct list missing = {arena, "", 0};
+    long last = -1, count = 0, least_count = LONG_MAX;
+    for (const struct part *part = job.items; part < job.items + job.count; part++) {
         add_gap(&missing, last, part->rank, "");
         last = part->rank;
         count = part->rank_count > count ? part->rank_count : count;
+        least_count = part->rank_count > 0 && part->rank_count < least_count ? part->rank_count : least_count;
     }
     add_gap(&missing, last, count, "");
     if (missing.count > 0)
-        percycle_add_note(result, &result->notes, MISSING "ranks of %s: %s", parts.items->program, missing.text);
+        percycle_add_note(result, &result->notes, MISSING "ranks of %s: %s", name, missing.text);
+    if (least_count < count)
+        percycle_add_note(result, &result->notes,
+                          MISMATCHED "ranks of %s: they come from jobs of %ld and of %ld, so some files may be left "
+                                     "from an earlier run",
+                          name, least_count, count);
+}
+
+static bool is_same_shard(const struct part *a, const struct part *b) {
+    return a->shard == b->shard && a->shard_count == b->shard_count;
+}
+
+/* The ranks of one job may take a shard each. Only a rank that is in two shards shows that each shard is a job. */
+static void note_ranks(struct result *result, struct arena *arena, struct parts parts) {
+    qsort(parts.items, parts.count, sizeof *parts.items, compare_by_rank);
+    bool are_shards_jobs = false;
+    for (const struct part *part = parts.items + 1; part < parts.items + parts.count; part++)
+        are_shards_jobs |= part->rank >= 0 && part->rank == part[-1].rank && !is_same_shard(part, part - 1);
+    if (!are_shards_jobs) {
+        note_ranks_of_job(result, arena, parts, parts.items->program);
+        return;
+    }
+    qsort(parts.items, parts.count, sizeof *parts.items, compare_by_shard);
+    for (struct part *first = parts.items, *end = first; first < parts.items + parts.count; first = end) {
+        while (end < parts.items + parts.count && is_same_shard(first, end))
+            end++;
+        const char *name = first->shard < 0 ? first->program
+                                            : percycle_arena_text(arena, "%s in shard %ld/%ld", first->program,
+                                                                  first->shard, first->shard_count);
+        note_ranks_of_job(result, arena, (struct parts){first, (size_t)(end - first)}, name);
+    }
 }
 
 bool percycle_is_coverage_note(const char *note) {
-    return strncmp(note, MISSING, strlen(MISSING)) == 0 || strncmp(note, DUPLICATE, strlen(DUPLICATE)) == 0;
+    return strncmp(note, MISSING, strlen(MISSING)) == 0 || strncmp(note, DUPLICATE, strlen(DUPLICATE)) == 0 ||
+           strncmp(note, MISMATCHED, strlen(MISMATCHED)) == 0;
 }
 
 void percycle_note_coverage(struct result *result) {
@@ -186,7 +247,8 @@ void percycle_note_coverage(struct result *result) {
         struct parts parts = {all.items + first, end - first};
         note_missing_shards(result, &scratch, parts);
         note_duplicates(result, &scratch, parts, has_ranks);
-        note_missing_ranks(result, &scratch, parts);
+        note_mixed_caches(result, parts);
+        note_ranks(result, &scratch, parts);
     }
     result->arena.failed |= !percycle_arena_free(&scratch);
 }

@@ -10,7 +10,7 @@ void percycle_merge_parts(struct result *into, const struct result *from);
 
 bool percycle_has_shards(const struct result *result);
 
-/* Replaces the notes that name missing and duplicate parts. */
+/* Replaces the notes that name missing, duplicate and mismatched parts. */
 void percycle_note_coverage(struct result *result);
 bool percycle_is_coverage_note(const char *note);
 

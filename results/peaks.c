@@ -68,6 +68,19 @@ bool percycle_peaks_know_type(const struct result *result, const char *type) {
     return !isnan(ops_ceiling(json_object_object_get(peaks_of(result), "one"), type));
 }
 
+const char *percycle_fastest_type(const struct result *result) {
+    const struct json_object *one = json_object_object_get(peaks_of(result), "one");
+    struct json_object *types = percycle_json_member(one, "ops_per_cycle", json_type_object);
+    const char *fastest = "float";
+    if (!types)
+        return fastest;
+    json_object_object_foreach(types, type, rate) {
+        if (percycle_json_as_number(rate) > ops_ceiling(one, fastest))
+            fastest = type;
+    }
+    return fastest;
+}
+
 static const struct json_object *find_level(const struct json_object *side, const char *name) {
     const struct json_object *levels = json_object_object_get(side, "levels");
     for (size_t i = 0; i < percycle_json_length(levels); i++) {

@@ -34,6 +34,9 @@ bool percycle_peaks_are_disturbed(const struct result *result);
 /* Whether the peaks have a ceiling for ops of this type. */
 bool percycle_peaks_know_type(const struct result *result, const char *type);
 
+/* The type with the highest such ceiling. */
+const char *percycle_fastest_type(const struct result *result);
+
 struct ceilings percycle_ceilings_for(const struct result *result, double threads, const char *type);
 
 #endif

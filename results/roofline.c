@@ -17,10 +17,6 @@
 /* Data of up to this many times a cache's size still hits it now and then. */
 #define PARTLY_CACHED 4.0
 
-/* A case's memory includes its stack and a few pages of the harness, and often a second copy for checking results. */
-#define UNDECLARED_BYTES (128.0 * 1024)
-#define UNDECLARED_RATIO 8.0
-
 /* A region's cycles are known no better than the cost of the wrapper, which was taken out of them. */
 #define USUAL_WRAPPER_CYCLES 100.0
 
@@ -29,9 +25,9 @@ struct load {
     double read, ops, written;
 };
 
-/* In bytes: what the row's calls most likely touch, and the most that they can. */
+/* In bytes: the least that the row's calls can touch, what they most likely do, and the most. */
 struct working_set {
-    double likely, most;
+    double least, likely, most;
     bool is_measured; /* or made by --cold */
 };
 
@@ -44,7 +40,7 @@ static double bytes_per_call(const struct row *row) {
 }
 
 static struct load load_of(const struct result *result, const struct row *row) {
-    double calls = fmax(row->team.threads, 1) / row->cycles_per_call;
+    double calls = percycle_threads_running(row) / row->cycles_per_call;
     /* A kernel's own threads may idle, and its summed cycles do not show that. */
     double wall_cycles = row->team.wall_ns * percycle_context_number(result, "ghz");
     if (row->team.calls_per_step < row->team.threads && wall_cycles > 0)
@@ -57,15 +53,13 @@ static struct load load_of(const struct result *result, const struct row *row) {
 static struct working_set working_set_of(const struct row *row) {
     const struct row *top = percycle_top_row(row);
     if (top->kind != ROW_BENCH)
-        return (struct working_set){bytes_per_call(row), INFINITY, false};
+        return (struct working_set){0, bytes_per_call(row), INFINITY, false};
     if (percycle_has_param(top, "cold"))
-        return (struct working_set){INFINITY, INFINITY, true};
-    double declared = bytes_per_call(top) * fmax(top->team.calls_per_step, 1), held = top->memory_bytes;
-    if (isnan(held))
-        return (struct working_set){fmax(declared, bytes_per_call(row)), INFINITY, false};
-    /* Calls that each touch a small part of much memory are walking through it. */
-    bool walks = held > UNDECLARED_RATIO * declared + UNDECLARED_BYTES;
-    return (struct working_set){walks ? held : fmin(declared, held), held, true};
+        return (struct working_set){INFINITY, INFINITY, INFINITY, true};
+    double likely = percycle_working_set(top, false);
+    if (isnan(top->memory_bytes))
+        return (struct working_set){0, fmax(likely, bytes_per_call(row)), INFINITY, false};
+    return (struct working_set){percycle_working_set(top, true), likely, top->memory_bytes, true};
 }
 
 static size_t level_holding(const struct ceilings *ceilings, double bytes) {
@@ -105,9 +99,20 @@ static size_t level_reached(const struct ceilings *ceilings, struct load load, d
     return level;
 }
 
-static const char *type_of(const struct result *result, const struct row *row) {
+/* The type of the row's ops, if it names one that has a ceiling. */
+static const char *known_type(const struct result *result, const struct row *row) {
     const struct param *type = percycle_param_find(row, "type");
-    return type && percycle_peaks_know_type(result, type->text) ? type->text : "float";
+    return type && percycle_peaks_know_type(result, type->text) ? type->text : NULL;
+}
+
+static struct ceilings ceilings_of(const struct result *result, const struct row *row, const char *untyped) {
+    const char *known = known_type(result, row), *type = known ? known : untyped;
+    struct ceilings ceilings = percycle_ceilings_for(result, percycle_threads_running(row), type);
+    /* The working set is the whole case's, and lies in the caches of all its threads. */
+    struct ceilings team = percycle_ceilings_for(result, percycle_threads_running(percycle_top_row(row)), type);
+    for (size_t i = 0; i < ceilings.level_count; i++)
+        ceilings.levels[i].bytes = team.levels[i].bytes;
+    return ceilings;
 }
 
 /* Only compute and the fastest level limit every kernel, wherever its data lies. */
@@ -121,15 +126,22 @@ static void flag_excess(struct result *result, struct row *row, const struct cei
     double bytes_share = ceilings->level_count == 0 || isnan(fastest->bytes) ? NAN
                          : isnan(fastest->read + fastest->write)             ? level_share(ceilings, 0, load)
                                                                              : one_way_share(fastest, load);
-    bool has_excess_ops = share_of(load.ops, ceilings->ops) > limit;
+    const char *known = known_type(result, row), *type = known ? known : percycle_fastest_type(result);
+    bool has_excess_ops = share_of(load.ops, ceilings_of(result, row, type).ops) > limit;
     row->roofline.is_above = has_excess_ops || bytes_share > limit;
+    if (!row->roofline.is_above && share_of(load.ops, ceilings->ops) > limit) {
+        row->roofline.is_guess = true;
+        percycle_add_note(result, &row->notes,
+                          NOTE "too fast for float: either its ops are of a narrower type, such as %s, or it does "
+                               "fewer than it declares%s",
+                          type, row->kind == ROW_BENCH ? "; an axis `type` tells which" : "");
+    }
     if (!row->roofline.is_above)
         return;
-    percycle_add_note(result, &row->notes,
-                      NOTE "above the %s ceiling: the declared work is wrong or was optimised away%s%s",
-                      has_excess_ops ? type_of(result, row) : fastest->name,
-                      row->kind == ROW_REGION ? ", or other threads did part of it" : "",
-                      percycle_foreign_peaks(result) ? ", or this CPU is faster than the one of the peaks" : "");
+    percycle_add_note(
+        result, &row->notes, NOTE "above the %s ceiling: the declared work is wrong or was optimised away%s%s",
+        has_excess_ops ? type : fastest->name, row->kind == ROW_REGION ? ", or other threads did part of it" : "",
+        percycle_foreign_peaks(result) ? ", or this CPU is faster than the one of the peaks" : "");
 }
 
 static void place_row(struct result *result, struct row *row) {
@@ -138,7 +150,7 @@ static void place_row(struct result *result, struct row *row) {
     roofline->intensity = bytes > 0 ? percycle_work_per_call(row, WORK_OPS) / bytes : NAN;
     if (!(row->cycles_per_call > 0))
         return;
-    struct ceilings ceilings = percycle_ceilings_for(result, fmax(row->team.threads, 1), type_of(result, row));
+    struct ceilings ceilings = ceilings_of(result, row, "float");
     struct load load = load_of(result, row);
     struct working_set set = working_set_of(row);
     size_t level = level_reached(&ceilings, load, set.likely, set.is_measured);
@@ -150,9 +162,14 @@ static void place_row(struct result *result, struct row *row) {
     bool is_compute = roofline->share == of_compute;
     roofline->bound = is_compute ? "compute" : percycle_arena_text(&result->arena, "%s", ceilings.levels[level].name);
     /* It is sure only if no level that the data could lie in would give another answer. */
-    bool is_level_sure = level == slowest && row->kind == ROW_BENCH && set.is_measured;
+    bool is_level_sure =
+        level == slowest && level <= level_holding(&ceilings, set.least) && row->kind == ROW_BENCH && set.is_measured;
     roofline->is_guess = is_compute ? bytes_per_call(row) > 0 && !(level_share(&ceilings, slowest, load) <= of_compute)
                                     : !is_level_sure || (load.ops > 0 && isnan(of_compute));
+    const struct param *type = percycle_param_find(row, "type");
+    if (type && row->depth == 1 && !known_type(result, row) && !isnan(of_compute))
+        percycle_add_note(result, &row->notes, NOTE "the peaks have no type '%s', so its ops are taken as float",
+                          type->text);
     flag_excess(result, row, &ceilings, load);
     if (!roofline->is_above && !is_compute && row->kind == ROW_BENCH && is_far_beyond(&ceilings, level, set.likely))
         percycle_add_note(result, &row->notes,

@@ -14,7 +14,8 @@ void percycle_sort(double *values, size_t count) {
         qsort(values, count, sizeof *values, compare_doubles);
 }
 
-double *percycle_sorted_copy(const double *values, size_t count) {
+/* For the caller to free. NULL if there are no values or no memory. */
+static double *sorted_copy(const double *values, size_t count) {
     double *copy = count ? malloc(count * sizeof *copy) : NULL;
     if (copy)
         percycle_sort(memcpy(copy, values, count * sizeof *copy), count);
@@ -30,7 +31,7 @@ double percycle_sorted_quantile(const double *sorted, size_t count, double share
 }
 
 double percycle_quantile(const double *values, size_t count, double share) {
-    double *sorted = percycle_sorted_copy(values, count);
+    double *sorted = sorted_copy(values, count);
     double quantile = sorted ? percycle_sorted_quantile(sorted, count, share) : NAN;
     free(sorted);
     return quantile;
@@ -41,7 +42,7 @@ double percycle_median(const double *values, size_t count) {
 }
 
 double percycle_middle_mean(const double *values, size_t count) {
-    double *sorted = percycle_sorted_copy(values, count), sum = 0;
+    double *sorted = sorted_copy(values, count), sum = 0;
     size_t outside = (count + 1) / 4;
     for (size_t i = outside; sorted && i < count - outside; i++)
         sum += sorted[i];
@@ -51,7 +52,7 @@ double percycle_middle_mean(const double *values, size_t count) {
 }
 
 double percycle_spread(const double *values, size_t count) {
-    double *sorted = count > 1 ? percycle_sorted_copy(values, count) : NULL;
+    double *sorted = count > 1 ? sorted_copy(values, count) : NULL;
     if (!sorted)
         return NAN;
     double median = percycle_sorted_quantile(sorted, count, 0.5);

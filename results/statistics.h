@@ -6,9 +6,6 @@
 
 void percycle_sort(double *values, size_t count);
 
-/* For the caller to free. NULL if there are no values or no memory. */
-double *percycle_sorted_copy(const double *values, size_t count);
-
 /* Interpolates between neighbours. `sorted` is in rising order. */
 double percycle_sorted_quantile(const double *sorted, size_t count, double share);
 

@@ -17,6 +17,14 @@ struct target {
     mode_t mode;
 };
 
+bool percycle_is_written_in_place(const char *path) {
+    /* Renaming over the file behind /dev/stdout would cut the descriptor off from it. */
+    bool names_descriptor =
+        !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8) || !strncmp(path, "/proc/", 6);
+    struct stat status;
+    return stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || names_descriptor);
+}
+
 static int find_target(const char *path, struct target *target) {
     struct stat status = {0};
     target->exists = stat(path, &status) == 0;
@@ -26,10 +34,7 @@ static int find_target(const char *path, struct target *target) {
         return EISDIR;
     if (target->exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
         return errno;
-    /* Renaming over the file behind /dev/stdout would cut the descriptor off from it. */
-    bool names_descriptor =
-        !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8) || !strncmp(path, "/proc/", 6);
-    target->in_place = target->exists && (!S_ISREG(status.st_mode) || names_descriptor);
+    target->in_place = percycle_is_written_in_place(path);
     target->mode = status.st_mode & 0777;
     if (target->in_place || !realpath(path, target->path))
         snprintf(target->path, sizeof target->path, "%s", path);

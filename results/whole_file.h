@@ -1,8 +1,12 @@
-/* Writes a file whole or not at all. Both functions return 0 or an errno. */
+/* Writes a file whole or not at all. Writing and checking return 0 or an errno. */
 #ifndef PERCYCLE_RESULTS_WHOLE_FILE_H
 #define PERCYCLE_RESULTS_WHOLE_FILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
+
+/* Whether `path` names a device, a pipe or an open descriptor. Such a name must stay as it is. */
+bool percycle_is_written_in_place(const char *path);
 
 /* A link is followed, and an old file's permissions are kept. A device or a pipe is written in place. */
 int percycle_write_whole_file(const char *path, const char *bytes, size_t size);

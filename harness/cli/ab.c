@@ -55,6 +55,7 @@ int percycle_ab_command(int argc, char **argv) {
     struct gate gate;
     if (!percycle_gate_init(&gate, NAME, 0.02))
         return percycle_refuse(NAME, &problem);
+    gate.delivery.is_per_rank = true;
     struct run_options options;
     bool has_good_variables = percycle_init_options(&options, &problem);
     struct texts paths = {0};

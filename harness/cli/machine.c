@@ -133,7 +133,7 @@ int percycle_machine_command(int argc, char **argv) {
     /* This is the command that explains why there is no counter, so that must not be an error here. */
     if (options.settings.clock == CLOCK_WISH_PMU)
         options.settings.clock = CLOCK_WISH_AUTO;
-    struct delivery delivery = {&facts_type, .arena = &options.arena};
+    struct delivery delivery = {&facts_type, .arena = &options.arena, .is_per_rank = true};
     bool with_peaks = false;
     const struct flag flags[] = {
         {"peaks", NULL, "Also measure the ceilings of one core and of all, for `percycle report`", percycle_take_switch,

@@ -9,6 +9,7 @@
 #include "results/statistics.h"
 
 #include <math.h>
+#include <string.h>
 
 #define DEFAULT_BUDGET_NS 8e9
 
@@ -34,9 +35,11 @@ static struct json_object *level_of(struct json_object *ceilings, const struct t
     struct json_object *levels = json_object_object_get(ceilings, "levels");
     size_t count = percycle_json_length(levels);
     struct json_object *level = count ? json_object_array_get_idx(levels, count - 1) : NULL;
-    if (percycle_message_is(level, "name", trial->subject))
+    const char *name = percycle_json_text(level, "name");
+    if (name && strcmp(name, trial->subject) == 0)
         return level;
-    level = percycle_json_append(levels, percycle_message("name", trial->subject));
+    level = percycle_json_append(levels, json_object_new_object());
+    percycle_json_set_text(level, "name", trial->subject);
     percycle_json_set_number(level, "bytes", trial->cache_bytes ? (double)trial->cache_bytes : NAN);
     return level;
 }
@@ -68,14 +71,15 @@ static void take_trial(struct json_object *ceilings, const struct trial *trial, 
 }
 
 /* A ceiling that is too low makes honest rows look wrong. So where a team never had all its cores quiet at once, and
- * they share nothing, each is credited with what one did alone. */
-static bool needs_credit(const struct trial *trial) {
-    return trial->spec.threads && trial->is_private && !trial->was_quiet;
+ * they share nothing and are of one kind, each is credited with what one did alone. */
+static bool needs_credit(const struct trial *trial, const struct topology *topology) {
+    bool are_alike = topology->core_kinds <= 1 || topology->equals == topology->separate_cores;
+    return are_alike && trial->spec.threads && trial->is_private && !trial->was_quiet;
 }
 
 /* `alone` holds the same trials, for one thread. */
 static struct json_object *ceilings_of(const struct trial *trials, const struct trial *alone, size_t count,
-                                       struct result *result) {
+                                       const struct topology *topology, struct result *result) {
     struct json_object *ceilings = json_object_new_object();
     const struct row *first = trials->measured.run.row;
     percycle_json_set_number(ceilings, "threads", percycle_copies(&trials->measured.run));
@@ -87,7 +91,7 @@ static struct json_object *ceilings_of(const struct trial *trials, const struct 
         double steps = 1 / best_cycles(trial, &result->arena), steps_alone = 1 / best_cycles(&alone[i], &result->arena);
         if (isnan(steps))
             continue;
-        if (needs_credit(trial) && steps_alone > steps) {
+        if (needs_credit(trial, topology) && steps_alone > steps) {
             steps = steps_alone;
             percycle_add_note(result, &result->notes,
                               "where the cores were never all quiet at once, and share nothing, their ceiling is that "
@@ -123,7 +127,8 @@ bool percycle_measure_peaks(struct venue *venue, struct result *result, struct p
 
     percycle_venue_describe(venue, trials.items[0].spec.benchmark, result);
     struct json_object *peaks = percycle_json_set(result->context, "peaks", json_object_new_object());
-    percycle_json_set(peaks, "one", ceilings_of(trials.items, trials.items, each, result));
-    percycle_json_set(peaks, "all", ceilings_of(trials.items + trials.count - each, trials.items, each, result));
+    percycle_json_set(peaks, "one", ceilings_of(trials.items, trials.items, each, &venue->topology, result));
+    percycle_json_set(peaks, "all",
+                      ceilings_of(trials.items + trials.count - each, trials.items, each, &venue->topology, result));
     return true;
 }

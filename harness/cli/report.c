@@ -83,6 +83,10 @@ static int report(const struct request *request) {
     const struct delivery *delivery = &request->delivery;
     int status = percycle_status_of_result(merged, percycle_deliver(delivery, merged, prints(delivery), NAME));
     bool is_whole = check_coverage(merged, prints(delivery) && delivery->format == FORMAT_TABLE);
+    if (request->is_strict && merged->partial) {
+        percycle_say(NAME, "--strict: a run was interrupted, so cases may be missing");
+        is_whole = false;
+    }
     percycle_result_free(merged);
     return request->is_strict && !is_whole ? STATUS_FAILED : status;
 }
@@ -97,8 +101,8 @@ int percycle_report_command(int argc, char **argv) {
          &request.delivery},
         {"peaks", "FILE", "Set each row against the ceilings of `percycle machine --peaks`", percycle_take_text,
          &request.peaks_path},
-        {"strict", NULL, "Exit with 3 if a shard or a rank is missing, or is there twice", percycle_take_switch,
-         &request.is_strict},
+        {"strict", NULL, "Exit with 3 unless each shard and rank of one job is there, once and whole",
+         percycle_take_switch, &request.is_strict},
         {0},
     };
     struct command command = {

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int is_json_file(const struct dirent *entry) {
@@ -133,16 +134,40 @@ static int compare_paths(const void *left, const void *right) {
     return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+/* A file may be named twice, or both by its name and by its folder. */
+static void drop_repeated_files(struct arena *arena, struct texts *paths) {
+    struct identity {
+        dev_t device;
+        ino_t inode;
+    } *seen = percycle_arena_alloc(arena, paths->count * sizeof *seen);
+    if (!seen)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < paths->count; i++) {
+        struct stat status = {0};
+        bool exists = stat(paths->items[i], &status) == 0, is_new = true;
+        for (size_t j = 0; exists && is_new && j < kept; j++)
+            is_new = seen[j].device != status.st_dev || seen[j].inode != status.st_ino;
+        if (is_new) {
+            seen[kept] = (struct identity){status.st_dev, status.st_ino};
+            paths->items[kept++] = paths->items[i];
+        }
+    }
+    paths->count = kept;
+}
+
 struct result *percycle_load_results(const struct texts *arguments, struct problem *problem) {
     struct arena arena = {0};
     struct texts paths = {0};
     bool ok = arguments->count > 0 || PROBLEM(problem, "name at least one result file");
     for (size_t i = 0; ok && i < arguments->count; i++)
         ok = expand(&arena, arguments->items[i], &paths, problem);
-    ok = ok && (!arena.failed || PROBLEM(problem, "out of memory"));
     /* So that the order of the arguments changes nothing, not even a rounding. */
-    if (paths.count > 1)
+    if (paths.count > 1) {
         qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+        drop_repeated_files(&arena, &paths);
+    }
+    ok = ok && (!arena.failed || PROBLEM(problem, "out of memory"));
     struct result *result = ok ? merge_files(&paths, problem) : NULL;
     percycle_arena_free(&arena);
     return result;

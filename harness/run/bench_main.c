@@ -1,6 +1,5 @@
 /* A bench binary's command line. The same binary is the driver and, with a flag that only drivers pass, a worker. */
 #include "harness/profile/setup.h"
-#include "harness/rank.h"
 #include "harness/run/delivery.h"
 #include "harness/run/driver/count.h"
 #include "harness/run/driver/interrupt.h"
@@ -22,11 +21,6 @@ struct invocation {
     bool lists, counts;
 };
 
-static bool take_out(void *delivery, const char *value, struct problem *problem) {
-    char pattern[PATH_MAX];
-    return percycle_take_out(delivery, percycle_pattern_for_rank(pattern, value), problem);
-}
-
 static int parse_arguments(struct invocation *invocation, int argc, char **argv) {
     struct run_options *options = &invocation->options;
     const struct flag flags[] = {
@@ -41,7 +35,7 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
          &invocation->counts},
         {"format", "NAME", "The format of stdout: table, md, csv, json, gbench or html", percycle_take_format,
          &invocation->delivery},
-        {"out", "FILE", "Also write the result to FILE, in the format of its extension", take_out,
+        {"out", "FILE", "Also write the result to FILE, in the format of its extension", percycle_take_out,
          &invocation->delivery},
         {"in-process", NULL, "Start no workers, for gdb and perf; a crash ends the run", percycle_take_switch,
          &options->in_process},
@@ -145,14 +139,15 @@ static int run_cases(struct invocation *invocation) {
 static int drive(struct invocation *invocation, int argc, char **argv) {
     struct problem problem;
     bool has_good_variables = percycle_init_options(&invocation->options, &problem);
-    invocation->delivery = (struct delivery){&percycle_result_type, .arena = &invocation->options.arena};
+    invocation->delivery =
+        (struct delivery){&percycle_result_type, .arena = &invocation->options.arena, .is_per_rank = true};
     int status = parse_arguments(invocation, argc, argv);
     if (status != STATUS_GO_ON)
         return status;
     if (!has_good_variables || !choose_cases(invocation, &problem))
         return percycle_refuse(invocation->name, &problem);
     const char *out = invocation->options.settings.out;
-    if (out && invocation->delivery.paths.count == 0 && !take_out(&invocation->delivery, out, &problem)) {
+    if (out && invocation->delivery.paths.count == 0 && !percycle_take_out(&invocation->delivery, out, &problem)) {
         percycle_say(invocation->name, "PERCYCLE_OUT: %s", problem.text);
         return STATUS_USAGE;
     }

@@ -1,5 +1,6 @@
 #include "harness/run/delivery.h"
 
+#include "harness/rank.h"
 #include "harness/settings.h"
 
 #include <unistd.h>
@@ -16,7 +17,9 @@ bool percycle_take_out(void *target, const char *value, struct problem *problem)
     if (!path)
         return PROBLEM(problem, "out of memory");
     ARENA_APPEND(delivery->arena, delivery->paths, path);
-    return percycle_expand_path(path, value, false, problem) && percycle_check_output(delivery->type, path, problem);
+    char buffer[PATH_MAX];
+    const char *pattern = delivery->is_per_rank ? percycle_pattern_for_rank(buffer, value) : value;
+    return percycle_expand_path(path, pattern, false, problem) && percycle_check_output(delivery->type, path, problem);
 }
 
 bool percycle_deliver(const struct delivery *delivery, const void *document, bool prints, const char *speaker) {

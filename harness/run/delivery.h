@@ -10,6 +10,7 @@ struct delivery {
     struct arena *arena;
     enum format format;
     bool has_format;
+    bool is_per_rank; /* each rank of a job measures for itself, and gets a file of its own */
     struct texts paths;
 };
 

@@ -139,8 +139,9 @@ function roofChart(points, roofs, families, context) {
  * @param {RoofPoint[]} points
  * @param {Roofs} roofs
  */
-function withoutStragglers(points, { sloped }) {
-  const floor = ((sloped.at(-1)?.rate ?? 0) * extent(points.map((point) => point.intensity))[0]) / FLOOR_BELOW_ROOFS;
+function withoutStragglers(points, { flat, sloped }) {
+  const [leastIntensity] = extent(points.map((point) => point.intensity));
+  const floor = Math.min((sloped.at(-1)?.rate ?? 0) * leastIntensity, flat.at(-1)?.rate ?? Infinity) / FLOOR_BELOW_ROOFS;
   const kept = points.filter((point) => point.rate >= floor);
   return kept.length > points.length / 2 ? kept : points;
 }

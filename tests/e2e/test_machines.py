@@ -1,6 +1,7 @@
 """More than one machine: shards, the files of ranks, and what `report` and `compare` make of them."""
 
 import itertools
+import json
 import shutil
 import unittest
 
@@ -73,6 +74,28 @@ class Shards(StoredCase):
         self.report("most.json", *files[1:])
         self.assertRegex(self.notes, "^duplicate results of p .*: shard 2/3$")
 
+    def test_strict_fails_an_interrupted_shard(self):
+        path = self.folder / self.shard("1.json", 1, 2)
+        self.report(path, self.shard("2.json", 2, 2), "--strict")
+        path.write_text(json.dumps({**self.load("1.json"), "partial": True}))
+        self.assertIn("interrupted", self.run_program(PERCYCLE, "report", ".", "--strict", status=3).stderr)
+        self.report(".")
+
+    def test_shards_with_different_caches_may_have_lost_a_case(self):
+        for index, size in ((1, 32768), (2, 32768), (3, 49152)):
+            self.store(f"{index}.json", program="p", shard=index, shard_count=3, caches=[{"level": 1, "bytes": size}])
+        self.run_program(PERCYCLE, "report", "1.json", "2.json", "--out", "two.json")
+        self.assertEqual(self.load("two.json")["notes"], ["missing shards of p: 3/3"])
+        self.report("two.json", "3.json", "--strict", status=3)
+        self.assertIn("mismatched shards of p: they ran with different caches", self.notes)
+
+    def test_each_shard_needs_all_ranks_unless_the_ranks_took_one_each(self):
+        for shard, rank in ((1, 0), (1, 1), (2, 1)):
+            self.store(f"{shard}{rank}.json", program="p", shard=shard, shard_count=2, rank=rank, rank_count=2)
+        self.report(".", "--strict", status=3)
+        self.assertEqual(self.notes, "missing ranks of p in shard 2/2: 0")
+        self.report("10.json", "21.json", "--strict")
+
     def test_compare_names_the_shard_whose_cases_went_missing(self):
         for side, index in (("old", 1), ("old", 2), ("new", 1)):
             self.shard(f"{side}/{index}.json", index, 2, timed_row(f"k{index}", 10))
@@ -110,6 +133,12 @@ class RankFiles(StoredCase):
         self.mpirun(BENCH, *FEW, "--out", "out.json")
         self.assertEqual(self.files(), ["out.json", "out.rank1.json"])
         self.assertEqual({row["ranks"]["count"] for row in self.report(".", "--strict").values()}, {2})
+
+    def test_each_rank_describes_its_machine_in_a_file_or_descriptor_of_its_own(self):
+        self.run_program(PERCYCLE, "machine", "--out", "m.json", SLURM_PROCID=1)
+        self.run_program("sh", "-c", '"$0" machine --out /dev/fd/3 3>m.txt', PERCYCLE, SLURM_PROCID=1)
+        self.assertEqual(self.files(), ["m.rank1.json", "m.txt"])
+        self.assertNotEqual((self.folder / "m.txt").read_text(), "")
 
     def test_only_a_name_that_ranks_would_share_is_changed(self):
         names = ("a.json", "b-%r.json", "c%%r.csv", "d", "/dev/null")
@@ -162,6 +191,15 @@ class MergedRanks(StoredCase):
         )
         self.assertEqual(ranks["min"]["cycles"], 10e6)
         self.assertRegex(self.notes, "^duplicate .*: rank 0$")
+
+    def test_files_left_by_a_larger_job_are_noticed(self):
+        for rank in range(2):
+            self.store(f"{rank}.json", program="p", rank=rank, rank_count=2)
+        self.report(".", "--strict", status=3)
+        self.assertRegex(self.notes, "^mismatched ranks of p: .* of 2 and of 3")
+
+    def test_a_file_that_is_named_twice_is_read_once(self):
+        self.assertEqual(self.report(".", "1.json", "1.json", "--strict"), self.report("."))
 
     def test_a_row_of_some_ranks_counts_only_those(self):
         self.rank("1.json", 1, region_row("write", 50), {"id": "case", "error": "crashed"})

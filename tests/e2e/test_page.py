@@ -188,6 +188,13 @@ class Results(PageCase):
         self.assertIn("memory · 2 B/cycle", self.roofs())
         self.assertEqual(self.browser.texts("#roofline .legend li"), ["team"])
 
+    def test_rows_near_the_compute_roof_are_all_drawn(self):
+        self.save("peaks.json", ours(peaks=PEAKS))
+        work = {"bytes_read": 10, "bytes_written": 0}
+        rows = [row(f"gemm/n={n}", 100 / rate, ops=1000, **work) for n, rate in enumerate((27, 110, 120))]
+        self.show(ours(*rows, **MACHINE), "peaks.json")
+        self.assertEqual(len(self.boxes("#roofline .mark")), 3)
+
     def test_ranks_have_their_least_mean_and_most(self):
         self.save("other.json", ours(region("solve", 6e6), rank=1, program="other", **MACHINE))
         self.show(ours(region("solve", 2e6), rank=0, program="one", **MACHINE), "other.json")

@@ -57,21 +57,43 @@ class Roofline(StoredCase):
         self.assertEqual(self.row["roofline"]["intensity"], 8)
         self.assertEqual(self.place({**row, "params": {"type": "double"}}), ("compute", 0.5))
         self.assertEqual(self.place({**row, "params": {"type": "sorted"}}), ("compute", 0.25))
+        self.assertIn("no type 'sorted'", notes_of(self.row))
+
+    def test_ops_of_no_type_are_flagged_only_above_the_highest_ceiling(self):
+        for make in (timed_row, region_row):
+            self.assertEqual(self.place(make("k", 4000, **work(ops=512000))), ("compute?", 4))
+            self.assertRegex(notes_of(self.row), "such as int8, or it does fewer than it declares")
+            self.assertEqual(self.place(make("k", 4000, **work(ops=640000))), ("compute!", 5))
+            self.assertIn("above the int8 ceiling", notes_of(self.row))
+
+    def test_a_level_is_a_guess_if_writing_in_place_would_fit_a_faster_one(self):
+        for size, expected in ((24 * KIB, "L2?"), (48 * KIB, "L2")):
+            self.assertEqual(
+                self.place(timed_row("k", size, memory_bytes=2 * size, **work(size, 0, size)))[0], expected
+            )
+
+    def test_a_phase_of_a_team_has_the_teams_caches(self):
+        def phase(size, copies):
+            case = reader(size // copies, 1, memory_bytes=size, team={"threads": 4, "calls_per_step": copies})
+            return self.place(case, region_row("k > pack", 1000, path=["k", "pack"], **work(2000)))
+
+        self.assertEqual([phase(MIB, 4), phase(MIB, 1)], [("L2?", 0.062)] * 2)
+        self.assertEqual([phase(512 * MIB, 4), phase(512 * MIB, 1)], [("memory?", 1), ("memory?", 0.5)])
 
     def test_a_row_is_flagged_only_beyond_measuring_error(self):
         self.assertEqual(self.place(timed_row("k", 1000, **work(ops=33600))), ("compute", 1.05))
         self.assertNotIn("intensity", self.row["roofline"])
-        self.assertEqual(self.place(timed_row("k", 1000, **work(ops=64000))), ("compute!", 2))
+        self.assertEqual(self.place(timed_row("k", 1000, params={"type": "float"}, **work(ops=64000))), ("compute!", 2))
         self.assertEqual(self.place(reader(16 * KIB, 128)), ("L1!", 2))
         self.assertEqual(self.place(reader(512 * MIB, 640)), ("L1?!", 10))
         self.assertEqual(self.place(region_row("k", 4, **work(ops=256))), ("compute", 2))
-        self.assertEqual(self.place(region_row("k", 4000, **work(ops=256000))), ("compute!", 2))
+        self.assertEqual(self.place(region_row("k", 4000, **work(ops=1024000))), ("compute!", 8))
 
     def test_disturbed_peaks_accuse_less(self):
         self.store("peaks.json", peaks={"one": {**PEAKS["one"], "disturbed": True}})
         self.assertEqual(self.place(timed_row("k", 1000, **work(ops=48000))), ("compute", 1.5))
         self.assertIn("busy core", self.notes)
-        self.assertEqual(self.place(timed_row("k", 1000, **work(ops=96000))), ("compute!", 3))
+        self.assertEqual(self.place(timed_row("k", 1000, params={"type": "float"}, **work(ops=96000))), ("compute!", 3))
 
     def test_a_guessed_level_never_flags_a_row(self):
         self.assertEqual(self.place(reader(512 * MIB, 5)), ("memory", 1.25))
