@@ -27,7 +27,7 @@ static struct json_object *change_to_json(const struct change *change) {
     return object;
 }
 
-bool percycle_write_comparison_json(FILE *stream, const struct comparison *comparison) {
+static bool write_json(FILE *stream, const struct comparison *comparison) {
     const struct result *store = comparison->store;
     struct json_object *summary = json_object_new_object();
     for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
@@ -65,7 +65,7 @@ static void put_record(struct record record, const struct change *change) {
     percycle_csv_end(&record);
 }
 
-bool percycle_write_comparison_csv(FILE *stream, const struct comparison *comparison) {
+static bool write_csv(FILE *stream, const struct comparison *comparison) {
     struct arena arena = {0};
     put_record((struct record){stream, &arena, .is_header = true}, &(struct change){0});
     for (size_t i = 0; i < comparison->changes.count; i++)
@@ -78,8 +78,8 @@ static bool write_comparison(FILE *stream, const void *document, enum format for
     if (comparison->store->arena.failed)
         return false;
     switch (format) {
-    case FORMAT_CSV: return percycle_write_comparison_csv(stream, comparison);
-    case FORMAT_JSON: return percycle_write_comparison_json(stream, comparison);
+    case FORMAT_CSV: return write_csv(stream, comparison);
+    case FORMAT_JSON: return write_json(stream, comparison);
     case FORMAT_JUNIT: return percycle_write_junit(stream, comparison);
     case FORMAT_HTML: return percycle_write_html(stream, &percycle_comparison_type, comparison);
     default: return percycle_write_comparison_table(stream, comparison, style);

@@ -2,6 +2,7 @@
 #include "results/derived.h"
 #include "results/formats.h"
 #include "results/json_repair.h"
+#include "results/peaks.h"
 #include "results/ranks.h"
 
 #include <math.h>
@@ -99,13 +100,16 @@ static void set_ranks(struct json_object *object, const struct row *row) {
     }
 }
 
-static void set_roofline(struct json_object *object, const struct roofline *roofline) {
+static void set_roofline(struct json_object *object, const struct row *row) {
+    const struct roofline *roofline = &row->roofline;
     struct json_object *member = member_object(object, "roofline");
     percycle_json_set_number(member, "intensity", roofline->intensity);
     if (!roofline->bound)
         return;
     percycle_json_set_text(member, "bound", roofline->bound);
     percycle_json_set_number(member, "share", roofline->share);
+    percycle_json_set_number(member, "ceiling", roofline->ceiling);
+    percycle_json_set_number(member, "threads", percycle_threads_running(row));
     percycle_json_set_flag(member, "guessed", roofline->is_guess);
     percycle_json_set_flag(member, "above_ceiling", roofline->is_above);
 }
@@ -136,6 +140,8 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     percycle_json_set_number(object, "quiet_share", percycle_quiet_share(row));
     percycle_json_set_number(object, "jitter", row->jitter);
     percycle_json_set_number(object, "memory_bytes", row->memory_bytes);
+    if (!isnan(row->memory_bytes))
+        percycle_json_set_number(object, "working_set_bytes", percycle_working_set(row, false));
     if (row->ns_summary.count > 0) {
         percycle_json_set_number(object, "repetitions", row->ns_summary.count);
         percycle_json_set_number(object, "ns_deviation", row->ns_summary.deviation);
@@ -144,7 +150,7 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     if (!isnan(row->team.threads))
         set_team(object, row);
     if (percycle_has_roofline(row))
-        set_roofline(object, &row->roofline);
+        set_roofline(object, row);
     if (row->ranks.count > 0)
         set_ranks(object, row);
     if (row->cycle_samples.count || row->ns_samples.count) {
@@ -174,6 +180,9 @@ static bool put_rows(FILE *stream, const struct tree *tree) {
 bool percycle_write_json(FILE *stream, const struct result *result) {
     fprintf(stream, "{\"percycle\": %d,\n", PERCYCLE_RESULT_FORMAT);
     bool whole = percycle_json_put(stream, " \"context\": ", percycle_json_repaired(result->context));
+    struct json_object *roofs = percycle_roofs_to_json(result);
+    if (roofs)
+        whole &= percycle_json_put(stream, ",\n \"roofs\": ", roofs);
     if (result->partial)
         fputs(",\n \"partial\": true", stream);
     if (result->notes.count)

@@ -15,6 +15,34 @@ static double weighted_mean(double a, double a_weight, double b, double b_weight
     return a_weight == 0 ? b : b_weight == 0 ? a : (a * a_weight + b * b_weight) / (a_weight + b_weight);
 }
 
+/* Of one call of a case. It ends as a median, so the team's figures and the child rows are merged as shares of it. */
+struct cost {
+    double cycles, ns;
+};
+
+static struct cost cost_of(const struct row *row) {
+    return (struct cost){row->cycles_per_call, row->ns_per_call};
+}
+
+static double scaled(double figure, double old, double new) {
+    return old > 0 && new != 0 ? figure *(new / old) : figure;
+}
+
+static struct team scaled_team(struct team team, struct cost old, struct cost new) {
+    team.core_cycles = scaled(team.core_cycles, old.cycles, new.cycles);
+    team.wall_ns = scaled(team.wall_ns, old.ns, new.ns);
+    return team;
+}
+
+static void scale_children(struct row *parent, struct cost old, struct cost new) {
+    FOR_EACH_CHILD (row, parent) {
+        row->cycles = scaled(row->cycles, old.cycles, new.cycles);
+        row->cycles_per_call = scaled(row->cycles_per_call, old.cycles, new.cycles);
+        row->ns_per_call = scaled(row->ns_per_call, old.ns, new.ns);
+        scale_children(row, old, new);
+    }
+}
+
 static void add_total(struct result *result, struct row *row, struct total *total, struct total more,
                       const char *name) {
     total->known &= more.known;
@@ -74,12 +102,23 @@ static void note_partial_events(struct result *result, struct row *into, const s
     }
 }
 
+static bool differ_in_work(const struct row *a, const struct row *b) {
+    bool differ = false;
+    for (int field = 0; field < WORK_FIELDS; field++) {
+        double work = percycle_work_per_call(a, field);
+        differ |= fabs(work - percycle_work_per_call(b, field)) > 1e-9 * work;
+    }
+    return differ;
+}
+
 /* The samples have been pooled already. */
 static void combine_figures(struct result *result, struct row *into, const struct row *from) {
     double calls = (double)into->calls.value, more_calls = (double)from->calls.value;
     double more_runs = (double)from->ns_samples.count, runs = (double)into->ns_samples.count - more_runs;
     bool by_median = !percycle_holds_means(into) && into->ns_samples.count > 0;
+    bool mixes_work = !percycle_holds_means(into) && differ_in_work(into, from);
 
+    struct cost held = cost_of(into);
     into->cycles_per_call = weighted_mean(into->cycles_per_call, calls, from->cycles_per_call, more_calls);
     into->ns_per_call = weighted_mean(into->ns_per_call, calls, from->ns_per_call, more_calls);
     into->awaits_medians = by_median;
@@ -93,12 +132,17 @@ static void combine_figures(struct result *result, struct row *into, const struc
                                             by_median ? more_runs : more_calls);
     into->jitter = fmax(into->jitter, from->jitter);
     into->memory_bytes = fmax(into->memory_bytes, from->memory_bytes);
-    into->team.wall_ns = weighted_mean(into->team.wall_ns, runs, from->team.wall_ns, more_runs);
-    into->team.core_cycles = weighted_mean(into->team.core_cycles, runs, from->team.core_cycles, more_runs);
+    struct team team = scaled_team(into->team, held, cost_of(into));
+    struct team more = scaled_team(from->team, cost_of(from), cost_of(into));
+    into->team.wall_ns = weighted_mean(team.wall_ns, runs, more.wall_ns, more_runs);
+    into->team.core_cycles = weighted_mean(team.core_cycles, runs, more.core_cycles, more_runs);
 
     add_total(result, into, &into->calls, from->calls, "calls");
     for (int field = 0; field < WORK_FIELDS; field++)
         add_total(result, into, &into->work[field], from->work[field], percycle_work_names[field]);
+    if (mixes_work)
+        percycle_add_note(result, &into->notes,
+                          "the merged runs declare different work per call, so the rates may describe none of them");
     combine_clocks(result, into, from);
     note_partial_events(result, into, &into->events, &from->events);
     note_partial_events(result, into, &from->events, &into->events);
@@ -170,8 +214,13 @@ void percycle_merge_children(struct result *result, struct tree *tree, struct ro
         struct row *twin = percycle_row_at(result, tree, into, child->name);
         if (!twin)
             return;
+        bool are_cases = twin->kind == ROW_BENCH && percycle_has_figures(twin) && percycle_has_figures(child);
+        if (are_cases)
+            scale_children(twin, cost_of(twin), cost_of(child));
         percycle_merge_row(result, twin, child);
         percycle_merge_children(result, tree, twin, child);
+        if (are_cases)
+            scale_children(twin, cost_of(child), cost_of(twin));
     }
 }
 
@@ -186,6 +235,13 @@ static bool note_difference(struct result *into, const struct result *from, cons
         percycle_add_note(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", key,
                           percycle_context_text(into, key), percycle_context_text(from, key));
     return differs;
+}
+
+static void note_different_member(struct result *into, const struct result *from, const char *key) {
+    struct json_object *held = json_object_object_get(into->context, key),
+                       *other = json_object_object_get(from->context, key);
+    if (held && other && !json_object_equal(held, other))
+        percycle_add_note(into, &into->notes, "the merged results differ in %s; those of the first file count", key);
 }
 
 static bool names_parts(const char *key) {
@@ -203,6 +259,8 @@ static void merge_context(struct result *into, const struct result *from) {
         percycle_json_set_flag(into->context, "mixed_programs", true);
     note_difference(into, from, "clock");
     note_difference(into, from, "compiler");
+    note_different_member(into, from, "caches");
+    note_different_member(into, from, "peaks");
     json_object_object_foreach(from->context, key, value) {
         if (!json_object_object_get(into->context, key) && !names_parts(key))
             percycle_json_set(into->context, key, json_object_get(value));
@@ -227,12 +285,20 @@ void percycle_merge_result(struct result *into, const struct result *from, const
     into->arena.failed |= from->arena.failed;
 }
 
+static void take_medians(struct row *row) {
+    struct cost mean = cost_of(row);
+    if (!isnan(row->cycles_per_call) && row->cycle_samples.count > 0)
+        row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
+    row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
+    row->team = scaled_team(row->team, mean, cost_of(row));
+    if (row->kind == ROW_BENCH)
+        scale_children(row, mean, cost_of(row));
+}
+
 void percycle_finish_merging(struct result *result) {
     FOR_EACH_ROW (row, &result->rows) {
-        if (row->awaits_medians && !isnan(row->cycles_per_call) && row->cycle_samples.count > 0)
-            row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
         if (row->awaits_medians)
-            row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
+            take_medians(row);
         row->awaits_medians = false;
         percycle_fold_ranks(row);
     }

@@ -12,12 +12,14 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
 void percycle_merge_children(struct result *result, struct tree *tree, struct row *into, const struct row *from);
 
 /* Merges rows and notes, and lists the threads of `from` too, their names behind `thread_prefix`. The context keeps
- * each key's first value, with a note for each of CPU, clock and compiler that differs, and lists the shards and ranks.
+ * each key's first value, with a note for each of CPU, clock, compiler, caches and peaks that differs, and lists the
+ * shards and ranks.
  */
 void percycle_merge_result(struct result *into, const struct result *from, const char *thread_prefix);
 
-/* Call it after the last merge: it does all the sorting. Benchmarks get the medians of their pooled samples, a rank's
- * runs become one entry, and rows that were scattered over shards are put in order. */
+/* Call it after the last merge: it does all the sorting. Benchmarks get the medians of their pooled samples, and their
+ * child rows keep their shares; a rank's runs become one entry, and rows that were scattered over shards are put in
+ * order. */
 void percycle_finish_merging(struct result *result);
 
 #endif

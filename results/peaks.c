@@ -1,5 +1,6 @@
 #include "results/peaks.h"
 
+#include "results/derived.h"
 #include "results/json.h"
 
 #include <math.h>
@@ -68,9 +69,13 @@ bool percycle_peaks_know_type(const struct result *result, const char *type) {
     return !isnan(ops_ceiling(json_object_object_get(peaks_of(result), "one"), type));
 }
 
+static struct json_object *ops_types(const struct result *result) {
+    return percycle_json_member(json_object_object_get(peaks_of(result), "one"), "ops_per_cycle", json_type_object);
+}
+
 const char *percycle_fastest_type(const struct result *result) {
     const struct json_object *one = json_object_object_get(peaks_of(result), "one");
-    struct json_object *types = percycle_json_member(one, "ops_per_cycle", json_type_object);
+    struct json_object *types = ops_types(result);
     const char *fastest = "float";
     if (!types)
         return fastest;
@@ -118,4 +123,35 @@ struct ceilings percycle_ceilings_for(const struct result *result, double thread
         };
     }
     return ceilings;
+}
+
+static struct json_object *roofs_of_team(const struct result *result, double threads) {
+    struct json_object *roofs = json_object_new_object();
+    struct json_object *flat = percycle_json_set(roofs, "ops_per_cycle", json_object_new_object());
+    struct json_object *types = ops_types(result);
+    if (types) {
+        json_object_object_foreach(types, type, rate) {
+            if (percycle_json_as_number(rate) > 0)
+                percycle_json_set_number(flat, type, percycle_ceilings_for(result, threads, type).ops / threads);
+        }
+    }
+    struct json_object *sloped = percycle_json_set(roofs, "bytes_per_cycle", json_object_new_object());
+    struct ceilings ceilings = percycle_ceilings_for(result, threads, "float");
+    for (const struct level_ceiling *level = ceilings.levels; level < ceilings.levels + ceilings.level_count; level++)
+        percycle_json_set_number(sloped, level->name,
+                                 (isnan(level->both) ? level->read + level->write : level->both) / threads);
+    return roofs;
+}
+
+struct json_object *percycle_roofs_to_json(const struct result *result) {
+    struct json_object *teams = peaks_of(result) ? json_object_new_object() : NULL;
+    if (!teams)
+        return NULL;
+    FOR_EACH_ROW (row, &result->rows) {
+        char key[32];
+        snprintf(key, sizeof key, "%.0f", percycle_threads_running(row));
+        if (!json_object_object_get(teams, key))
+            percycle_json_set(teams, key, roofs_of_team(result, percycle_threads_running(row)));
+    }
+    return teams;
 }

@@ -39,4 +39,7 @@ const char *percycle_fastest_type(const struct result *result);
 
 struct ceilings percycle_ceilings_for(const struct result *result, double threads, const char *type);
 
+/* For each team size among the rows, the ceilings of one of its threads. NULL without peaks. */
+struct json_object *percycle_roofs_to_json(const struct result *result);
+
 #endif

@@ -77,6 +77,7 @@ struct roofline {
     double intensity;  /* ops per byte */
     const char *bound; /* "compute", or a level of memory */
     double share;      /* of that ceiling */
+    double ceiling;    /* the row's ops or bytes per cycle, were it at that ceiling */
     bool is_guess;     /* what the row records allows another bound */
     bool is_above;     /* no honest row can be this fast */
 };

@@ -161,6 +161,8 @@ static void place_row(struct result *result, struct row *row) {
         return;
     bool is_compute = roofline->share == of_compute;
     roofline->bound = is_compute ? "compute" : percycle_arena_text(&result->arena, "%s", ceilings.levels[level].name);
+    double bounded = is_compute ? amount(row, WORK_OPS) : bytes_per_call(row);
+    roofline->ceiling = bounded / row->cycles_per_call / roofline->share;
     /* It is sure only if no level that the data could lie in would give another answer. */
     bool is_level_sure =
         level == slowest && level <= level_holding(&ceilings, set.least) && row->kind == ROW_BENCH && set.is_measured;

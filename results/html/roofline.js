@@ -1,6 +1,6 @@
 // The roofline: each row's ops per cycle against its ops per byte, under the ceilings of the machine.
 import { aside, chooser, element, shape } from "./dom.js";
-import { distinct, extent, groupBy, listIn, sum } from "./lists.js";
+import { distinct, extent, groupBy } from "./lists.js";
 import { mark } from "./marks.js";
 import { legend, plot, symbol, thinned } from "./plot.js";
 import {
@@ -26,37 +26,24 @@ const MOST_LEGEND_ENTRIES = 16;
 const FLOOR_BELOW_ROOFS = 4;
 
 /**
- * @param {Ceilings | undefined} ceilings
- * @returns {Record<keyof Roofs, Map<string, number>>}
+ * @param {TeamRoofs | undefined} team
+ * @returns {Roofs}
  */
-function ratesIn(ceilings) {
-  /** @param {Level} level */
-  const bandwidth = (level) => level.bytes_per_cycle ?? sum([level.read ?? NaN, level.write ?? NaN]);
-  return {
-    flat: new Map(Object.entries(ceilings?.ops_per_cycle ?? {})),
-    sloped: new Map(listIn(ceilings?.levels).map((level) => [String(level.name), bandwidth(level)])),
-  };
+function roofsOf(team) {
+  /** @param {Record<string, number>} rates */
+  const sorted = (rates = {}) =>
+    Object.entries(rates)
+      .map(([name, rate]) => ({ name, rate }))
+      .sort((a, b) => b.rate - a.rate);
+  return { flat: sorted(team?.ops_per_cycle), sloped: sorted(team?.bytes_per_cycle) };
 }
 
 /**
- * For each thread, as a row's rates are. It can do what one does alone, until the team reaches what all did together.
- * @param {Context["peaks"]} peaks
- * @param {number} threads
- * @returns {Roofs}
+ * In ops per cycle. It lies under its level's roof where reads or writes alone are the limit.
+ * @param {RoofPoint} point
  */
-function roofsOf(peaks, threads) {
-  const one = ratesIn(peaks?.one);
-  const all = ratesIn(Number(peaks?.all?.threads) >= threads ? peaks?.all : undefined);
-  /** @param {keyof Roofs} kind */
-  const roofs = (kind) =>
-    [...one[kind]]
-      .map(([name, alone]) => {
-        const together = Math.min(threads * alone, ifAny(all[kind].get(name)) || Infinity);
-        return { name, rate: ifAny(Math.max(alone, together) / threads) };
-      })
-      .filter((roof) => roof.rate > 0)
-      .sort((a, b) => b.rate - a.rate);
-  return { flat: roofs("flat"), sloped: roofs("sloped") };
+function ownCeiling({ row: { roofline }, intensity }) {
+  return ifAny(roofline?.ceiling) * (roofline?.bound === "compute" ? 1 : intensity);
 }
 
 /**
@@ -108,12 +95,13 @@ function roofChart(points, roofs, families, context) {
   const { flat, sloped } = roofs;
   const ridges = flat.flatMap((top) => sloped.flatMap((side) => [top.rate / side.rate / 4, top.rate / side.rate]));
   const across = logScale(extent([...points.map((point) => point.intensity), ...ridges]));
-  const up = logScale(extent([...points, ...flat].map((each) => each.rate)));
+  const up = logScale(extent([...[...points, ...flat].map((each) => each.rate), ...points.map(ownCeiling)]));
   /** @param {RoofPoint} point */
-  const tip = ({ row, intensity, rate }) =>
-    tipOf(row, context, [
-      ["Ops/byte", numberText(intensity)],
-      ["Ops/cycle", numberText(rate)],
+  const tip = (point) =>
+    tipOf(point.row, context, [
+      ["Ops/byte", numberText(point.intensity)],
+      ["Ops/cycle", numberText(point.rate)],
+      ["At its ceiling", numberText(ownCeiling(point))],
     ]);
   return plot("Roofline", { scale: across, title: "Ops/byte" }, { scale: up, title: "Ops/cycle" }, (frame) => ({
     before: [
@@ -128,6 +116,8 @@ function roofChart(points, roofs, families, context) {
         return [
           isAboveCeiling(row) && shape("circle", { class: "above", cx: x, cy: y, r: 9 }),
           mark(symbol(families.get(familyOf(row)) ?? 0, x, y, isInDoubt(row)), () => tip(point)),
+          ownCeiling(point) > 0 &&
+            shape("path", { class: "own-ceiling", d: `M${x} ${y}V${frame.y(ownCeiling(point))}m-9 0h18` }),
         ];
       }),
     ],
@@ -141,7 +131,8 @@ function roofChart(points, roofs, families, context) {
  */
 function withoutStragglers(points, { flat, sloped }) {
   const [leastIntensity] = extent(points.map((point) => point.intensity));
-  const floor = Math.min((sloped.at(-1)?.rate ?? 0) * leastIntensity, flat.at(-1)?.rate ?? Infinity) / FLOOR_BELOW_ROOFS;
+  const floor =
+    Math.min((sloped.at(-1)?.rate ?? 0) * leastIntensity, flat.at(-1)?.rate ?? Infinity) / FLOOR_BELOW_ROOFS;
   const kept = points.filter((point) => point.rate >= floor);
   return kept.length > points.length / 2 ? kept : points;
 }
@@ -150,18 +141,18 @@ function withoutStragglers(points, { flat, sloped }) {
  * @param {Result} result
  * @returns {View | undefined}
  */
-export function rooflineView({ rows, context }) {
+export function rooflineView({ rows, context, roofs: teams }) {
   const all = rows
     .filter(isMeasured)
     .map((row) => ({ row, intensity: opsPerCall(row) / bytesPerCall(row), rate: opsPerCall(row) / coreCycles(row) }))
     .filter((point) => point.intensity > 0 && ifAny(point.rate) > 0);
   if (!all.length) return undefined;
   const families = new Map(distinct(all.map(({ row }) => familyOf(row))).map((family, index) => [family, index]));
-  const groups = [...groupBy(all, ({ row }) => row.team?.threads ?? 1)]
+  const groups = [...groupBy(all, ({ row }) => row.roofline?.threads ?? row.team?.threads ?? 1)]
     .sort((a, b) => a[0] - b[0])
     .map(([threads, points]) => ({
       name: threads === 1 ? "One core" : `${threads} threads, per thread`,
-      ...{ points, roofs: roofsOf(context.peaks, threads) },
+      ...{ points, roofs: roofsOf(teams?.[threads]) },
     }));
   const choice = chooser(
     "Ceilings",
@@ -190,6 +181,10 @@ export function rooflineView({ rows, context }) {
               `Not drawn: ${countText(passed.length - shown.length, "row")} far below every ceiling, which the filter can single out.`,
             ),
           above > 0 && aside(`Ringed: ${countText(above, "row")} above the ceiling. The declared work may be wrong.`),
+          shown.some((point) => ownCeiling(point) > 0) &&
+            aside(
+              "A slope is a level's best mix of reads and writes. Point at a row for its own ceiling, which may be lower.",
+            ),
           !context.peaks &&
             aside(
               "This result has no ceilings. Measure them with ",

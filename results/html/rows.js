@@ -2,9 +2,6 @@
 import { sum } from "./lists.js";
 import { numberText, percentText } from "./text.js";
 
-/** A case holds some memory that its calls do not touch. Far beyond this much, they are walking through all of it. */
-const [UNDECLARED_RATIO, UNDECLARED_BYTES] = [8, 128 * 1024];
-
 export const VARIANT_NOTE = "variant: ";
 
 /** @param {Row} row */
@@ -60,13 +57,11 @@ export function heldBytes(row) {
 }
 
 /**
- * The bytes that one copy of a case works in, by the rule that gives its roofline's level.
+ * The bytes that one copy of a case works in.
  * @param {Row} row
  */
 export function workingSet(row) {
-  const [declared, held] = [bytesPerCall(row), heldBytes(row)];
-  if (Number.isNaN(held)) return declared;
-  return held <= UNDECLARED_RATIO * declared + UNDECLARED_BYTES ? Math.min(declared, held) : held;
+  return ifAny(row.working_set_bytes) / (row.team?.calls_per_step ?? 1) || bytesPerCall(row);
 }
 
 /** @param {Entry} entry */

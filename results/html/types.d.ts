@@ -1,22 +1,15 @@
 // The files of docs/formats.md, as far as the page reads them. What was not measured is absent.
 
-interface Level {
-  name: string;
-  read?: number;
-  write?: number;
-  bytes_per_cycle?: number;
-}
-
-interface Ceilings {
-  threads?: number;
-  ops_per_cycle?: Record<string, number>;
-  levels?: Level[];
+/** The ceilings of one thread of a team, by type and by level. */
+interface TeamRoofs {
+  ops_per_cycle: Record<string, number>;
+  bytes_per_cycle: Record<string, number>;
 }
 
 interface Context {
   [key: string]: unknown;
   caches?: { level: number; type: string; bytes?: number }[];
-  peaks?: { one?: Ceilings; all?: Ceilings };
+  peaks?: object;
   old?: Context;
   new?: Context;
 }
@@ -28,7 +21,15 @@ interface Entry {
   error?: string;
   skipped?: string;
   verdict?: string;
-  roofline?: { intensity?: number; bound?: string; share?: number; guessed?: boolean; above_ceiling?: boolean };
+  roofline?: {
+    intensity?: number;
+    bound?: string;
+    share?: number;
+    ceiling?: number;
+    threads?: number;
+    guessed?: boolean;
+    above_ceiling?: boolean;
+  };
 }
 
 interface RankFigures {
@@ -57,6 +58,7 @@ interface Row extends Entry {
   writes_per_cycle?: number;
   spread?: number;
   memory_bytes?: number;
+  working_set_bytes?: number;
   ipc?: number;
   team?: {
     threads: number;
@@ -97,6 +99,7 @@ interface Stored {
 
 interface Result extends Stored {
   percycle: number;
+  roofs?: Record<number, TeamRoofs>;
   rows: Row[];
   threads: { name: string; rows: Row[] }[];
 }

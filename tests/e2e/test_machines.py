@@ -192,6 +192,23 @@ class MergedRanks(StoredCase):
         self.assertEqual(ranks["min"]["cycles"], 10e6)
         self.assertRegex(self.notes, "^duplicate .*: rank 0$")
 
+    def test_child_rows_and_team_figures_follow_their_case_to_the_median(self):
+        for rank, cycles in enumerate((100, 100, 300)):
+            team = {"threads": 2, "calls_per_step": 2, "wall_ns": cycles / 2, "core_cycles": 2 * cycles}
+            child = region_row("k > part", 0.9 * cycles, path=["k", "part"])
+            self.rank(f"{rank}.json", rank, timed_row("k", cycles, team=team), child)
+        team = self.report(".")["k"]["team"]
+        self.assertEqual((round(team["wall_ns"], 6), round(team["core_cycles"], 6)), (50, 200))
+        self.assertEqual(self.cells(".")["part"]["%Parent"], "90.0%")
+
+    def test_different_work_caches_and_peaks_are_noted(self):
+        for size in (1, 2):
+            rows = (timed_row("k", 9, ops=size), timed_row("same", 9, size, ops=size), region_row("r", 9, ops=size))
+            self.store(f"{size}.json", *rows, caches=[{"bytes": size}], peaks={"one": {"ghz": size}}, peaks_from={})
+        rows = self.report("1.json", "2.json")
+        self.assertEqual([name for name, row in rows.items() if "different work" in str(row["notes"])], ["k"])
+        self.assertRegex(self.notes, "differ in caches.*differ in peaks")
+
     def test_files_left_by_a_larger_job_are_noticed(self):
         for rank in range(2):
             self.store(f"{rank}.json", program="p", rank=rank, rank_count=2)

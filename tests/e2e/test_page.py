@@ -188,6 +188,14 @@ class Results(PageCase):
         self.assertIn("memory · 2 B/cycle", self.roofs())
         self.assertEqual(self.browser.texts("#roofline .legend li"), ["team"])
 
+    def test_a_row_shows_the_ceiling_of_its_own_mix(self):
+        self.save("peaks.json", ours(peaks=PEAKS))
+        self.show(ours(streamed("reads", 4096, 32), **MACHINE), "peaks.json")
+        self.assertEqual(self.browser.each(".own-ceiling", "getComputedStyle(e).visibility"), ["hidden"])
+        self.browser.type("#roofline .chart", RIGHT)
+        self.assertEqual(self.browser.each(".own-ceiling", "getComputedStyle(e).visibility"), ["visible"])
+        self.assertRegex(self.text("#tooltip"), r"Ops/cycle8\.00At its ceiling16\.00.*50\.0%")
+
     def test_rows_near_the_compute_roof_are_all_drawn(self):
         self.save("peaks.json", ours(peaks=PEAKS))
         work = {"bytes_read": 10, "bytes_written": 0}

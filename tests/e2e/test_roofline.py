@@ -48,6 +48,12 @@ class Roofline(StoredCase):
         self.assertEqual(self.place(reader(4 * KIB, 1, memory_bytes=512 * MIB)), ("memory", 0.25))
         self.assertEqual(self.place(reader(16 * KIB, 16, memory_bytes=64 * KIB)), ("L1?", 0.25))
 
+    def test_the_json_has_the_working_set_and_the_ceilings(self):
+        self.place(reader(16 * KIB, 16, memory_bytes=64 * KIB, team={"threads": 4, "calls_per_step": 4}))
+        found = self.row["roofline"]
+        self.assertEqual((self.row["working_set_bytes"], found["ceiling"], found["threads"]), (64 * KIB, 64, 4))
+        self.assertEqual(self.result["roofs"]["4"]["bytes_per_cycle"], {"L1": 96, "L2": 48, "L3": 24, "memory": 2})
+
     def test_writes_have_their_own_ceiling(self):
         self.assertEqual(self.place(timed_row("k", 100, memory_bytes=KIB, **work(2400, 0, 2400))), ("L1", 0.75))
 
