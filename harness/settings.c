@@ -103,16 +103,14 @@ long percycle_rank(void) {
     return -1;
 }
 
-static bool put_field(FILE *stream, char letter) {
-    char host[HOST_NAME_MAX + 1] = "";
+enum { FIELD_SIZE = HOST_NAME_MAX + 1 };
+
+static bool expand_field(char text[static FIELD_SIZE], char letter) {
     switch (letter) {
-    case 'p': fprintf(stream, "%d", getpid()); return true;
-    case 'r': fprintf(stream, "%ld", percycle_rank() < 0 ? 0 : percycle_rank()); return true;
-    case '%': fputc('%', stream); return true;
-    case 'h':
-        gethostname(host, sizeof host - 1);
-        fputs(host, stream);
-        return true;
+    case 'p': snprintf(text, FIELD_SIZE, "%d", getpid()); return true;
+    case 'r': snprintf(text, FIELD_SIZE, "%ld", percycle_rank() < 0 ? 0 : percycle_rank()); return true;
+    case '%': return true;
+    case 'h': gethostname(text, FIELD_SIZE - 1); return true;
     default: return false;
     }
 }
@@ -132,26 +130,20 @@ static const char *place_for_pid(const char *pattern) {
     return extension && !strchr(extension, '/') ? extension : pattern + strlen(pattern);
 }
 
+/* It uses no stream, since a process's first region may be in a signal handler. */
 bool percycle_expand_path(char path[static PATH_MAX], const char *pattern, bool needs_pid, struct problem *problem) {
-    FILE *stream = fmemopen(path, PATH_MAX, "w");
-    if (!stream)
-        return PROBLEM(problem, "cannot write %s: out of memory", pattern);
     path[0] = '\0';
     const char *pid_place = needs_pid ? place_for_pid(pattern) : NULL;
-    bool known = true;
-    for (const char *at = pattern; known; at++) {
-        if (pid_place && at == pid_place)
-            fprintf(stream, ".%d", getpid());
-        if (!*at)
+    size_t length = 0;
+    for (const char *at = pattern; length < PATH_MAX - 1; at++) {
+        if (at == pid_place)
+            length += (size_t)snprintf(path + length, PATH_MAX - length, ".%d", getpid());
+        if (!*at || length >= PATH_MAX - 1)
             break;
-        if (*at == '%')
-            known = put_field(stream, *++at);
-        else
-            fputc(*at, stream);
+        char text[FIELD_SIZE] = {*at};
+        if (*at == '%' && !expand_field(text, *++at))
+            return PROBLEM(problem, "cannot write %s: a %% must be followed by p, h, r or another %%", pattern);
+        length += (size_t)snprintf(path + length, PATH_MAX - length, "%s", text);
     }
-    bool fits = fflush(stream) == 0 && ftell(stream) < PATH_MAX - 1;
-    fclose(stream);
-    if (!known)
-        return PROBLEM(problem, "cannot write %s: a %% must be followed by p, h, r or another %%", pattern);
-    return fits || PROBLEM(problem, "cannot write %.60s...: the name is too long", pattern);
+    return length < PATH_MAX - 1 || PROBLEM(problem, "cannot write %.60s...: the name is too long", pattern);
 }

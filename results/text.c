@@ -13,6 +13,10 @@ static void make_plain_locale(void) {
     plain_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!plain_locale)
         plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    /* The first conversion takes the C library's locale lock too, so it is made now. */
+    locale_t before = uselocale(plain_locale);
+    mbrtowc(&(wchar_t){0}, "a", 1, &(mbstate_t){0});
+    uselocale(before);
 }
 
 locale_t percycle_use_plain_locale(void) {

@@ -223,6 +223,10 @@ static void before_fork(void) {
     holds_lock_for_fork = percycle_enter(&visit);
     if (!holds_lock_for_fork)
         return;
+    /* Another of our threads may be making the locale, under a lock of the C library's that the child would never get.
+     */
+    if (percycle_setup_if_done())
+        uselocale(percycle_use_plain_locale());
     percycle_lock_registry();
     visit_of_fork = visit;
 }

@@ -40,9 +40,10 @@ static void add_record(const struct traced_dispatch *dispatch) {
         bytes += (lengths[i] + 8) / 8 * 8;
     }
     struct chunk **chunk = &percycle_lanes.for_dispatches;
-    if (!*chunk || (*chunk)->used + bytes > CHUNK_ROOM)
+    /* Tracking never waits for the writer: it may be on a runtime's own thread. */
+    if ((!*chunk || (*chunk)->used + bytes > CHUNK_ROOM) && !percycle_is_writer_far_behind())
         percycle_swap_chunk(chunk, NULL);
-    if (!*chunk) {
+    if (!*chunk || (*chunk)->used + bytes > CHUNK_ROOM) {
         percycle_count_loss(LOSS_NO_ROOM, 1);
         return;
     }
@@ -69,7 +70,6 @@ void percycle_trace_dispatch(const struct traced_dispatch *dispatch) {
         add_record(dispatch);
         percycle_trace_keep_writing();
         percycle_lanes_unlock(&before);
-        percycle_await_writer();
     }
     if (has_entered)
         percycle_leave(&visit);

@@ -94,6 +94,10 @@ static void nap(void) {
     syscall(SYS_ppoll, NULL, 0, &(struct timespec){.tv_nsec = 2000000}, NULL, 0);
 }
 
+bool percycle_is_writer_far_behind(void) {
+    return __atomic_load_n(&lanes->backlog, __ATOMIC_RELAXED) >= MOST_BACKLOG + MOST_BACKLOG / 2;
+}
+
 void percycle_await_writer(void) {
     while (__atomic_load_n(&lanes->backlog, __ATOMIC_RELAXED) >= MOST_BACKLOG &&
            !__atomic_load_n(&lanes->is_over, __ATOMIC_RELAXED))

@@ -125,6 +125,9 @@ void percycle_release_chunk(struct chunk *chunk, struct chunk *previous);
 /* Sleeps while the writer is too far behind. */
 void percycle_await_writer(void);
 
+/* Whether the backlog is well past the size at which that waits. */
+bool percycle_is_writer_far_behind(void);
+
 /* An ID for a track, which no thread has. */
 uint64_t percycle_make_up_id(void);
 

@@ -362,6 +362,10 @@ class Processes(TraceCase):
             self.assertEqual([call["label"] for call in self.trace(name, PROFILED, "forked")], ["before", "forking"])
             self.assertEqual(self.labels(name.replace(".", f".{int(self.done.stdout)}.")), ["child"])
 
+    def test_a_fork_just_as_the_writer_starts_leaves_the_child_no_lock_held(self):
+        for _ in range(40):
+            self.run_program("timeout", "-s", "KILL", "20", PROFILED, "forked", PERCYCLE_TRACE="t.csv")
+
     def test_a_program_that_is_started_does_not_write_over_its_parent(self):
         self.assert_exec_keeps_both("1")
 

@@ -121,7 +121,8 @@ class Threads(Stress):
 
 class Signals(Stress):
     def test_the_first_region_of_a_process_needs_no_heap(self):
-        self.assertRegex(self.run_program(SIGNALLED, "first_in_process").stderr, r"(?s)outside any region.*handler +1 ")
+        self.assertEqual(calls_of(self.profile(SIGNALLED, "first_in_process")), {"handler": 1})
+        self.assertIn("outside any region", self.done.stderr)
 
     def test_a_handler_needs_no_heap_and_waits_for_no_snapshot(self):
         for rows in self.profile_each_way(SIGNALLED, "while_heap_is_locked", **COUNTING):
