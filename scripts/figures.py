@@ -119,7 +119,7 @@ def google_benchmark(build: Path, runs: int) -> None:
 
 def papi(build: Path, runs: int) -> None:
     """Empty regions beside PAPI's high-level ones. A software event stands for a counter, which any VM can open."""
-    setups = {
+    setups: dict[str, tuple[str, dict[str, str]]] = {
         "PAPI, one software event": ("papi", {"PAPI_EVENTS": "perf::TASK-CLOCK"}),
         "percycle, that event and cycles": ("percycle", {"PERCYCLE_EVENTS": "perf::TASK-CLOCK"}),
         "percycle, cycles alone": ("percycle", {}),
