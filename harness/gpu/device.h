@@ -71,8 +71,15 @@ uint64_t percycle_gpu_deadline_ns(const percycle_gpu *gpu);
 int percycle_gpu_refuse(const struct gpu_host *host, enum gpu_outcome outcome, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* False, after refusing, for the NULL that an earlier failure has left, or a device that is closed. */
-bool percycle_gpu_is_usable(const percycle_gpu *gpu, const char *function);
+/* Refuses the NULL that an earlier failure has left, or a device that is closed. */
+void percycle_gpu_refuse_unusable(const percycle_gpu *gpu, const char *function);
+
+static inline bool percycle_gpu_is_usable(const percycle_gpu *gpu, const char *function) {
+    if (gpu && gpu->device)
+        return true;
+    percycle_gpu_refuse_unusable(gpu, function);
+    return false;
+}
 
 static inline void percycle_restore_errno(const int *saved) {
     errno = *saved;

@@ -42,12 +42,11 @@ int percycle_gpu_refuse(const struct gpu_host *host, enum gpu_outcome outcome, c
     return -1; /* NOLINT(clang-analyzer-unix.Malloc): the key has it */
 }
 
-bool percycle_gpu_is_usable(const percycle_gpu *gpu, const char *function) {
-    if (gpu && !gpu->device)
+void percycle_gpu_refuse_unusable(const percycle_gpu *gpu, const char *function) {
+    if (gpu)
         percycle_gpu_refuse(&gpu->host, GPU_FAILED, "%s: the device has been closed", function);
-    else if (!gpu && !latest_cause())
+    else if (!latest_cause())
         percycle_gpu_refuse(NULL, GPU_FAILED, "%s was given NULL", function);
-    else if (!gpu && !has_told)
+    else if (!has_told)
         percycle_gpu_refuse(NULL, GPU_FAILED, "%s", latest_cause());
-    return gpu && gpu->device;
 }

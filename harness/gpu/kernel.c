@@ -78,6 +78,8 @@ static bool fits(const percycle_gpu_kernel *kernel, unsigned index, const struct
     const struct gpu_parameter *parameter = &kernel->code->parameters[index];
     if (parameter->kind != argument->kind)
         return PROBLEM(problem, "that is %s", needs[parameter->kind]);
+    if (argument->kind == GPU_BUFFER && !argument->buffer)
+        return PROBLEM(problem, "the buffer is NULL, or its device has been closed");
     if (argument->kind == GPU_BUFFER)
         return argument->buffer->device == kernel->code->device || PROBLEM(problem, "the buffer is another device's");
     if (argument->bytes == 0 || (argument->kind == GPU_VALUE && !argument->value))
@@ -94,10 +96,6 @@ static int set(percycle_gpu_kernel *kernel, unsigned index, struct gpu_argument 
     if (index < kernel->code->parameter_count)
         kernel->arguments[index] = (struct argument_state){0};
     struct problem problem;
-    if (argument.kind == GPU_BUFFER && !argument.buffer)
-        return kernel->gpu->host.bench
-                   ? percycle_gpu_refuse(&kernel->gpu->host, GPU_FAILED, "%s was given NULL", function)
-                   : (percycle_gpu_is_usable(NULL, function), -1);
     if (!fits(kernel, index, &argument, &problem) ||
         !kernel->gpu->backend->set_argument(kernel->code, index, &argument, &problem))
         return percycle_gpu_refuse(&kernel->gpu->host, GPU_FAILED, "cannot set argument %u of '%s': %s", index,

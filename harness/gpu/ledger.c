@@ -62,7 +62,8 @@ static void lock(void) {
     ledger.folded = ledger.lost = 0;
     for (struct account *account = ledger.first; account; account = account->next) {
         free(account->first_cause);
-        *account = (struct account){account->label, .sums = account->sums, .next = account->next};
+        account->first_cause = NULL;
+        account->outstanding = account->failures = 0;
         for (struct sums *sums = account->sums; sums; sums = sums->next)
             *sums = (struct sums){sums->device, .next = sums->next};
     }

@@ -46,7 +46,7 @@ struct gpu_buffer *percycle_cl_allocate(struct gpu_device *base, size_t bytes, u
         return NULL;
     struct opencl_buffer *buffer = malloc(sizeof *buffer);
     cl_int code = CL_OUT_OF_HOST_MEMORY;
-    cl_event event;
+    cl_event event = NULL;
     if (buffer)
         *buffer = (struct opencl_buffer){
             {base, bytes}, percycle_cl.CreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code)};
@@ -88,8 +88,10 @@ static bool make_staging(struct opencl_device *device, size_t bytes, struct prob
     if (device->staging)
         device->staged = percycle_cl.EnqueueMapBuffer(device->queue, device->staging, CL_TRUE,
                                                       CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
-    if (!percycle_cl_check(code, "cannot pin memory for it", problem))
+    if (!device->staged) {
+        percycle_cl_check(code, "cannot pin memory for it", problem);
         return false;
+    }
     memset(device->staged, 0, bytes); /* or the first copy is charged for its page faults */
     device->staging_bytes = bytes;
     return true;
