@@ -146,6 +146,7 @@ FIGURES: dict[str, Callable[[Path, int], None]] = {
     "sgemm": kernel_figures.sgemm,
     "suite-time": kernel_figures.suite_time,
     "ab": gate_figures.ab,
+    "ab-alone": gate_figures.ab_alone,
     "ab-small": gate_figures.ab_small,
     "ab-suite": gate_figures.ab_suite,
     "compare": gate_figures.compare,

@@ -73,6 +73,12 @@ def ab(build: Path, runs: int) -> None:
             report(f"`ab`, 3% caught, {condition}", measured, "95 in 100; 1 s")
 
 
+def ab_alone(build: Path, runs: int) -> None:
+    """The memory-bound kernel by itself, with no other case to leave it time."""
+    rows, seconds = run_ab(build, 3, 3 * runs, "--filter", "memory")
+    report("`ab`, 3% caught, the memory-bound kernel alone", f"{share(rows, 'slower')}; {seconds:.2f} s a case", "")
+
+
 def ab_small(build: Path, runs: int) -> None:
     """1% and 2% more work, at a threshold of 0.5%."""
     for is_loaded, extra_percent in itertools.product((False, True), (1, 2)):
