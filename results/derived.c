@@ -94,7 +94,8 @@ double percycle_quiet_cycles(const struct row *row) {
 }
 
 bool percycle_is_disturbed(const struct row *row) {
-    return percycle_quiet_share(row) <= 0.5 && !(row->cycles_per_call <= 1.02 * percycle_quiet_cycles(row));
+    return percycle_quiet_share(row) <= 0.5 &&
+           !(row->cycles_per_call <= PERCYCLE_NOTABLE_DISTURBANCE * percycle_quiet_cycles(row));
 }
 
 const struct row *percycle_top_row(const struct row *row) {

@@ -57,6 +57,9 @@ double percycle_quiet_share(const struct row *row);
 /* The median of those samples' cycles. */
 double percycle_quiet_cycles(const struct row *row);
 
+/* Samples without quiet must be this much above the quiet ones to count as disturbed. */
+#define PERCYCLE_NOTABLE_DISTURBANCE 1.02
+
 /* Whether a busy neighbour may have raised the row's figure: most samples had no quiet, and those that had, if any, are
  * lower. */
 bool percycle_is_disturbed(const struct row *row);

@@ -98,7 +98,7 @@ bool percycle_is_writer_far_behind(void) {
     return __atomic_load_n(&lanes->backlog, __ATOMIC_RELAXED) >= MOST_BACKLOG + MOST_BACKLOG / 2;
 }
 
-void percycle_await_writer(void) {
+static void await_writer(void) {
     while (__atomic_load_n(&lanes->backlog, __ATOMIC_RELAXED) >= MOST_BACKLOG &&
            !__atomic_load_n(&lanes->is_over, __ATOMIC_RELAXED))
         nap();
@@ -116,7 +116,7 @@ void percycle_renew_chunk(struct lane *lane, size_t level) {
         if (lane->chunks[level] || !had_chunk)
             break;
     }
-    percycle_await_writer();
+    await_writer();
     errno = saved_errno;
 }
 
@@ -148,7 +148,7 @@ struct lane *percycle_lane_new(struct table *table) {
     memcpy(lane->shortcuts, table->shortcuts, sizeof lane->shortcuts);
     memcpy(lane->name, table->name, sizeof lane->name);
 
-    percycle_await_writer();
+    await_writer();
     sigset_t before;
     percycle_lanes_lock(&before);
     percycle_swap_chunk(&lane->chunks[0], lane);

@@ -122,10 +122,7 @@ void percycle_renew_chunk(struct lane *lane, size_t level);
 /* For the writer: takes back a sealed chunk, which follows `previous` or is the oldest. */
 void percycle_release_chunk(struct chunk *chunk, struct chunk *previous);
 
-/* Sleeps while the writer is too far behind. */
-void percycle_await_writer(void);
-
-/* Whether the backlog is well past the size at which that waits. */
+/* Whether the backlog is well past the size at which traced threads wait for the writer. */
 bool percycle_is_writer_far_behind(void);
 
 /* An ID for a track, which no thread has. */

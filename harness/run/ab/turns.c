@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <signal.h>
-
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -14,7 +13,10 @@
 
 /* Other guests' bursts of memory traffic last a few hundred microseconds, so both sides must fall within one. */
 #define MEMORY_BATCH_NS 25e3
+
+/* Memory this many times below or above the size of a cache is well inside or well outside it. */
 #define FAR_FACTOR 4.0
+
 #define HANDOVER_NS 20e3
 #define LEAST_PATIENCE_NS 100e6
 

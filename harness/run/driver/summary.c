@@ -11,7 +11,6 @@
 #define EMPTY_LOOP_CYCLES 2.2
 #define NOTABLE_MEAN_RATIO 1.25
 #define NOTABLE_SPREAD 0.1
-#define NOTABLE_DISTURBANCE 1.02
 
 static double quiet_level_for(const struct venue *venue, const struct case_run *run) {
     return percycle_can_be_quiet(venue, run) ? percycle_quiet_level(&venue->quiet) : 0;
@@ -118,8 +117,9 @@ static bool trusts_only_quiet(const struct venue *venue, const struct measured_c
         struct sample sample = percycle_sample_of(&measured->rounds.items[i].batches, level);
         ARENA_APPEND(&scratch, *(sample.is_quiet ? &quiet : &others), sample.cycles);
     }
-    bool is_so = 2 * quiet.count <= wanted && percycle_median(others.items, others.count) >
-                                                  NOTABLE_DISTURBANCE * percycle_median(quiet.items, quiet.count);
+    bool is_so =
+        2 * quiet.count <= wanted && percycle_median(others.items, others.count) >
+                                         PERCYCLE_NOTABLE_DISTURBANCE * percycle_median(quiet.items, quiet.count);
     percycle_arena_free(&scratch);
     return is_so;
 }
