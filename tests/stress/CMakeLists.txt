@@ -1,6 +1,10 @@
 # The region library under stress, as it is shipped and under gcc's sanitizers. Each flavour has a folder of programs.
 include(CheckCSourceCompiles)
 include(CheckLanguage)
+# A failed search is not kept: scripts/run-tests may have installed the compiler since.
+if(NOT CMAKE_CXX_COMPILER)
+    unset(CMAKE_CXX_COMPILER CACHE)
+endif()
 check_language(CXX)
 if(CMAKE_CXX_COMPILER)
     enable_language(CXX)

@@ -47,15 +47,25 @@ static long mapped_mebibytes(void) {
     return strtol(pages, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20;
 }
 
+/* A trace's writer holds more for a moment while it rewrites its file, and frees what ended threads have left. */
+static long settled_descriptors(void) {
+    long fewest = entries_in("/proc/self/fd");
+    for (int look = 0; look < 30; look++) {
+        usleep(10000);
+        long now = entries_in("/proc/self/fd");
+        fewest = now < fewest ? now : fewest;
+    }
+    return fewest;
+}
+
 static void reloads(void) {
     pthread_barrier_init(&in_step, NULL, 2);
     load_and_unload();
-    long descriptors = entries_in("/proc/self/fd"), threads = entries_in("/proc/self/task"), size = mapped_mebibytes();
+    long descriptors = settled_descriptors(), threads = entries_in("/proc/self/task"), size = mapped_mebibytes();
     for (long i = 1; i < number_argument(1); i++)
         load_and_unload();
-    usleep(200000); /* for a trace's writer to free what ended threads have left */
-    printf("%ld %ld %ld\n", entries_in("/proc/self/fd") - descriptors, entries_in("/proc/self/task") - threads,
-           mapped_mebibytes() - size);
+    descriptors = settled_descriptors() - descriptors;
+    printf("%ld %ld %ld\n", descriptors, entries_in("/proc/self/task") - threads, mapped_mebibytes() - size);
 }
 
 int main(int argc, char **argv) {
