@@ -89,12 +89,15 @@ class Threads(Stress):
         self.assert_crowd_adds_up(STRESSED)
 
     def test_a_threaded_program_forks(self):
-        for rows in self.profile_each_way(STRESSED, "forks", str(int(IS_PLAIN)), **COUNTING):
+        # A sanitizer's heap stays locked in the child if another thread is using it, as the trace's writer may be.
+        modes = MODES if IS_PLAIN else MODES[:1]
+        for rows in self.profile_each_way(STRESSED, "forks", str(int(IS_PLAIN)), modes=modes, **COUNTING):
             children = self.done.stdout.split()
             self.assertTrue(children and "child" not in rows)
             for child in children:
                 self.assertEqual(calls_of(rows_by_id(self.load(f"out.{child}.json"))), {"child": 1})
-        self.assertEqual(self.labels(f"t.{child}.csv"), ["child"])
+        if IS_PLAIN:
+            self.assertEqual(self.labels(f"t.{child}.csv"), ["child"])
 
     def test_exit_while_threads_are_in_regions(self):
         unjoined = os.environ.get("TSAN_OPTIONS", "") + ":report_thread_leaks=0"
