@@ -24,7 +24,7 @@ static double measure_read_ns(struct counter *cycles) {
 static void describe_pmu(struct clock_choice *choice, struct counter *cycles) {
     struct count count;
     choice->uses_pmu = true;
-    choice->reads_in_user_space = cycles->page && percycle_user_read(cycles->page, &count);
+    choice->reads_in_user_space = cycles->page && percycle_user_read(cycles->page, &count, &cycles->started_over);
     snprintf(choice->reason, sizeof choice->reason, "hardware counter, read %s",
              choice->reads_in_user_space ? "in user space" : "by system call");
     if (!choice->reads_in_user_space)

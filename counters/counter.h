@@ -21,8 +21,9 @@ enum counter_options {
 struct counter {
     enum counter_source source;
     const volatile struct perf_event_mmap_page *page; /* NULL where reads need a system call */
-    bool takes_turns; /* it has been off the PMU, so its times matter and the page's are too stale */
-    bool broken;      /* a read has failed, so differences between readings are void */
+    bool takes_turns;  /* it has been off the PMU, so its times matter and the page's are too stale */
+    bool broken;       /* a read has failed, so differences between readings are void */
+    bool started_over; /* a read has, so it cost more than the others; the owner may clear this */
     bool inherited;
     int fd;
     uint64_t id, config;
@@ -43,7 +44,7 @@ bool percycle_counter_syscall_read(const struct counter *counter, struct count *
 /* Reads on the counted thread, in the cheapest way. */
 static inline struct count percycle_counter_read(struct counter *counter) {
     struct count count = {0, 0, 0};
-    if (counter->page && !counter->takes_turns && percycle_user_read(counter->page, &count) &&
+    if (counter->page && !counter->takes_turns && percycle_user_read(counter->page, &count, &counter->started_over) &&
         count.enabled == count.running)
         return count;
     if (!percycle_counter_syscall_read(counter, &count))

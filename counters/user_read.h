@@ -42,11 +42,12 @@ static inline uint64_t percycle_read_register(uint32_t number) {
 #endif
 
 /* Only the counted thread may call this. It is false when the event is not on the PMU now, or user reads are off. The
- * times are those of the page's last update: only their difference is current. */
-static inline bool percycle_user_read(const volatile struct perf_event_mmap_page *page, struct count *count) {
-    uint32_t version;
-    do {
-        version = page->lock;
+ * times are those of the page's last update: only their difference is current. If the kernel updates the page
+ * meanwhile, the read starts over and sets `*started_over`. */
+static inline bool percycle_user_read(const volatile struct perf_event_mmap_page *page, struct count *count,
+                                      bool *started_over) {
+    for (;; *started_over = true) {
+        uint32_t version = page->lock;
         __asm__ volatile("" ::: "memory");
         uint32_t index = page->index;
         if (!PERCYCLE_HAS_USER_READ || !page->cap_user_rdpmc || index == 0)
@@ -62,8 +63,9 @@ static inline bool percycle_user_read(const volatile struct perf_event_mmap_page
         int64_t since_update = (int64_t)(percycle_read_register(index - 1) << spare_bits) >> spare_bits;
         count->value = (uint64_t)page->offset + (uint64_t)since_update;
         __asm__ volatile("" ::: "memory");
-    } while (page->lock != version);
-    return true;
+        if (page->lock == version)
+            return true;
+    }
 }
 
 #endif

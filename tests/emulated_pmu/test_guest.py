@@ -50,6 +50,7 @@ WITH_PMU = {
     "user_machine": f"{setting('user_access', 1)}; percycle machine",
     "user_region": region("known_loop plain 400"),
     "user_bench": bench(""),
+    "preempted_bench": f"(while usleep 37; do :; done) & {bench('--filter prepared --rounds 1 --budget 100ms')}; kill $!",
     "user_closed": region("known_loop closing_everything 400"),
     "unfenced_region": region("PERCYCLE_FENCE=off known_loop plain 400"),
     "counter_tests": "test_pmu",
@@ -130,6 +131,10 @@ class WithPmu(Guest):
             padding = row["events"]["instructions"] - instructions_of(4) - 2
             self.assertIn(padding, (0, 1))
             self.assert_counts(row, instructions_of(4) + 2 + padding)
+
+    def test_a_read_that_starts_over_adds_nothing(self):
+        calm, preempted = (self.rows(name)["prepared/laps=4"] for name in ("user_bench", "preempted_bench"))
+        self.assertEqual(preempted["events"]["instructions"], calm["events"]["instructions"])
 
     def test_a_kernels_own_threads_are_counted(self):
         row = self.rows("user_bench")["own_thread"]

@@ -11,14 +11,14 @@ TEST(user_reads_and_system_calls_agree) {
     struct counter counter;
     struct count before, during = {0}, after;
     assert_int_equal(percycle_counter_open(&counter, &percycle_cycles_event, COUNTER_PINNED), 0);
-    if (!counter.page || !percycle_user_read(counter.page, &during)) {
+    if (!counter.page || !percycle_user_read(counter.page, &during, &counter.started_over)) {
         skip();
         return;
     }
     for (int i = 0; i < 200; i++) {
         percycle_multiply_chain(1000);
         assert_true(percycle_counter_syscall_read(&counter, &before));
-        assert_true(percycle_user_read(counter.page, &during));
+        assert_true(percycle_user_read(counter.page, &during, &counter.started_over));
         assert_true(percycle_counter_syscall_read(&counter, &after));
         assert_true(before.value <= during.value && during.value <= after.value);
     }

@@ -9,6 +9,7 @@
 static volatile struct perf_event_mmap_page page;
 static volatile uint64_t registers[4];
 static volatile int reads, reads_until_update;
+static bool started_over;
 
 static void answer(int number, siginfo_t *info, void *context) {
     (void)info;
@@ -35,6 +36,7 @@ static void set_up(void) {
     page = (struct perf_event_mmap_page){
         .index = 2, .cap_user_rdpmc = 1, .pmc_width = 48, .time_enabled = 9, .time_running = 7};
     reads = reads_until_update = 0;
+    started_over = false;
     struct sigaction action = {.sa_sigaction = answer, .sa_flags = SA_SIGINFO};
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGILL, &action, NULL);
@@ -42,7 +44,7 @@ static void set_up(void) {
 
 static struct count read_page(void) {
     struct count count;
-    assert_true(percycle_user_read(&page, &count));
+    assert_true(percycle_user_read(&page, &count, &started_over));
     return count;
 }
 
@@ -56,6 +58,7 @@ TEST(the_register_is_sign_extended_from_its_width) {
     registers[1] = 5;
     assert_int_equal(read_page().value, (1ULL << 47) + 1005);
     assert_int_equal(read_page().enabled - read_page().running, 2);
+    assert_false(started_over);
 }
 
 TEST(a_read_starts_over_when_the_kernel_steps_in) {
@@ -65,16 +68,17 @@ TEST(a_read_starts_over_when_the_kernel_steps_in) {
     reads_until_update = 1;
     assert_int_equal(read_page().value, 5007);
     assert_int_equal(reads, 2);
+    assert_true(started_over);
 }
 
 TEST(an_event_that_is_off_the_pmu_is_not_read) {
     set_up();
     struct count count;
     page.index = 0;
-    assert_false(percycle_user_read(&page, &count));
+    assert_false(percycle_user_read(&page, &count, &started_over));
     page.index = 1;
     page.cap_user_rdpmc = 0;
-    assert_false(percycle_user_read(&page, &count));
+    assert_false(percycle_user_read(&page, &count, &started_over));
     assert_int_equal(reads, 0);
 }
 

@@ -41,6 +41,8 @@ void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
 
 /* A running mean of the empty slices, deaf to one that was interrupted. */
 static void learn_costs(percycle_bench *bench) {
+    if (!bench->slice_is_exact)
+        return;
     bool is_new = bench->empty_slices++ < FIRST_EMPTY_SLICES / 3;
     for (size_t i = 0; i < bench->meter.measure_count; i++) {
         double cost = percycle_meter_difference(&bench->meter, &bench->start, &bench->end, i), *mean = &bench->costs[i];
@@ -86,6 +88,7 @@ static int64_t start_batch(percycle_bench *bench) {
         bench->probe = percycle_probe();
     bench->switches_before = percycle_preemptions();
     bench->calls_left = bench->job->order.calls;
+    bench->batch_is_exact = true;
     for (size_t i = 0; i < bench->meter.measure_count; i++)
         bench->sums[i] = 0;
     return prepare_slice(bench);
@@ -117,6 +120,7 @@ static int64_t end_calls(percycle_bench *bench) {
         percycle_end(bench->region);
     for (size_t i = 0; i < bench->meter.measure_count; i++)
         bench->sums[i] += percycle_meter_difference(&bench->meter, &bench->start, &bench->end, i) - bench->costs[i];
+    bench->batch_is_exact &= bench->slice_is_exact;
     bench->first_tick = bench->start.counts[MEASURE_TICKS].value;
     bench->last_tick = bench->end.counts[MEASURE_TICKS].value;
     if (bench->calls_left == 0)
@@ -144,6 +148,7 @@ static int64_t start_loop(percycle_bench *bench) {
 }
 
 static int64_t next_slice(percycle_bench *bench) {
+    bench->slice_is_exact = !percycle_meter_started_over(&bench->meter);
     switch (bench->stage) {
     case STAGE_STARTING:
         if (percycle_job_is_over(bench->job))

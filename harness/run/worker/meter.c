@@ -83,6 +83,15 @@ void percycle_meter_stop(struct meter *meter, struct reading *reading) {
             !percycle_callgrind_stop(meter->callgrind, &reading->counts[MEASURE_CYCLES].value);
 }
 
+bool percycle_meter_started_over(struct meter *meter) {
+    bool any = false;
+    for (size_t measure = MEASURE_CYCLES; measure < meter->measure_count; measure++) {
+        any |= meter->counters[measure].started_over;
+        meter->counters[measure].started_over = false;
+    }
+    return any;
+}
+
 double percycle_meter_difference(struct meter *meter, const struct reading *start, const struct reading *end,
                                  size_t measure) {
     const struct count *from = &start->counts[measure], *to = &end->counts[measure];

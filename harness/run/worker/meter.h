@@ -41,6 +41,9 @@ void percycle_meter_close(struct meter *meter);
 void percycle_meter_start(struct meter *meter, struct reading *reading);
 void percycle_meter_stop(struct meter *meter, struct reading *reading);
 
+/* Whether a read has started over since the last such question. The slice's counts then include that extra work. */
+bool percycle_meter_started_over(struct meter *meter);
+
 /* Scaled, and marked so, if the counter was off the PMU for part of the time. NaN if it did not count at all. */
 double percycle_meter_difference(struct meter *meter, const struct reading *start, const struct reading *end,
                                  size_t measure);

@@ -100,6 +100,23 @@ void percycle_take_first_order(struct job *job) {
     answer_and_take_order(job, ready);
 }
 
+static void record_events(struct job *job) {
+    bool is_exact = true;
+    for (int i = 0; i < job->thread_count; i++)
+        is_exact &= job->members[i].batch_is_exact;
+    struct event_sums *sums = is_exact ? &job->answer.exact_events : &job->answer.other_events;
+    sums->batches++;
+    for (int i = 0; i < job->thread_count; i++)
+        for (size_t event = 0; event < job->plan.list.count; event++)
+            sums->counts[event] += job->members[i].sums[MEASURE_FIRST_EVENT + event];
+}
+
+/* The exact batches stand for all. */
+static double event_total(const struct answer *answer, size_t event) {
+    const struct event_sums *sums = answer->exact_events.batches ? &answer->exact_events : &answer->other_events;
+    return sums->counts[event] / (double)sums->batches * (double)answer->batches.count;
+}
+
 static void record_batch(struct job *job) {
     struct answer *answer = &job->answer;
     struct batch_figures batch = {.wall_ns = job->batch_wall_ticks / percycle_ticks_per_ns(), .nops = INFINITY};
@@ -111,9 +128,8 @@ static void record_batch(struct job *job) {
         batch.ns += ticks / percycle_ticks_per_ns();
         batch.nops = fmin(batch.nops, member->nops);
         answer->speed_sum += member->speed * percycle_ticks_per_ns() / job->thread_count;
-        for (size_t event = 0; event < job->plan.list.count; event++)
-            answer->events[event] += member->sums[MEASURE_FIRST_EVENT + event];
     }
+    record_events(job);
     answer->quiet_batches += percycle_is_quiet(batch.nops, job->order.quiet_level);
     ARENA_APPEND(&answer->arena, answer->batches, batch);
 }
@@ -164,14 +180,14 @@ static void add_events(struct json_object *message, const struct job *job) {
     for (size_t i = 0; i < job->plan.list.count; i++) {
         const char *name = job->plan.list.events[i].name;
         enum event_fate fate = job->plan.fates[i];
-        bool stayed_at_zero =
-            job->members[0].end.counts[MEASURE_FIRST_EVENT + i].value == 0 && job->answer.events[i] <= 0;
+        double total = event_total(&job->answer, i);
+        bool stayed_at_zero = job->members[0].end.counts[MEASURE_FIRST_EVENT + i].value == 0 && total <= 0;
         if (fate == EVENT_ABSENT || (fate == EVENT_UNPROVEN && stayed_at_zero))
             percycle_json_set_text(absent, name, job->plan.whys[i]);
-        else if (fate != EVENT_DEFERRED && isnan(job->answer.events[i]))
+        else if (fate != EVENT_DEFERRED && isnan(total))
             percycle_json_set_text(absent, name, "its counter was closed, or lost its place on the PMU");
         else if (fate != EVENT_DEFERRED)
-            percycle_json_set_number(events, name, fmax(job->answer.events[i], 0));
+            percycle_json_set_number(events, name, fmax(total, 0));
     }
 }
 

@@ -29,6 +29,11 @@ struct order {
     bool is_finish;
 };
 
+struct event_sums {
+    double counts[PERCYCLE_MAX_EVENTS];
+    uint64_t batches;
+};
+
 /* The figures of the order so far. */
 struct answer {
     struct arena arena;
@@ -37,7 +42,7 @@ struct answer {
         size_t count;
     } batches;
     uint64_t began_ns, quiet_batches;
-    double events[PERCYCLE_MAX_EVENTS];
+    struct event_sums exact_events, other_events;
     double speed_sum; /* in GHz, over the batches */
     struct numbers queue_ns;
 };
@@ -81,9 +86,10 @@ struct percycle_bench {
     enum stage stage;
     struct meter meter;
     struct reading start, end;
-    uint64_t first_tick, last_tick; /* of the latest slice with calls */
-    double costs[MEASURES];         /* of timing a slice */
-    double sums[MEASURES];          /* of this batch */
+    uint64_t first_tick, last_tick;      /* of the latest slice with calls */
+    double costs[MEASURES];              /* of timing a slice */
+    double sums[MEASURES];               /* of this batch */
+    bool slice_is_exact, batch_is_exact; /* no read of a counter in it had to start over */
     uint64_t empty_slices, calls_left, switches_before;
     percycle_token region;
     struct probe probe; /* taken after the last batch */
