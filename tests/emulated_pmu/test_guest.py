@@ -50,7 +50,7 @@ WITH_PMU = {
     "user_machine": f"{setting('user_access', 1)}; percycle machine",
     "user_region": region("known_loop plain 400"),
     "user_bench": bench(""),
-    "preempted_bench": f"(while usleep 37; do :; done) & {bench('--filter prepared --rounds 1 --budget 100ms')}; kill $!",
+    "preempted_bench": f"known_loop waking & {bench('--filter prepared --budget 100ms')}; kill $!",
     "user_closed": region("known_loop closing_everything 400"),
     "unfenced_region": region("PERCYCLE_FENCE=off known_loop plain 400"),
     "counter_tests": "test_pmu",

@@ -3,6 +3,7 @@
 #include "tests/programs/scenarios.h"
 
 #include <percycle.h>
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,9 +43,21 @@ static void closing_everything(void) {
     run_known("after");
 }
 
+/* Preempts whatever shares its CPU, until it is killed. */
+static void waking(void) {
+    REQUIRE(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 1}) == 0);
+    while (usleep(100) == 0)
+        continue;
+}
+
 int main(int argc, char **argv) {
     (void)argc;
-    static const struct scenario scenarios[] = {
-        SCENARIO(plain), SCENARIO(once), SCENARIO(threaded), SCENARIO(forked), SCENARIO(closing_everything), {0}};
+    static const struct scenario scenarios[] = {SCENARIO(plain),
+                                                SCENARIO(once),
+                                                SCENARIO(threaded),
+                                                SCENARIO(forked),
+                                                SCENARIO(closing_everything),
+                                                SCENARIO(waking),
+                                                {0}};
     return run_scenario(scenarios, argv);
 }
