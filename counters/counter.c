@@ -1,6 +1,7 @@
 #include "counters/counter.h"
 
 #include "counters/core_pmu.h"
+#include "counters/keep_errno.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -140,12 +141,10 @@ void percycle_counter_close(struct counter *counter) {
 }
 
 bool percycle_counter_syscall_read(const struct counter *counter, struct count *count) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     *count = (struct count){0, 0, 0};
     /* The C library's read() would make every region a cancellation point. */
-    bool ok = counter->source == COUNTER_RUSAGE
-                  ? read_rusage(counter->config, counter->inherited, &count->value)
-                  : owns_descriptor(counter) && syscall(SYS_read, counter->fd, count, sizeof *count) == sizeof *count;
-    errno = saved_errno;
-    return ok;
+    return counter->source == COUNTER_RUSAGE
+               ? read_rusage(counter->config, counter->inherited, &count->value)
+               : owns_descriptor(counter) && syscall(SYS_read, counter->fd, count, sizeof *count) == sizeof *count;
 }

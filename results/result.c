@@ -184,6 +184,12 @@ const char *percycle_join_notes(struct arena *arena, const struct texts *notes) 
     return joined;
 }
 
+void percycle_note_scaled(struct result *result, struct row *row, const char *event_name) {
+    percycle_add_note(result, &row->notes,
+                      "%s is scaled by time enabled over time running: it was off the PMU for part of the time",
+                      event_name);
+}
+
 void percycle_note_negative_work(struct result *result, struct row *row, enum work_field field) {
     percycle_add_note(
         result, &row->notes,

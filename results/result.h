@@ -185,6 +185,7 @@ void percycle_drop_notes(struct texts *notes, bool (*is_stale)(const char *note)
 const char *percycle_join_notes(struct arena *arena, const struct texts *notes);
 
 /* Say why a total is left out. */
+void percycle_note_scaled(struct result *result, struct row *row, const char *event_name);
 void percycle_note_negative_work(struct result *result, struct row *row, enum work_field field);
 void percycle_note_overflow(struct result *result, struct row *row, const char *total_name);
 

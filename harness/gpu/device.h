@@ -4,7 +4,6 @@
 
 #include "harness/gpu/backends.h"
 
-#include <errno.h>
 #include <percycle/gpu_device.h>
 
 struct percycle_gpu_buffer {
@@ -80,12 +79,5 @@ static inline bool percycle_gpu_is_usable(const percycle_gpu *gpu, const char *f
     percycle_gpu_refuse_unusable(gpu, function);
     return false;
 }
-
-static inline void percycle_restore_errno(const int *saved) {
-    errno = *saved;
-}
-
-/* To the end of the enclosing block. */
-#define KEEP_ERRNO const int saved_errno __attribute__((cleanup(percycle_restore_errno), unused)) = errno
 
 #endif

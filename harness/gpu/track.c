@@ -1,11 +1,11 @@
 /* The public calls that take over a program's own launches. */
+#include "counters/keep_errno.h"
 #include "counters/ticks.h"
 #include "harness/gpu/hsa/guest.h"
 #include "harness/gpu/opencl/watch.h"
 #include "harness/gpu/pace.h"
 #include "harness/gpu/record.h"
 
-#include <errno.h>
 #include <percycle/gpu_track.h>
 
 #ifdef PERCYCLE_HAS_HSA
@@ -47,27 +47,23 @@ size_t percycle_await_cl_events(uint64_t deadline_ns) {
 #endif
 
 void percycle_track_hsa(const char *label, uint64_t agent, uint64_t signal, percycle_work work) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct gpu_record record;
     if (percycle_begin_record(&record, label, work))
         read_hsa_dispatch(&record, agent, signal);
-    errno = saved_errno;
 }
 
 void percycle_track_cl(const char *label, void *event, percycle_work work) {
     uint64_t now_ns = percycle_now_ns();
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct gpu_record record;
     if (percycle_begin_record(&record, label, work)) {
         record.at_launch.host_ns = now_ns;
         percycle_watch_cl_event(&record, event);
     }
-    errno = saved_errno;
 }
 
 size_t percycle_gpu_flush(uint64_t timeout_ns) {
-    int saved_errno = errno;
-    size_t outstanding = percycle_await_cl_events(percycle_ns_from_now(timeout_ns));
-    errno = saved_errno;
-    return outstanding;
+    KEEP_ERRNO;
+    return percycle_await_cl_events(percycle_ns_from_now(timeout_ns));
 }

@@ -156,9 +156,7 @@ static void fill_event(const struct snapshot *snapshot, const struct entry *entr
     if (event.absent && setup->settings.events.events[slot - 1].unasked)
         return;
     if (!event.absent && share < 1)
-        percycle_add_note(snapshot->scratch, &row->notes,
-                          "%s is scaled by time enabled over time running: it was off the PMU for part of the time",
-                          event.name);
+        percycle_note_scaled(snapshot->scratch, row, event.name);
     percycle_figure_add(snapshot->scratch, &row->events, event);
 }
 

@@ -1,6 +1,6 @@
 #include "harness/run/catalogue.h"
+#include "counters/keep_errno.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +9,7 @@ static struct catalogue catalogue;
 
 void percycle_register_(const char *name, const char *const *axes, void (*body)(percycle_bench *), const void *data,
                         const char *file, int line, const char *compiler, const char *flags, int optimised) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     const char *joined = "";
     for (; *axes; axes++)
         joined = percycle_arena_text(&arena, "%s%s%s", joined, joined[0] ? " " : "", *axes);
@@ -24,7 +24,6 @@ void percycle_register_(const char *name, const char *const *axes, void (*body)(
                                   line,
                                   catalogue.count};
     ARENA_APPEND(&arena, catalogue, benchmark);
-    errno = saved_errno;
 }
 
 /* Constructors run in no fixed order: link-time optimisation reverses it. */

@@ -1,6 +1,6 @@
 #include "harness/trace/lanes.h"
+#include "counters/keep_errno.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -105,7 +105,7 @@ static void await_writer(void) {
 }
 
 void percycle_renew_chunk(struct lane *lane, size_t level) {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     bool had_chunk = lane->chunks[level];
     for (;; nap()) {
         sigset_t before;
@@ -117,7 +117,6 @@ void percycle_renew_chunk(struct lane *lane, size_t level) {
             break;
     }
     await_writer();
-    errno = saved_errno;
 }
 
 uint64_t percycle_make_up_id(void) {

@@ -2,11 +2,11 @@
  * flush looks at the events itself. Whichever is first settles. */
 #include "harness/gpu/opencl/watch.h"
 
+#include "counters/keep_errno.h"
 #include "counters/ticks.h"
 #include "harness/gpu/lock.h"
 #include "harness/gpu/opencl/runtime.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
@@ -122,7 +122,7 @@ static struct watch *leave(struct watch *watch) {
 
 static void CL_CALLBACK on_completion(cl_event event, cl_int status, void *data) {
     (void)event;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct watch *watch = data;
     percycle_gpu_lock();
     watch->awaits_callback = false;
@@ -134,7 +134,6 @@ static void CL_CALLBACK on_completion(cl_event event, cl_int status, void *data)
         free(watch);
     }
     percycle_gpu_unlock();
-    errno = saved_errno;
 }
 
 static bool retain(cl_event event, struct problem *problem) {

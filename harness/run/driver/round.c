@@ -49,9 +49,7 @@ static void take_events(const struct venue *venue, struct measured_case *measure
     }
     const struct json_object *scaled = json_object_object_get(answer, "scaled");
     for (size_t i = 0; i < percycle_json_length(scaled); i++)
-        percycle_add_note(result, &measured->run.row->notes,
-                          "%s is scaled by time enabled over time running: it was off the PMU for part of the time",
-                          json_object_get_string(json_object_array_get_idx(scaled, i)));
+        percycle_note_scaled(result, measured->run.row, json_object_get_string(json_object_array_get_idx(scaled, i)));
 }
 
 static struct batch_request plan_batches(const struct session *session, const struct measured_case *measured,
