@@ -184,8 +184,9 @@ void percycle_drop_notes(struct texts *notes, bool (*is_stale)(const char *note)
 /* The notes as one text, with semicolons between them. */
 const char *percycle_join_notes(struct arena *arena, const struct texts *notes);
 
-/* Say why a total is left out. */
 void percycle_note_scaled(struct result *result, struct row *row, const char *event_name);
+
+/* Say why a total is left out. */
 void percycle_note_negative_work(struct result *result, struct row *row, enum work_field field);
 void percycle_note_overflow(struct result *result, struct row *row, const char *total_name);
 

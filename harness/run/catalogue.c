@@ -1,4 +1,5 @@
 #include "harness/run/catalogue.h"
+
 #include "counters/keep_errno.h"
 
 #include <stdlib.h>

@@ -106,6 +106,11 @@ class Interrupts(Case):
             with self.subTest(command), self.running(*command, "--filter", "hangs") as driver:
                 self.stop(driver, signal.SIGKILL)
 
+    def test_sigkill_ends_what_a_kernel_forked(self):
+        for command in ([BENCH, "--rounds", "4"], [PERCYCLE, "ab", BENCH, BENCH]):
+            with self.subTest(command), self.running(*command, "--filter", "forks_plainly") as driver:
+                self.stop(driver, signal.SIGKILL)
+
     def test_peaks_keep_what_was_measured_and_say_so_where_they_are_used(self):
         for number in (signal.SIGKILL, signal.SIGTERM, signal.SIGINT):
             seen = set()

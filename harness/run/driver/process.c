@@ -20,12 +20,20 @@
 
 enum { LOOK_UP_EVERY_MS = 50, MOST_ARGUMENTS = 16, STATUS_CANNOT_EXECUTE = 127 };
 
-static _Noreturn void become_worker(const struct program *program, int fd, pid_t driver) {
+/* The driver alone holds the pipe's other end. When that closes, even by SIGKILL, the kernel kills this whole group. */
+static void hang_group_on(int lifeline) {
+    lifeline = fcntl(lifeline, F_DUPFD, STDERR_FILENO + 1);
+    if (fcntl(lifeline, F_SETOWN, -getpid()) == 0 && fcntl(lifeline, F_SETSIG, SIGKILL) == 0)
+        fcntl(lifeline, F_SETFL, O_ASYNC);
+}
+
+static _Noreturn void become_worker(const struct program *program, int fd, int lifeline, pid_t driver) {
     /* A group of its own lets the driver kill what a kernel forks, and keeps Ctrl-C for the driver. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     fd = fcntl(fd, F_DUPFD, STDERR_FILENO + 1);
+    hang_group_on(lifeline);
     if (program->baton)
         fcntl(program->baton, F_SETFD, 0);
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -53,23 +61,29 @@ static void *serve_on_thread(void *fd) {
     return NULL;
 }
 
-/* Returns 0 or an errno. */
+/* These two return 0 or an errno. */
+static int fork_worker(struct process *process, const struct program *program, int fd) {
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) != 0)
+        return errno;
+    process->lifeline = lifeline[1];
+    pid_t driver = getpid(), pid = fork();
+    if (pid == 0)
+        become_worker(program, fd, lifeline[0], driver);
+    int error = pid < 0 ? errno : 0;
+    process->pid = pid < 0 ? 0 : pid;
+    close(lifeline[0]);
+    return error;
+}
+
 static int launch(struct process *process, const struct program *program) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
     process->channel.fd = ends[0];
-    int error = 0;
-    if (program->path) {
-        pid_t driver = getpid(), pid = fork();
-        if (pid == 0)
-            become_worker(program, ends[1], driver);
-        error = pid < 0 ? errno : 0;
-        process->pid = pid < 0 ? 0 : pid;
-    } else {
-        error = pthread_create(&process->thread, NULL, serve_on_thread, (void *)(intptr_t)ends[1]);
-        process->has_thread = !error;
-    }
+    int error = program->path ? fork_worker(process, program, ends[1])
+                              : pthread_create(&process->thread, NULL, serve_on_thread, (void *)(intptr_t)ends[1]);
+    process->has_thread = !program->path && !error;
     if (!process->has_thread)
         close(ends[1]);
     return error;
@@ -181,7 +195,7 @@ static bool agree_on_protocol(struct process *process, const struct json_object 
 
 bool percycle_process_start(struct process *process, const struct program *program, uint64_t deadline_ns,
                             struct problem *problem) {
-    *process = (struct process){.channel.fd = -1, .deadline_ns = deadline_ns};
+    *process = (struct process){.channel.fd = -1, .lifeline = -1, .deadline_ns = deadline_ns};
     int error = launch(process, program);
     if (error)
         return PROBLEM(problem, "cannot start a worker: %s", strerror(error));
@@ -212,6 +226,9 @@ bool percycle_process_await_exit(struct process *process, struct problem *proble
 void percycle_process_end(struct process *process) {
     percycle_channel_close(&process->channel);
     reap(process);
+    if (process->lifeline >= 0)
+        close(process->lifeline);
+    process->lifeline = -1;
     /* A thread cannot be killed. One that is stuck is left to end with the program. */
     if (process->has_thread && (process->timed_out || percycle_interrupting_signal()))
         pthread_detach(process->thread);

@@ -20,7 +20,8 @@ struct program {
 
 struct process {
     struct channel channel;
-    pid_t pid; /* 0 for a thread, or once reaped */
+    pid_t pid;    /* 0 for a thread, or once reaped */
+    int lifeline; /* the worker's group dies when this closes; -1 for a thread */
     pthread_t thread;
     bool has_thread;
     int status;
