@@ -2,6 +2,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/gate.h"
 #include "harness/run/ab/contest.h"
+#include "harness/run/ab/libraries.h"
 #include "harness/run/driver/count.h"
 #include "harness/run/driver/interrupt.h"
 
@@ -32,11 +33,15 @@ static int run(struct gate *gate, struct run_options *options, const struct text
     ok = ok && (paths->count == SIDES || PROBLEM(problem, "name two bench binaries or two build folders: OLD NEW"));
     ok = ok && (!counts || percycle_can_count(options, problem)) &&
          percycle_open_builds(options, paths->items, builds, problem) && percycle_venue_open(&venue, options, problem);
+    if (ok && counts && (builds[OLD].is_script || builds[NEW].is_script))
+        ok = PROBLEM(problem, "%s is a script; counting instructions needs the binary itself",
+                     paths->items[builds[OLD].is_script ? OLD : NEW]);
     bool has_work = ok && (has_cases(&builds[OLD]) || has_cases(&builds[NEW]));
     if (ok && !has_work)
         percycle_say_shard_is_empty(NAME, options->shard);
     if (has_work) {
         percycle_catch_interrupts();
+        percycle_note_common_libraries(gate->comparison.store, builds);
         percycle_hold_contest(&venue, builds, results, &gate->comparison);
         for (int side = OLD; side <= NEW; side++)
             describe(&venue, &builds[side], paths->items[side], results[side], counts);

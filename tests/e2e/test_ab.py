@@ -13,6 +13,7 @@ from support import (
     Case,
     environment,
     main,
+    notes_of,
     parse_json,
     processes_in,
     program,
@@ -66,6 +67,20 @@ class Binaries(AbCase):
         self.ab(OLD, NEW, *BLUNT, "--filter", "resized")
         self.ab(OLD, NEW, *BLUNT, "--filter", "resized", "--strict", status=1)
         self.ab(OLD, NEW, "--filter", "unwanted", status=2)
+
+    def test_a_cost_that_few_calls_pay_is_caught(self):
+        row = self.ab(OLD, NEW, *BLUNT, "--filter", "rare", status=1, MAY_WAIT=1)["with_a_rare_cost"]
+        self.assertIn("means over all calls", notes_of(row))
+
+    def test_a_library_that_both_sides_load_is_not_passed_in_silence(self):
+        (self.folder / "new").mkdir()
+        self.run_program("cc", "-shared", "-x", "c", "/dev/null", "-o", "new/libkernel.so")
+        shutil.copy(OLD, self.folder / "new")
+        shutil.copytree(self.folder / "new", self.folder / "old")
+        library = (self.folder / "new/libkernel.so").resolve()
+        self.assert_refused([PERCYCLE, "ab", "old", "new"], f"old loads {library} and not its own", LD_PRELOAD=library)
+        self.ab(OLD, NEW, *BLUNT, "--filter", "steady", LD_PRELOAD=library)
+        self.assertIn(f"both sides load {library}", notes_of(self.result))
 
     def test_the_timeout_hides_no_slowdown_and_blames_the_right_side(self):
         rows = self.ab(OLD, NEW, "--filter", "waits", "--metric", "ns", "--timeout", "4s", status=1, MAY_WAIT=1)
@@ -180,7 +195,13 @@ class Count(AbCase):
         self.assertIn("SIGABRT", rows["broken"]["error"])
         self.assertIn("instructions", rows["steady"]["events"])
 
+    def test_calls_that_differ_are_pointed_out(self):
+        rows = self.bench(NEW, "--count", "--filter", "rare|steady", MAY_WAIT=1)
+        self.assertEqual(["its calls differ" in notes_of(row) for row in rows.values()], [False, True])
+
     def test_it_says_what_it_needs(self):
+        self.write_script("wrapper", f'exec "{OLD}" "$@"')
+        self.assert_refused([PERCYCLE, "ab", OLD, "wrapper", "--metric", "instructions"], "wrapper is a script")
         self.assert_refused([OLD, "--count"], "needs Valgrind", PATH=self.folder)
         self.assert_refused([OLD, "--count", "--threads", "2"], "--threads")
 
@@ -196,10 +217,17 @@ class Recipe(Case):
         repository.mkdir()
         (repository / "CMakeLists.txt").write_text(
             "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nfind_package(percycle REQUIRED)\n"
-            "percycle_add_bench(bench_p p.c)\n"
+            "add_subdirectory(part)\npercycle_add_bench(bench_p p.c)\n"
         )
         git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         self.run_program(*git, "init", "-b", "main")
+        # git clones a submodule from a folder only if it is told that it may.
+        local = {"GIT_CONFIG_COUNT": 1, "GIT_CONFIG_KEY_0": "protocol.file.allow", "GIT_CONFIG_VALUE_0": "always"}
+        (self.folder / "part").mkdir()
+        (self.folder / "part/CMakeLists.txt").touch()
+        for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+            self.run_program(*git, "-C", "../part", *step)
+        self.run_program(*git, "submodule", "add", self.folder / "part", **local)
 
         def commit(steps):
             (repository / "p.c").write_text(
@@ -217,6 +245,7 @@ class Recipe(Case):
                 'cd "my project" && sh ../gate.sh main --threshold 100%',
                 status=status,
                 PATH=f"{self.folder}/prefix/bin:{environment({})['PATH']}",
+                **local,
             ).stdout
 
         commit("1000")
@@ -225,6 +254,9 @@ class Recipe(Case):
         self.assertIn("1 same", gate(0))
         commit("10000")
         self.assertIn("1 slower", gate(1))
+        commit("no such name")
+        gate(2)
+        self.assertEqual(self.run_program(*git, "worktree", "list").stdout.count("\n"), 1)
         self.assertEqual(self.run_program(*git, "status", "--porcelain").stdout, "")
 
 

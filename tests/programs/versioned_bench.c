@@ -28,6 +28,14 @@ BENCH(slowed) {
     });
 }
 
+/* Most batches of the new build are as fast as the old one's. */
+BENCH(with_a_rare_cost) {
+    if (!getenv("MAY_WAIT"))
+        percycle_skip(bench, "only for tests of the mean");
+    unsigned calls = 0;
+    PROFILE_LOOP(work(IS_NEW && ++calls % 512 == 0 ? 20000 * 512 : 1000));
+}
+
 BENCH(resized) {
     PROFILE_LOOP(work(1000), .ops = IS_NEW ? 2000 : 1000);
 }

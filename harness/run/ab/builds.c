@@ -1,6 +1,7 @@
 #include "harness/run/ab/builds.h"
 
 #include "counters/ticks.h"
+#include "harness/run/ab/libraries.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -75,7 +76,9 @@ static bool find_binaries(struct arena *arena, const char *path, struct build *b
         search_folder(arena, build, path, "");
         return build->count > 0 || PROBLEM(problem, "%s: there is no percycle bench binary in this folder", path);
     }
-    switch (examine(path, arena)) {
+    enum executable kind = examine(path, arena);
+    build->is_script = kind == SCRIPT;
+    switch (kind) {
     case NOT_EXECUTABLE:
         return PROBLEM(
             problem, "%s is not a percycle benchmark: it is not executable. For stored results, use `percycle compare`",
@@ -108,12 +111,14 @@ static const char *text_in(struct arena *arena, const struct json_object *entry,
     return percycle_arena_text(arena, "%s", text ? text : "");
 }
 
-static bool ask_for_catalogue(struct arena *arena, struct binary *binary, struct problem *problem) {
+static bool ask_for_catalogue(struct arena *arena, struct binary *binary, struct texts *libraries,
+                              struct problem *problem) {
     struct process process;
     struct program silenced = binary->program;
     silenced.is_silenced = true;
     struct json_object *answer = NULL;
     if (percycle_process_start(&process, &silenced, percycle_now_ns() + GREETING_NS, problem)) {
+        percycle_list_libraries(arena, process.pid, libraries);
         percycle_process_tell(&process, percycle_message("do", "list"));
         answer = percycle_process_hear(&process, problem);
     }
@@ -150,7 +155,7 @@ bool percycle_open_builds(struct run_options *options, const char *const paths[s
     for (int side = OLD; side <= NEW; side++) {
         for (size_t i = 0; i < builds[side].count; i++) {
             struct binary *binary = &builds[side].items[i];
-            if (!ask_for_catalogue(arena, binary, problem))
+            if (!ask_for_catalogue(arena, binary, &builds[side].libraries, problem))
                 return false;
             if (!percycle_expand_cases(options, &binary->catalogue, &binary->cases, problem))
                 return PROBLEM(problem, "%s: %s", binary->program.path, problem->text);
@@ -159,5 +164,6 @@ bool percycle_open_builds(struct run_options *options, const char *const paths[s
             cases += binary->cases.count;
         }
     }
-    return percycle_check_choice(options, &everything, cases, problem);
+    return percycle_check_libraries(arena, paths, builds, problem) &&
+           percycle_check_choice(options, &everything, cases, problem);
 }

@@ -17,6 +17,8 @@ struct binary {
 struct build {
     struct binary *items;
     size_t count;
+    struct texts libraries; /* by real path */
+    bool is_script;
 };
 
 /* Finds the bench binaries of two files or two folders, and asks each for its cases. */

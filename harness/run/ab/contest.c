@@ -4,6 +4,7 @@
 #include "harness/run/ab/contest.h"
 
 #include "harness/run/ab/allowance.h"
+#include "harness/run/ab/finding.h"
 #include "harness/run/ab/roster.h"
 #include "harness/run/driver/count.h"
 #include "harness/run/driver/interrupt.h"
@@ -18,9 +19,6 @@
 #define MOST_BUDGETS_FOR_A_CASE 4
 #define STAGE_RISK (PERCYCLE_TABLE_RISK / 2)
 
-/* Between the logarithms of pairs' ratios, on a bad day. */
-#define ASSUMED_DEVIATION 0.04
-
 /* The standard error to aim for with the default budget, as a share of the threshold. */
 #define WANTED_ERROR 0.05
 
@@ -33,35 +31,17 @@ struct contest {
     double budget_ns;
 };
 
-struct finding {
-    double ratio;
-    struct interval interval;
-    enum verdict verdict;
-};
-
-static struct finding finding_of(const struct numbers *logs, double risk, double threshold) {
-    struct estimate estimate = percycle_alternating_estimate(logs->items, logs->count, risk);
-    /* A case too slow for enough pairs must still be able to fail the gate. */
-    bool is_short = isnan(estimate.interval.low) && !percycle_interrupting_signal();
-    if (is_short)
-        estimate = percycle_moderated_estimate(logs->items, logs->count, ASSUMED_DEVIATION, risk);
-    struct finding finding = {
-        exp(estimate.centre), {exp(estimate.interval.low), exp(estimate.interval.high)}, VERDICT_INCONCLUSIVE};
-    if (!isnan(estimate.interval.low))
-        finding.verdict = percycle_verdict_of(finding.ratio, finding.interval, threshold);
-    return finding;
-}
-
 /* As in a stored comparison, a GPU row is judged on its time unless cycles are asked for. */
-static const struct numbers *logs_of(const struct entry *entry, const struct evidence *evidence, enum metric metric) {
+static const struct testimony *testimony_in(const struct entry *entry, const struct evidence *evidence,
+                                            enum metric metric) {
     const struct case_run *runs = entry->duel.runs;
     bool is_on_gpu = percycle_is_on_gpu(&runs[OLD]) || percycle_is_on_gpu(&runs[NEW]);
-    return metric == METRIC_NS || (metric == METRIC_AUTOMATIC && is_on_gpu) ? &evidence->ns_logs
-                                                                            : &evidence->cycle_logs;
+    return metric == METRIC_NS || (metric == METRIC_AUTOMATIC && is_on_gpu) ? &evidence->ns : &evidence->cycles;
 }
 
 static struct finding finding_in(const struct contest *contest, const struct entry *entry, enum metric metric) {
-    return finding_of(logs_of(entry, &entry->duel.evidence, metric), entry->risk, contest->comparison->threshold);
+    return percycle_weigh(testimony_in(entry, &entry->duel.evidence, metric), entry->risk,
+                          contest->comparison->threshold);
 }
 
 static bool may_run(const struct contest *contest, const struct duel *duel) {
@@ -139,8 +119,10 @@ static bool is_suspect(const struct contest *contest, const struct entry *entry)
     double spent_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns);
     /* A case that is too slow to run as often again keeps what it has. */
     bool has_time = 2.2 * spent_ns < percycle_timeout_ns(contest->venue->options);
-    return entry->is_in_stage && may_run(contest, duel) && has_time &&
-           finding_in(contest, entry, contest->comparison->metric).verdict != VERDICT_SAME;
+    if (!entry->is_in_stage || !may_run(contest, duel) || !has_time)
+        return false;
+    struct finding finding = finding_in(contest, entry, contest->comparison->metric);
+    return finding.verdict != VERDICT_SAME || finding.means_stray;
 }
 
 /* The time that the other cases have left over goes to the suspects, and most of it to the noisiest. */
@@ -154,7 +136,7 @@ static void share_time(struct contest *contest, double pool_ns) {
         const struct entry *entry = &contest->roster.items[i];
         if (!entry->is_in_stage)
             continue;
-        const struct numbers *logs = logs_of(entry, &entry->screening, contest->comparison->metric);
+        const struct numbers *logs = &testimony_in(entry, &entry->screening, contest->comparison->metric)->typical.logs;
         ARENA_APPEND(arena, needs,
                      (struct need){usual_pair_ns(&entry->duel), percycle_moments(logs->items, logs->count).deviation,
                                    entry->fewest_pairs,
@@ -193,7 +175,7 @@ static void confirm(struct contest *contest) {
     /* After an interrupt, a case that got no fresh pair still has its screening to show, without a verdict. */
     for (size_t i = 0; i < contest->roster.count; i++) {
         struct entry *entry = &contest->roster.items[i];
-        if (entry->duel.evidence.cycle_logs.count == 0) {
+        if (entry->duel.evidence.pairs == 0) {
             entry->duel.evidence = entry->screening;
             entry->risk = percycle_interrupting_signal() ? 0 : entry->risk;
         }
@@ -202,9 +184,10 @@ static void confirm(struct contest *contest) {
 
 static void fill_paired_row(const struct contest *contest, struct duel *duel, int side) {
     const struct case_run *run = &duel->runs[side];
-    const struct evidence *evidence = &duel->evidence;
-    run->row->cycles_per_call = percycle_median(evidence->cycles[side].items, evidence->cycles[side].count);
-    run->row->ns_per_call = percycle_median(evidence->ns[side].items, evidence->ns[side].count);
+    const struct numbers *cycles = &duel->evidence.cycles.typical.values[side],
+                         *ns = &duel->evidence.ns.typical.values[side];
+    run->row->cycles_per_call = percycle_median(cycles->items, cycles->count);
+    run->row->ns_per_call = percycle_median(ns->items, ns->count);
     percycle_set_clock(contest->venue, run);
     percycle_doubt_build(run);
     percycle_set_totals(run, duel->child_steps ? duel->child_steps : 1);
@@ -217,7 +200,7 @@ static void fill_rows(struct contest *contest, struct entry *entry) {
     struct duel *duel = &entry->duel;
     for (int side = OLD; side <= NEW; side++) {
         struct case_run *run = &duel->runs[side];
-        if (run->row && percycle_is_alive(run) && duel->evidence.cycle_logs.count > 0)
+        if (run->row && percycle_is_alive(run) && duel->evidence.pairs > 0)
             fill_paired_row(contest, duel, side);
         else if (run->row && percycle_is_alive(run))
             percycle_measure_once(contest->venue, run);
@@ -230,9 +213,10 @@ static void judge(struct contest *contest, struct change *change) {
     struct finding finding = finding_in(contest, entry, change->metric), time = finding_in(contest, entry, METRIC_NS);
     change->ratio = finding.ratio;
     change->interval = finding.interval;
-    change->pairs = (double)entry->duel.evidence.cycle_logs.count;
+    change->pairs = (double)entry->duel.evidence.pairs;
     /* Two medians of a drifting core would not agree with the paired ratio, so the new figure is made to. */
-    change->new_value = change->old_value * finding.ratio;
+    change->old_value = finding.old_value;
+    change->new_value = finding.old_value * finding.ratio;
     if (change->verdict != VERDICT_CHANGED)
         change->verdict = finding.verdict;
     if (isnan(finding.interval.low))
@@ -242,16 +226,25 @@ static void judge(struct contest *contest, struct change *change) {
         percycle_add_note(
             contest->comparison->store, &change->notes,
             "few pairs ran before the --timeout came near, so the interval assumes that pairs differ by about %.0f%%",
-            100 * ASSUMED_DEVIATION);
+            100 * PERCYCLE_ASSUMED_DEVIATION);
+    if (finding.is_of_means)
+        percycle_add_note(
+            contest->comparison->store, &change->notes,
+            "the change lies in a cost that only some calls pay, so these figures are means over all calls");
     percycle_note_moved_time(contest->comparison, change, time.verdict, time.ratio);
 }
 
 static void count_instructions(struct contest *contest) {
-    for (size_t i = 0; i < contest->roster.count * SIDES; i++) {
-        struct entry *entry = &contest->roster.items[i / SIDES];
-        percycle_show_progress("counting", i, contest->roster.count * SIDES, entry->id);
-        if (entry->duel.runs[i % SIDES].row)
-            percycle_count_case(contest->venue, &entry->duel.runs[i % SIDES]);
+    for (size_t i = 0; i < contest->roster.count; i++) {
+        struct entry *entry = &contest->roster.items[i];
+        percycle_show_progress("counting", i, contest->roster.count, entry->id);
+        /* Calls may differ in their cost, so both sides count the same ones. */
+        struct case_run *old = &entry->duel.runs[OLD], *new = &entry->duel.runs[NEW];
+        if (old->row)
+            percycle_count_case(contest->venue, old);
+        new->calls_per_batch = old->calls_per_batch;
+        if (new->row)
+            percycle_count_case(contest->venue, new);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "counters/ticks.h"
 #include "harness/run/ab/turns.h"
+#include "results/intervals.h"
 #include "results/statistics.h"
 
 #include <math.h>
@@ -19,27 +20,35 @@ bool percycle_duel_is_alive(const struct duel *duel) {
     return has_live_row(&duel->runs[OLD]) && has_live_row(&duel->runs[NEW]);
 }
 
-static double typical_log_ratio(const struct numbers *old, const struct numbers *new, size_t turns,
-                                struct arena *scratch) {
+static double log_ratio(double old, double new) {
     /* A figure can be 0 once the timer's own cost is taken out. */
     const double least = 1e-3;
+    return log(fmax(new, least) / fmax(old, least));
+}
+
+static void testify(struct arena *arena, struct testimony *testimony,
+                    const struct turn_figures *const sides[static SIDES], size_t turns, struct arena *scratch) {
     struct numbers logs = {0};
     for (size_t turn = 0; turn < turns; turn++)
-        ARENA_APPEND(scratch, logs, log(fmax(new->items[turn], least) / fmax(old->items[turn], least)));
-    return percycle_middle_mean(logs.items, logs.count);
+        ARENA_APPEND(scratch, logs, log_ratio(sides[OLD]->turns.items[turn], sides[NEW]->turns.items[turn]));
+    ARENA_APPEND(arena, testimony->typical.logs, percycle_middle_mean(logs.items, logs.count));
+    double means[SIDES];
+    for (int side = OLD; side <= NEW; side++) {
+        ARENA_APPEND(arena, testimony->typical.values[side], percycle_median(sides[side]->turns.items, turns));
+        means[side] = percycle_moments(sides[side]->batches.items, sides[side]->batches.count).mean;
+        ARENA_APPEND(arena, testimony->mean.values[side], means[side]);
+    }
+    ARENA_APPEND(arena, testimony->mean.logs, log_ratio(means[OLD], means[NEW]));
 }
 
 static void add_evidence(struct duel *duel, const struct contender sides[static SIDES], size_t turns,
                          struct arena *scratch) {
     struct arena *arena = &duel->runs[NEW].result->arena;
-    struct evidence *evidence = &duel->evidence;
-    ARENA_APPEND(arena, evidence->cycle_logs,
-                 typical_log_ratio(&sides[OLD].cycles, &sides[NEW].cycles, turns, scratch));
-    ARENA_APPEND(arena, evidence->ns_logs, typical_log_ratio(&sides[OLD].ns, &sides[NEW].ns, turns, scratch));
-    for (int side = OLD; side <= NEW; side++) {
-        ARENA_APPEND(arena, evidence->cycles[side], percycle_median(sides[side].cycles.items, turns));
-        ARENA_APPEND(arena, evidence->ns[side], percycle_median(sides[side].ns.items, turns));
-    }
+    const struct turn_figures *cycles[] = {&sides[OLD].cycles, &sides[NEW].cycles},
+                              *ns[] = {&sides[OLD].ns, &sides[NEW].ns};
+    testify(arena, &duel->evidence.cycles, cycles, turns, scratch);
+    testify(arena, &duel->evidence.ns, ns, turns, scratch);
+    duel->evidence.pairs++;
 }
 
 static bool close_side(struct duel *duel, struct contender *sides, int side, uint64_t child_steps) {

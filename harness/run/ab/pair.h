@@ -6,10 +6,21 @@
 #include "harness/run/ab/builds.h"
 #include "harness/run/driver/children.h"
 
+/* One figure from each pair. */
+struct series {
+    struct numbers logs; /* of new over old */
+    struct numbers values[SIDES];
+};
+
+/* Typical figures shrug off noise, and with it a cost that only a few calls pay. Means hold both. */
+struct testimony {
+    struct series typical, mean;
+};
+
 /* What the pairs of one stage have shown. */
 struct evidence {
-    struct numbers cycle_logs, ns_logs; /* a pair's typical logarithm of new over old */
-    struct numbers cycles[SIDES], ns[SIDES];
+    size_t pairs;
+    struct testimony cycles, ns;
 };
 
 /* One case, in both builds. A side that lacks it has no row. */

@@ -75,6 +75,13 @@ bool percycle_open_contenders(struct contender sides[static SIDES], int first, s
     return sides[OLD].session.is_open && sides[NEW].session.is_open;
 }
 
+static void keep_batches(struct contender *side, const struct batches *batches, struct arena *arena) {
+    for (size_t i = 0; i < batches->count; i++) {
+        ARENA_APPEND(arena, side->cycles.batches, batches->items[i].cycles);
+        ARENA_APPEND(arena, side->ns.batches, batches->items[i].ns);
+    }
+}
+
 static struct batches measure(struct contender *side, struct batch_request request, struct arena *arena) {
     struct batches batches = {0};
     percycle_set_running(side, true);
@@ -90,15 +97,13 @@ static bool take_turn(struct contender *side, uint64_t calls, struct arena *aren
                                     .warm_ups = run->needs_warm_up,
                                     .batches = run->batch_ns < 3 * PERCYCLE_BATCH_NS ? BATCHES_IN_A_TURN : 1};
     struct batches batches = measure(side, request, arena);
-    double cycles[BATCHES_IN_A_TURN], ns[BATCHES_IN_A_TURN];
-    size_t count = 0;
-    for (; count < batches.count && count < BATCHES_IN_A_TURN; count++) {
-        cycles[count] = batches.items[count].cycles;
-        ns[count] = batches.items[count].ns;
-    }
-    ARENA_APPEND(arena, side->cycles, percycle_middle_mean(cycles, count));
-    ARENA_APPEND(arena, side->ns, percycle_middle_mean(ns, count));
-    return side->session.is_open;
+    size_t earlier = side->ns.batches.count;
+    keep_batches(side, &batches, arena);
+    if (!side->session.is_open || arena->failed)
+        return false;
+    ARENA_APPEND(arena, side->cycles.turns, percycle_middle_mean(side->cycles.batches.items + earlier, batches.count));
+    ARENA_APPEND(arena, side->ns.turns, percycle_middle_mean(side->ns.batches.items + earlier, batches.count));
+    return true;
 }
 
 /* The order is ABBA ABBA, which cancels a steady drift. */
@@ -144,11 +149,12 @@ static void relay(struct contender sides[static SIDES], int first, uint64_t usua
     for (int side = OLD; side <= NEW; side++) {
         struct batches batches = {0};
         json_object_put(percycle_session_collect(&sides[side].session, arena, &batches));
+        keep_batches(&sides[side], &batches, arena);
         /* A timer's tick spoils one batch in ten, and never two in a row. */
         for (size_t i = 0; i < batches.count; i++) {
             const struct batch_figures *batch = &batches.items[i], *next = i + 1 < batches.count ? batch + 1 : batch;
-            ARENA_APPEND(arena, sides[side].cycles, fmin(batch->cycles, next->cycles));
-            ARENA_APPEND(arena, sides[side].ns, fmin(batch->ns, next->ns));
+            ARENA_APPEND(arena, sides[side].cycles.turns, fmin(batch->cycles, next->cycles));
+            ARENA_APPEND(arena, sides[side].ns.turns, fmin(batch->ns, next->ns));
         }
         percycle_session_excuse(&sides[!side].session, &sides[side].session);
     }
@@ -167,5 +173,6 @@ size_t percycle_take_turns(struct contender sides[static SIDES], int first, uint
         alternate(sides, first, calls, length_ns, arena);
     if (!sides[OLD].session.is_open || !sides[NEW].session.is_open || arena->failed)
         return 0;
-    return sides[OLD].ns.count < sides[NEW].ns.count ? sides[OLD].ns.count : sides[NEW].ns.count;
+    size_t old_turns = sides[OLD].ns.turns.count, new_turns = sides[NEW].ns.turns.count;
+    return old_turns < new_turns ? old_turns : new_turns;
 }

@@ -5,10 +5,16 @@
 #include "harness/run/ab/builds.h"
 #include "harness/run/driver/session.h"
 
+/* One side's cycles or times per call. */
+struct turn_figures {
+    struct numbers turns;   /* a typical figure for each */
+    struct numbers batches; /* every one that was counted, with what noise and rare costs have added */
+};
+
 struct contender {
     struct session session;
     bool has_baton;
-    struct numbers cycles, ns; /* per call, in each of its turns */
+    struct turn_figures cycles, ns;
 };
 
 /* Takes both workers to their loops, and sizes their batches. `usual_ns` is how long that has taken before. */

@@ -6,11 +6,17 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Later calls show whether the counted ones are typical. These take Valgrind about half a second. */
+#define LATER_INSTRUCTIONS 3e7
+#define MOST_LATER_CALLS 10000
+#define NOTABLE_DIFFERENCE 0.02
 
 static bool is_on_path(const char *name) {
     char path[PATH_MAX];
@@ -53,8 +59,13 @@ static void count(struct venue *venue, struct case_run *run) {
         return;
     count_batch(&session, 1); /* the first call binds symbols and fills tables */
     double instructions = count_batch(&session, 1);
-    uint64_t calls = instructions > 1e7 ? 1 : instructions > 1e4 || run->prepares ? 10 : 1000;
+    if (!run->calls_per_batch)
+        run->calls_per_batch = instructions > 1e7 ? 1 : instructions > 1e4 || run->prepares ? 10 : 1000;
+    uint64_t calls = run->calls_per_batch;
     instructions = calls > 1 ? count_batch(&session, calls) : instructions;
+    uint64_t later_calls =
+        run->prepares ? calls : (uint64_t)fmin(LATER_INSTRUCTIONS / fmax(instructions, 1), MOST_LATER_CALLS);
+    double later = later_calls > 0 ? count_batch(&session, later_calls) : instructions;
     if (!percycle_session_close(&session))
         return;
     percycle_set_totals(run, calls);
@@ -63,6 +74,11 @@ static void count(struct venue *venue, struct case_run *run) {
         instructions = floor(instructions);
     percycle_figure_add(run->result, &run->row->events,
                         (struct figure){"instructions", instructions, (double)calls, NULL});
+    if (fabs(later / instructions - 1) > NOTABLE_DIFFERENCE)
+        percycle_add_note(run->result, &run->row->notes,
+                          "its calls differ: this is the mean of %" PRIu64 ", and the next %" PRIu64
+                          " averaged %.0f instructions",
+                          calls, later_calls, later);
     if (run->own_threads)
         percycle_add_note(run->result, &run->row->notes, "threads that wait for each other make the count vary");
 }

@@ -1,0 +1,21 @@
+/* From the pairs of one stage to a ratio and its verdict. */
+#ifndef PERCYCLE_HARNESS_RUN_AB_FINDING_H
+#define PERCYCLE_HARNESS_RUN_AB_FINDING_H
+
+#include "harness/run/ab/pair.h"
+#include "results/comparison.h"
+
+/* Between the logarithms of pairs' ratios, on a bad day. It stands in where there are too few pairs for ranks. */
+#define PERCYCLE_ASSUMED_DEVIATION 0.04
+
+struct finding {
+    double old_value, ratio;
+    struct interval interval;
+    enum verdict verdict;
+    bool means_stray; /* their ratio lies well away from the typical one, if only by noise */
+    bool is_of_means; /* it is no noise, so they have decided */
+};
+
+struct finding percycle_weigh(const struct testimony *testimony, double risk, double threshold);
+
+#endif
