@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An empty region reads 0, give or take the cost of its wrapper. */
+#define CLEARLY_ABOVE_ZERO 100
+
 const char *const percycle_metric_names[METRICS] = {NULL, "cycles", "ns", "instructions"};
 const char *const percycle_verdict_names[VERDICTS] = {"failed", "missing", "slower", "changed", "inconclusive",
                                                       "faster", "same",    "added",  "skipped"};
@@ -83,7 +86,7 @@ static void carry_notes(struct comparison *comparison, struct change *change, co
     }
 }
 
-static void settle_unpaired(struct change *change) {
+static void settle_unpaired(struct comparison *comparison, struct change *change) {
     const struct row *old = change->old_row, *new = change->new_row;
     change->verdict = new &&new->error   ? VERDICT_FAILED
                       : is_measured(old) ? VERDICT_MISSING
@@ -91,6 +94,9 @@ static void settle_unpaired(struct change *change) {
                                          : VERDICT_SKIPPED;
     const struct row *unmeasured = change->verdict == VERDICT_ADDED || !new ? old : new;
     change->reason = !unmeasured ? NULL : unmeasured->error ? unmeasured->error : unmeasured->skipped;
+    if (change->reason && change->verdict == VERDICT_ADDED)
+        change->reason = percycle_arena_text(&comparison->store->arena, "the old run %s: %s",
+                                             unmeasured->error ? "failed" : "skipped it", change->reason);
 }
 
 static void add_change(struct comparison *comparison, const struct result *old, const struct result *new,
@@ -113,7 +119,7 @@ static void add_change(struct comparison *comparison, const struct result *old, 
     change.old_value = percycle_metric_value(change.old_row, change.metric);
     change.new_value = has_new ? percycle_metric_value(change.new_row, change.metric) : NAN;
     if (!has_old || !has_new) {
-        settle_unpaired(&change);
+        settle_unpaired(comparison, &change);
     } else {
         if (change.old_value > 0 && change.new_value > 0)
             change.ratio = change.new_value / change.old_value;
@@ -123,11 +129,18 @@ static void add_change(struct comparison *comparison, const struct result *old, 
         if (change.old_row->error)
             percycle_add_note(comparison->store, &change.notes, "one of the old runs failed: %s",
                               change.old_row->error);
+        const char *old_device = change.old_row->device, *new_device = change.new_row->device;
+        if (old_device && new_device && strcmp(old_device, new_device) != 0)
+            percycle_add_note(comparison->store, &change.notes, "the two sides ran on different devices: '%s' and '%s'",
+                              old_device, new_device);
         carry_notes(comparison, &change, change.old_row, change.new_row, "old");
         carry_notes(comparison, &change, change.new_row, change.old_row, "new");
         if (has_work_changed(&change))
             change.verdict = VERDICT_CHANGED;
-        if (change.new_row->kind != ROW_REGION) {
+        else if (change.old_value == 0 && change.new_value > CLEARLY_ABOVE_ZERO)
+            change.verdict = VERDICT_SLOWER;
+        if (change.new_row->kind != ROW_REGION && has_metric(change.old_row, METRIC_CYCLES) &&
+            has_metric(change.new_row, METRIC_CYCLES)) {
             consider_children(&change, change.new_row, &old->rows, true);
             consider_children(&change, change.old_row, &new->rows, false);
         }
@@ -142,6 +155,14 @@ void percycle_match_rows(struct comparison *comparison, const struct result *old
     FOR_EACH_ROW (row, &old->rows)
         if (percycle_stands_alone(row) && !percycle_row_find(&new->rows, row->id))
             add_change(comparison, old, new, row->id);
+}
+
+void percycle_miss_lost_figures(struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        struct change *change = &comparison->changes.items[i];
+        if (change->verdict == VERDICT_INCONCLUSIVE && !isnan(change->old_value) && isnan(change->new_value))
+            change->verdict = VERDICT_MISSING;
+    }
 }
 
 bool percycle_is_open(const struct change *change) {

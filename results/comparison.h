@@ -62,6 +62,9 @@ struct comparison {
 /* Adds a change for each row of either side that gates, with its values. The results must outlive the comparison. */
 void percycle_match_rows(struct comparison *comparison, const struct result *old, const struct result *new);
 
+/* Makes a row `missing` if only its old side has the metric that was asked for. */
+void percycle_miss_lost_figures(struct comparison *comparison);
+
 /* Whether both sides have a figure to compare. Such a change is `inconclusive` or `changed` until it is judged. */
 bool percycle_is_open(const struct change *change);
 

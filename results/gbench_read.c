@@ -11,13 +11,14 @@
 struct gbench_entry {
     const char *name, *run_name, *run_type, *aggregate_name, *time_unit;
     const char *error, *skipped;
-    double real_time, iterations, repetitions;
+    double real_time, iterations, repetitions, family, instance;
     bool has_time, is_time_a_number; /* NaN is a number here */
 };
 
 struct reading {
     struct result *result;
-    struct json_object *names; /* the set of all names in the file */
+    struct json_object *names;     /* the set of all names in the file */
+    struct json_object *namesakes; /* for each name, the number of each benchmark that bears it */
     size_t rows_without_time;
 };
 
@@ -49,6 +50,8 @@ void percycle_read_gbench_entry(void *state, const struct json_object *entry, si
         .real_time = percycle_json_as_number(time),
         .iterations = percycle_json_number(entry, "iterations"),
         .repetitions = percycle_json_number(entry, "repetitions"),
+        .family = percycle_json_number(entry, "family_index"),
+        .instance = percycle_json_number(entry, "per_family_instance_index"),
         .has_time = time != NULL,
         .is_time_a_number = json_object_is_type(time, json_type_double) || json_object_is_type(time, json_type_int),
     };
@@ -89,6 +92,20 @@ static const char *split_name(const struct reading *reading, struct arena *scrat
     return is_aggregate ? suffix + 1 : aggregate;
 }
 
+/* Two benchmarks may be registered under one name. They are no repetitions, so the later ones gain a number. */
+static const char *tell_apart(struct reading *reading, struct arena *scratch, const struct gbench_entry *entry,
+                              const char *base) {
+    if (isnan(entry->family))
+        return base;
+    struct json_object *bearers = json_object_object_get(reading->namesakes, base);
+    bearers = bearers ? bearers : percycle_json_set(reading->namesakes, base, json_object_new_object());
+    const char *identity = percycle_arena_text(scratch, "%g/%g", entry->family, entry->instance);
+    if (bearers && isnan(percycle_json_number(bearers, identity)))
+        percycle_json_set_number(bearers, identity, json_object_object_length(bearers) + 1);
+    double number = percycle_json_number(bearers, identity);
+    return number > 1 ? percycle_arena_text(scratch, "%s #%.0f", base, number) : base;
+}
+
 static void add_aggregate(struct row *row, const struct gbench_entry *entry, const char *aggregate, double ns) {
     if (strcmp(aggregate, "median") == 0 || (strcmp(aggregate, "mean") == 0 && isnan(row->ns_per_call)))
         row->ns_per_call = ns;
@@ -127,7 +144,7 @@ static bool add_entry(struct reading *reading, struct arena *scratch, const stru
     if (!entry->error && !entry->skipped && (!entry->is_time_a_number || ns < 0))
         return PROBLEM(problem, "'real_time' must be there, as a number not below 0");
 
-    struct row *row = percycle_row_at(result, &result->rows, NULL, base);
+    struct row *row = percycle_row_at(result, &result->rows, NULL, tell_apart(reading, scratch, entry, base));
     if (!row)
         return PROBLEM(problem, "out of memory");
     row->kind = ROW_BENCH;
@@ -199,9 +216,11 @@ bool percycle_read_gbench_rest(struct result *result, const struct gbench_entrie
         return PROBLEM(problem, "its json_schema_version is newer than this percycle knows; upgrade percycle");
     if (!percycle_json_member(file, "benchmarks", json_type_array))
         return PROBLEM(problem, "'benchmarks' must be an array");
-    struct reading reading = {result, json_object_new_object(), 0};
-    bool ok = reading.names ? read_entries(&reading, entries, problem) : PROBLEM(problem, "out of memory");
+    struct reading reading = {result, json_object_new_object(), json_object_new_object(), 0};
+    bool ok = reading.names && reading.namesakes ? read_entries(&reading, entries, problem)
+                                                 : PROBLEM(problem, "out of memory");
     json_object_put(reading.names);
+    json_object_put(reading.namesakes);
     read_context(result, context);
     FOR_EACH_ROW (row, &result->rows)
         finish_row(row);

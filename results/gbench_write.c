@@ -40,7 +40,8 @@ static struct json_object *context_of(const struct result *result) {
     percycle_json_set_number(context, "num_cpus", percycle_context_number(result, "cpus"));
     percycle_json_set_number(context, "mhz_per_cpu", round(1000 * percycle_context_number(result, "ghz")));
     percycle_json_set(context, "caches", caches_of(result));
-    percycle_json_set_text(context, "library_build_type", "release");
+    const char *build_type = percycle_context_text(result, "library_build_type");
+    percycle_json_set_text(context, "library_build_type", build_type ? build_type : "release");
     percycle_json_set_number(context, "json_schema_version", 1);
     percycle_json_set_text(context, "percycle_clock", percycle_context_text(result, "clock"));
     percycle_json_set_text(context, "percycle_clock_reason", percycle_context_text(result, "clock_reason"));

@@ -163,3 +163,12 @@ struct interval percycle_welch_interval(struct moments before, struct moments af
     double shift = after.mean - before.mean, reach = percycle_t_quantile(degrees, risk) * sqrt(variance);
     return (struct interval){shift - reach, shift + reach};
 }
+
+struct interval percycle_bounded_interval(struct moments before, struct moments after, double assumed, double risk) {
+    struct interval interval = percycle_welch_interval(before, after, risk);
+    if (isnan(interval.low))
+        return interval;
+    double deviation = fmax(assumed, 3 * fmax(before.deviation, after.deviation)), shift = after.mean - before.mean;
+    double reach = percycle_t_quantile(INFINITY, risk) * deviation * sqrt(1 / before.count + 1 / after.count);
+    return (struct interval){fmax(interval.low, shift - reach), fmin(interval.high, shift + reach)};
+}

@@ -43,6 +43,10 @@ struct interval percycle_shift_interval(const double *before, size_t before_coun
  * other's deviation. */
 struct interval percycle_welch_interval(struct moments before, struct moments after, double risk);
 
+/* Welch's, made no wider than if the deviation were known to be `assumed`, or three times what was seen if that is
+ * more. With two or three samples in all, t allows for deviations so large that it misses a fivefold change. */
+struct interval percycle_bounded_interval(struct moments before, struct moments after, double assumed, double risk);
+
 struct moments percycle_moments(const double *values, size_t count);
 
 /* The value that Student's t exceeds, in size, with chance `risk`. */

@@ -4,6 +4,7 @@
 #include "results/input.h"
 #include "results/json.h"
 #include "results/readers.h"
+#include "results/statistics.h"
 
 #include <math.h>
 #include <string.h>
@@ -177,6 +178,10 @@ static void read_fields(struct reader *reader, const struct json_object *object,
     read_samples(reader, samples, "cycles", &row->cycle_samples);
     read_samples(reader, samples, "ns", &row->ns_samples);
     read_samples(reader, samples, "quiet", &row->quiet_samples);
+    if (isnan(row->cycles_per_call) && isnan(row->ns_per_call)) {
+        row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
+        row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
+    }
 
     double weight = row->calls.known ? (double)row->calls.value : 1;
     read_figures(reader, object, "events", weight, &row->events);

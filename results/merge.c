@@ -57,6 +57,14 @@ static void add_samples(struct result *result, struct numbers *samples, const st
         ARENA_APPEND(&result->arena, *samples, more->items[i]);
 }
 
+static void add_lone_samples(struct result *result, struct numbers *samples, double figure, const struct numbers *more,
+                             double other_figure) {
+    if (samples->count == 0 && !isnan(figure))
+        ARENA_APPEND(&result->arena, *samples, figure);
+    if (more->count == 0 && !isnan(other_figure))
+        ARENA_APPEND(&result->arena, *samples, other_figure);
+}
+
 static void add_figures(struct result *result, struct figures *figures, const struct figures *more) {
     for (size_t i = 0; i < more->count; i++)
         percycle_figure_add(result, figures, more->items[i]);
@@ -115,7 +123,7 @@ static bool differ_in_work(const struct row *a, const struct row *b) {
 static void combine_figures(struct result *result, struct row *into, const struct row *from) {
     double calls = (double)into->calls.value, more_calls = (double)from->calls.value;
     double more_runs = (double)from->ns_samples.count, runs = (double)into->ns_samples.count - more_runs;
-    bool by_median = !percycle_holds_means(into) && into->ns_samples.count > 0;
+    bool by_median = !percycle_holds_means(into) && into->ns_samples.count + into->cycle_samples.count > 0;
     bool mixes_work = !percycle_holds_means(into) && differ_in_work(into, from);
 
     struct cost held = cost_of(into);
@@ -184,12 +192,15 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
                      (struct param){percycle_arena_text(arena, "%s", param->name),
                                     percycle_arena_text(arena, "%s", param->text), param->is_number});
     }
-    /* A row that has a figure but no samples, such as a file's aggregate, is one sample when it meets another. */
-    bool meets_another = percycle_has_figures(into) && percycle_has_figures(from) && !percycle_holds_means(into);
-    if (meets_another && into->ns_samples.count == 0 && !isnan(into->ns_per_call))
-        ARENA_APPEND(arena, into->ns_samples, into->ns_per_call);
-    if (meets_another && from->ns_samples.count == 0 && !isnan(from->ns_per_call))
-        ARENA_APPEND(arena, into->ns_samples, from->ns_per_call);
+    /* A row that has a figure but no samples, such as a file's aggregate, is one sample when it meets another. Threads'
+     * rows, which were not read from files, only add up. */
+    bool meets_another = percycle_has_figures(into) && percycle_has_figures(from) &&
+                         (!percycle_holds_means(into) || (from->weighs_by_calls && percycle_stands_alone(into)));
+    if (meets_another) {
+        add_lone_samples(result, &into->cycle_samples, into->cycles_per_call, &from->cycle_samples,
+                         from->cycles_per_call);
+        add_lone_samples(result, &into->ns_samples, into->ns_per_call, &from->ns_samples, from->ns_per_call);
+    }
     into->ns_summary.count = meets_another ? 0 : into->ns_summary.count;
     add_samples(result, &into->cycle_samples, &from->cycle_samples);
     add_samples(result, &into->ns_samples, &from->ns_samples);
@@ -257,8 +268,9 @@ static void merge_context(struct result *into, const struct result *from) {
         percycle_json_set_flag(into->context, "mixed_cpus", true);
     if (texts_differ(into, from, "program"))
         percycle_json_set_flag(into->context, "mixed_programs", true);
-    note_difference(into, from, "clock");
-    note_difference(into, from, "compiler");
+    static const char *const facts[] = {"clock", "compiler", "machine", "library_build_type"};
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+        note_difference(into, from, facts[i]);
     note_different_member(into, from, "caches");
     note_different_member(into, from, "peaks");
     json_object_object_foreach(from->context, key, value) {
@@ -289,7 +301,8 @@ static void take_medians(struct row *row) {
     struct cost mean = cost_of(row);
     if (!isnan(row->cycles_per_call) && row->cycle_samples.count > 0)
         row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
-    row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
+    if (row->ns_samples.count > 0)
+        row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
     row->team = scaled_team(row->team, mean, cost_of(row));
     if (row->kind == ROW_BENCH)
         scale_children(row, mean, cost_of(row));

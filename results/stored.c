@@ -16,8 +16,14 @@
 #define FROM_NEIGHBOUR_AND_MEMORY 1.5
 #define FROM_HOST_CLOCK 1.1
 
+/* Between the logarithms of runs, unless so few samples as two or three show more. */
+#define MOST_ASSUMED_DEVIATION 0.1
+
 /* A process of a benchmark that is this much slower than the typical one was hit by something else. */
 #define OUTLYING 1.5
+
+/* Where more than one process in this many is left out, the rest cannot clear a build. */
+enum { PROCESSES_PER_OUTLIER = 5 };
 
 /* Too few quiet samples to stand alone. */
 enum { FEWEST_QUIET_SAMPLES = 3 };
@@ -27,7 +33,8 @@ struct side {
     size_t count;
     struct moments moments; /* of the logarithms */
     double value, fastest;
-    bool is_disturbed;
+    double spread;
+    bool is_disturbed, has_many_outliers;
 };
 
 static size_t quiet_count(const struct row *row, const struct numbers *samples) {
@@ -50,6 +57,9 @@ static struct side side_of(const struct row *row, enum metric metric) {
     for (size_t i = 0; side.logs && i < samples.count; i++)
         if (samples.items[i] > 0 && (only_quiet ? row->quiet_samples.items[i] > 0 : samples.items[i] <= limit))
             side.logs[side.count++] = log(samples.items[i]);
+    side.has_many_outliers =
+        isfinite(limit) && !only_quiet && (samples.count - side.count) * PROCESSES_PER_OUTLIER > samples.count;
+    side.spread = only_quiet ? 0 : fmax(percycle_spread(samples.items, samples.count), 0);
     side.is_disturbed = is_disturbed && !only_quiet;
     side.value = only_quiet ? exp(percycle_median(side.logs, side.count)) : side.value;
     side.fastest = side.count > 0 ? exp(percycle_quantile(side.logs, side.count, 0)) : side.value;
@@ -65,7 +75,7 @@ static struct side side_of(const struct row *row, enum metric metric) {
 static struct interval interval_of(const struct side *old, const struct side *new, double risk) {
     struct interval shift = percycle_shift_interval(old->logs, old->count, new->logs, new->count, risk);
     if (isnan(shift.low))
-        shift = percycle_welch_interval(old->moments, new->moments, risk);
+        shift = percycle_bounded_interval(old->moments, new->moments, MOST_ASSUMED_DEVIATION, risk);
     if (isnan(shift.low))
         return shift;
     /* The ratio is that of the two figures shown, which the interval is stretched to hold. */
@@ -114,7 +124,10 @@ static void doubt(struct comparison *comparison, struct change *change, const st
     double by_guests = fmax(from_other_guests(change->old_row, sides->old_result),
                             from_other_guests(change->new_row, sides->new_result));
     /* A case that waits on memory has a large jitter of its own, and feels a neighbour less. */
-    by_neighbour = by_guests > FROM_HOST_CLOCK ? fmin(by_neighbour, FROM_NEIGHBOUR_AND_MEMORY) : by_neighbour;
+    bool leaves_core = by_guests > FROM_HOST_CLOCK;
+    by_neighbour = leaves_core ? fmin(by_neighbour, FROM_NEIGHBOUR_AND_MEMORY) : by_neighbour;
+    /* A core can be throttled for a whole run in a way that no probe sees. Its processes then disagree. */
+    by_guests += by_guests == FROM_HOST_CLOCK ? (is_slower ? sides->new : sides->old).spread : 0;
     /* A machine only adds, so it moves the fastest processes least. */
     double size = pow(sides->new.fastest / sides->old.fastest, is_slower ? 1 : -1);
 
@@ -130,8 +143,13 @@ static void doubt(struct comparison *comparison, struct change *change, const st
         percycle_add_note(comparison->store, &change->notes,
                           "in a VM, the fastest process of %s can differ by %.0f%% between two runs of one build; "
                           "`percycle ab` can tell",
-                          by_guests > FROM_HOST_CLOCK ? "a case that leaves the core's own caches" : "a case",
+                          leaves_core ? "a case that leaves the core's own caches" : "this case",
                           100 * (by_guests - 1));
+    } else if (change->verdict == VERDICT_SAME && (sides->old.has_many_outliers || sides->new.has_many_outliers)) {
+        change->verdict = VERDICT_INCONCLUSIVE;
+        percycle_add_note(comparison->store, &change->notes,
+                          "several processes of the %s run took half as long again as the rest, and are left out",
+                          sides->new.has_many_outliers ? "new" : "old");
     }
 }
 
@@ -162,7 +180,9 @@ static void judge(struct comparison *comparison, struct change *change, struct s
         change->new_value != percycle_metric_value(change->new_row, change->metric))
         percycle_add_note(comparison->store, &change->notes,
                           "a disturbed side's figure is that of its quiet processes, so it differs from its own table");
-    if (isnan(change->interval.low))
+    bool is_exact = change->metric == METRIC_INSTRUCTIONS && change->new_row->clock == ROW_CLOCK_NONE &&
+                    change->old_row->clock == ROW_CLOCK_NONE;
+    if (isnan(change->interval.low) && !is_exact)
         percycle_add_note(comparison->store, &change->notes,
                           "one sample a side, so there is no interval: the threshold alone decides");
     if (change->metric == METRIC_CYCLES && change->old_row->clock != change->new_row->clock)

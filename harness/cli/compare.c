@@ -28,6 +28,13 @@ static void apply_filter(struct comparison *comparison, const struct filter *fil
 static int compare(struct gate *gate, const struct side *old_side, const struct side *new_side,
                    const struct filter *filter) {
     struct problem problem;
+    for (size_t i = 0; i < gate->delivery.paths.count; i++) {
+        const char *out = gate->delivery.paths.items[i];
+        if (percycle_is_among_results(out, &old_side->paths) || percycle_is_among_results(out, &new_side->paths)) {
+            percycle_describe_problem(&problem, "--out: %s is among the files to compare, and would be replaced", out);
+            return percycle_refuse(NAME, &problem);
+        }
+    }
     struct result *old = percycle_load_results(&old_side->paths, &problem);
     struct result *new = old ? percycle_load_results(&new_side->paths, &problem) : NULL;
     bool ok = new != NULL;

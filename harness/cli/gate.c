@@ -33,10 +33,15 @@ bool percycle_take_metric(void *target, const char *value, struct problem *probl
     return PROBLEM(problem, "unknown metric '%s'; use cycles, ns or instructions", value);
 }
 
-static int status_of(const struct comparison *comparison) {
-    int status = STATUS_USAGE;
+static bool has_compared(const struct comparison *comparison) {
     for (size_t i = 0; i < comparison->changes.count; i++)
-        status = percycle_is_open(&comparison->changes.items[i]) ? STATUS_FINE : status;
+        if (percycle_is_open(&comparison->changes.items[i]) || comparison->changes.items[i].verdict == VERDICT_SLOWER)
+            return true;
+    return false;
+}
+
+static int status_of(const struct comparison *comparison) {
+    int status = has_compared(comparison) ? STATUS_FINE : STATUS_USAGE;
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
         if (change->verdict <= VERDICT_MISSING)
@@ -67,6 +72,9 @@ int percycle_gate_finish(struct gate *gate, const struct result *old, const stru
     percycle_context_set_text(comparison->store, "clock_reason", percycle_context_text(new, "clock_reason"));
     percycle_json_set(comparison->store->context, "old", json_object_get(old->context));
     percycle_json_set(comparison->store->context, "new", json_object_get(new->context));
+    /* Where no row has the metric on both sides, the mistake is in the command. */
+    if (has_compared(comparison))
+        percycle_miss_lost_figures(comparison);
     note_hidden_slowdowns(comparison);
     percycle_sort_worst_first(comparison);
 

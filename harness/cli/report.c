@@ -68,6 +68,14 @@ static int report_comparison(const struct request *request, struct json_object *
     return status;
 }
 
+static bool can_deliver(const struct delivery *delivery, struct problem *problem) {
+    for (size_t i = 0; i < delivery->paths.count; i++)
+        if (!percycle_check_output(delivery->type, delivery->paths.items[i], problem))
+            return false;
+    return delivery->format != FORMAT_JUNIT ||
+           PROBLEM(problem, "--format: junit is for a comparison, and this is a result");
+}
+
 static int report(const struct request *request) {
     struct problem problem;
     struct result *merged = percycle_load_results(&request->paths, &problem);
@@ -75,14 +83,16 @@ static int report(const struct request *request) {
         !merged && request->paths.count == 1 ? percycle_load_comparison_json(request->paths.items[0]) : NULL;
     if (comparison)
         return report_comparison(request, comparison);
-    if (!merged || (request->peaks_path && !borrow_peaks(merged, request->peaks_path, &problem))) {
+    struct delivery delivery = request->delivery;
+    delivery.type = &percycle_result_type;
+    if (!merged || !can_deliver(&delivery, &problem) ||
+        (request->peaks_path && !borrow_peaks(merged, request->peaks_path, &problem))) {
         percycle_result_free(merged);
         return percycle_refuse(NAME, &problem);
     }
     percycle_draw_roofline(merged);
-    const struct delivery *delivery = &request->delivery;
-    int status = percycle_status_of_result(merged, percycle_deliver(delivery, merged, prints(delivery), NAME));
-    bool is_whole = check_coverage(merged, prints(delivery) && delivery->format == FORMAT_TABLE);
+    int status = percycle_status_of_result(merged, percycle_deliver(&delivery, merged, prints(&delivery), NAME));
+    bool is_whole = check_coverage(merged, prints(&delivery) && delivery.format == FORMAT_TABLE);
     if (request->is_strict && merged->partial) {
         percycle_say(NAME, "--strict: a run was interrupted, so cases may be missing");
         is_whole = false;
@@ -93,10 +103,12 @@ static int report(const struct request *request) {
 
 int percycle_report_command(int argc, char **argv) {
     struct arena arena = {0};
-    struct request request = {.delivery = {&percycle_result_type, .arena = &arena}};
+    /* Only the file tells which kind of document it is, so the flags take the formats of both. */
+    const struct document_type either = {.formats = percycle_result_type.formats | percycle_comparison_type.formats};
+    struct request request = {.delivery = {&either, .arena = &arena}};
     const struct flag flags[] = {
-        {"format", "NAME", "The format of stdout: table, md, csv, json, gbench or html", percycle_take_format,
-         &request.delivery},
+        {"format", "NAME", "The format of stdout: table, md, csv, json, gbench, html, or junit for a comparison",
+         percycle_take_format, &request.delivery},
         {"out", "FILE", "Write to FILE, in the format of its extension, and not to stdout", percycle_take_out,
          &request.delivery},
         {"peaks", "FILE", "Set each row against the ceilings of `percycle machine --peaks`", percycle_take_text,

@@ -28,6 +28,8 @@ static const char *join(struct arena *arena, const char *head, size_t head_lengt
 }
 
 static bool expand(struct arena *arena, const char *argument, struct texts *paths, struct problem *problem) {
+    if (!argument[0])
+        return PROBLEM(problem, "a file's name is empty; join several with commas and no spaces");
     const char *comma = strchr(argument, ',');
     if (comma && access(argument, F_OK) != 0)
         return expand(arena, join(arena, argument, (size_t)(comma - argument), ""), paths, problem) &&
@@ -154,6 +156,18 @@ static void drop_repeated_files(struct arena *arena, struct texts *paths) {
         }
     }
     paths->count = kept;
+}
+
+bool percycle_is_among_results(const char *path, const struct texts *arguments) {
+    struct arena arena = {0};
+    struct texts paths = {0};
+    for (size_t i = 0; i < arguments->count; i++)
+        expand(&arena, arguments->items[i], &paths, &(struct problem){""});
+    drop_repeated_files(&arena, &paths);
+    size_t others = paths.count;
+    ARENA_APPEND(&arena, paths, path);
+    drop_repeated_files(&arena, &paths);
+    return percycle_arena_free(&arena) && paths.count == others;
 }
 
 struct result *percycle_load_results(const struct texts *arguments, struct problem *problem) {

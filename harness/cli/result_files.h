@@ -10,4 +10,7 @@
  * peaks. */
 struct result *percycle_load_results(const struct texts *arguments, struct problem *problem);
 
+/* Whether the arguments name that file, in any way. */
+bool percycle_is_among_results(const char *path, const struct texts *arguments);
+
 #endif

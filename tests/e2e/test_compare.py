@@ -219,6 +219,45 @@ class Verdicts(CompareCase):
         twice_throttled = side(100, WOBBLE[:7] + (2.2,) * 3)
         self.assertEqual(self.verdicts(twice_throttled, side(200, WOBBLE), status=1), {"case": "slower"})
 
+    def test_many_slow_processes_do_not_clear_a_build(self):
+        old = ours(row("few", 100), row("many", 100))
+        few, many = (WOBBLE[:-count] + (3,) * count for count in (2, 4))
+        new = ours(row("few", 100, wobble=few, quiet=[1] * 10), row("many", 100, wobble=many, quiet=[1] * 10))
+        self.assertEqual(self.verdicts(old, new), {"few": "same", "many": "inconclusive"})
+
+    def test_in_a_vm_processes_that_disagree_widen_the_allowance(self):
+        def side(cycles, wobble):
+            case = row("case", cycles, wobble=wobble, quiet=[1] * len(wobble), memory_bytes=1000)
+            return ours(case, virtual_machine=True, caches=[{"level": 2, "bytes": 1 << 20}])
+
+        self.assertEqual(self.verdicts(side(100, WOBBLE), side(170, NOISY)), {"case": "inconclusive"})
+        self.assertEqual(self.verdicts(side(100, WOBBLE), side(119, WOBBLE), status=1), {"case": "slower"})
+
+    def test_a_second_baseline_does_not_switch_the_gate_off(self):
+        for name, cycles in (("a.json", 100), ("b.json", 103), ("new.json", 203)):
+            rows = ({"id": str(index), "kind": "region", "calls": 1, "cycles_per_call": cycles} for index in range(50))
+            self.save(name, ours(*rows))
+        done = self.run_program(PERCYCLE, "compare", "a.json,b.json", "new.json", "--format=json", status=1)
+        self.assertEqual(
+            {(row["verdict"], "low" in row) for row in parse_json(done.stdout)["rows"]}, {("slower", True)}
+        )
+
+    def test_no_row_leaves_the_gate_for_lack_of_a_figure(self):
+        def sampled(cycles):
+            return {"id": "sampled", "clock": "pmu", "samples": {"cycles": [cycles * each for each in WOBBLE]}}
+
+        old, new = ours(sampled(10), row("empty", 0)), ours(sampled(100), row("empty", 5000))
+        self.assertEqual(self.verdicts(old, new, status=1), {"sampled": "slower", "empty": "slower"})
+        kept, lost = (row(name, 1, events={"instructions": 7}) for name in ("kept", "lost"))
+        self.assertEqual(
+            self.verdicts(ours(kept, lost), ours(kept, row("lost", 1)), "--metric=instructions", status=3),
+            {"kept": "same", "lost": "missing"},
+        )
+
+    def test_different_devices_are_named(self):
+        old, new = (ours(row("a", 1, kind="gpu", device=name)) for name in ("one", "other"))
+        self.assertIn("different devices: 'one' and 'other'", notes_of(self.compare(old, new)["a"]))
+
     def test_a_slowdown_behind_a_change_of_work_is_pointed_out(self):
         old = ours(row("hidden", 100), row("grown", 100))
         rows = self.compare(old, ours(row("hidden", 120, ops=99), row("grown", 120, ops=120)))
@@ -300,6 +339,10 @@ class GoogleBenchmark(CompareCase):
         self.assertEqual(self.verdicts(side, side), {"copy/4": "same", "running_mean": "same"})
         self.assertIn("complexity", notes_of(self.result))
 
+    def test_two_benchmarks_of_one_name_are_no_repetitions(self):
+        old, new = (theirs(timed("a", time, family_index=0), timed("a", 1000, family_index=1)) for time in (10, 50))
+        self.assertEqual(self.verdicts(old, new, status=1), {"a": "slower", "a #2": "same"})
+
     def test_errors_skips_and_times_that_are_no_number(self):
         old = theirs(*(timed(name, 10) for name in "abcd"))
         new = theirs(
@@ -357,6 +400,10 @@ class Output(CompareCase):
         self.assertEqual(set(failures), {"failed", "gone", "now skipped", "slower", "much slower"})
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], ["11", "5", "1"])
         self.assertEqual(failures["failed"], 'failed: a <b> & "c"')
+        self.output(EVERY_OLD, EVERY_NEW, "--out", "stored.json", status=3)
+        again = self.run_program(PERCYCLE, "report", "stored.json", "--format", "junit", status=3).stdout
+        self.assertEqual(again, (self.folder / "junit.xml").read_text())
+        self.assert_refused([PERCYCLE, "report", "old.json", "--format", "junit"], "for a comparison")
         odd = ours(row("\x01\ufffe]]>", 1))
         self.assertIsNotNone(ElementTree.fromstring(self.output(odd, odd, "--format", "junit")))
 
@@ -394,6 +441,8 @@ class BadInput(CompareCase):
             ("--metric", "ticks", "cycles, ns"),
             ("--filter", "b", "matches no row"),
             ("--format", "gbench", "junit"),
+            ("--out", "./good.json", "would be replaced"),
+            ("--old", "good.json,", "name is empty"),
         ):
             self.assert_refused([PERCYCLE, "compare", "good.json", "good.json", *flags], cause)
 

@@ -89,6 +89,25 @@ TEST(the_t_interval_covers) {
     assert_covers(WELCH, with_outliers, MOST, MOST);
 }
 
+TEST(two_runs_against_one_catch_a_doubling_and_hold_the_truth) {
+    const double assumed = 0.1, risk = PERCYCLE_TABLE_RISK / 50;
+    for (int percent = 1; percent <= 10; percent += 3) {
+        uint64_t seed = 11;
+        int misses = 0, caught = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            double runs[3];
+            for (int i = 0; i < 3; i++)
+                runs[i] = percent / 100.0 * normal(&seed) + (i == 2 ? M_LN2 : 0);
+            struct interval interval =
+                percycle_bounded_interval(percycle_moments(runs, 2), percycle_moments(runs + 2, 1), assumed, risk);
+            misses += interval.low > M_LN2 || interval.high < M_LN2;
+            caught += interval.low > 0;
+        }
+        assert_true(misses <= 2.5 * risk * TRIALS);
+        assert_true(percent > 1 || caught == TRIALS);
+    }
+}
+
 TEST(a_whole_table_covers) {
     enum { ROWS = 40, PAIRS = 16, TABLES = 500 };
     uint64_t seed = 7;
@@ -166,6 +185,7 @@ int main(void) {
         cmocka_unit_test(an_effect_of_the_order_is_taken_out_and_the_interval_still_covers),
         cmocka_unit_test(the_shift_interval_covers),
         cmocka_unit_test(the_t_interval_covers),
+        cmocka_unit_test(two_runs_against_one_catch_a_doubling_and_hold_the_truth),
         cmocka_unit_test(a_whole_table_covers),
         cmocka_unit_test(too_few_samples_give_no_interval),
         cmocka_unit_test(t_matches_its_tables),
