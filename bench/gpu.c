@@ -6,7 +6,7 @@
 
 #define BACKENDS "backend=hsa,opencl"
 
-/* In elements of 4 bytes. The first fits in a GPU's last cache, and the second does not. */
+/* In elements of 4 bytes. The first fits in a GPU's last cache, and the second in none below 256 MiB. */
 #define SIZES "n=1Mi,64Mi"
 
 enum { GROUP = 256, GROUP_ELEMENTS = GROUP * GPU_LANES };

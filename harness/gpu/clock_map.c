@@ -45,7 +45,7 @@ struct gpu_times percycle_map_times(struct clock_map *map, struct gpu_times time
     /* A bound that has just tightened must not draw it over the command that it followed. */
     if (times.start >= map->last_end.device_ns)
         mapped.start = most(mapped.start, map->last_end.host_ns);
-    mapped.end = most(mapped.start, least(mapped.end, mapped.start + length));
+    mapped.end = most(mapped.start, least(mapped.start + length, at_end.host_ns));
 
     take_in(map, at_launch);
     take_in(map, at_end);

@@ -12,14 +12,16 @@ kernel void triad(global float4 *restrict a, global const float4 *restrict b, gl
     a[i] = fma((float4)scale, c[i], b[i]);
 }
 
-/* Eight chains hide the latency of an FMA. The unrolling keeps the loop's own instructions under 1% of a lap. */
+/* Eight chains hide the latency of an FMA. The unrolling keeps the loop's own instructions under 1% of a lap. Each
+ * chain accumulates, since only that form can be issued in pairs on RDNA 3 and packed on CDNA 2. */
 kernel void fma_peak(global float *out, float factor, float term, uint laps) {
     float first = (float)(get_global_id(0) % 64);
     float8 chains = first + (float8)(0, 1, 2, 3, 4, 5, 6, 7);
+    float8 terms = term + chains * 0x1p-10f;
     for (uint lap = 0; lap < laps; lap++) {
 #pragma unroll
         for (int step = 0; step < 64; step++)
-            chains = fma(chains, (float8)factor, (float8)term);
+            chains = fma(terms, (float8)factor, chains);
     }
     float4 four = chains.lo + chains.hi;
     float2 two = four.lo + four.hi;

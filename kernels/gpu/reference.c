@@ -30,7 +30,7 @@ static float fma_peak_reference(size_t start, float factor, float term, uint32_t
         chains[chain] = (float)(start + chain);
     for (size_t step = 0; step < (size_t)laps * GPU_FMA_STEPS; step++)
         for (size_t chain = 0; chain < GPU_FMA_CHAINS; chain++)
-            chains[chain] = fmaf(chains[chain], factor, term);
+            chains[chain] = fmaf(term + (float)(start + chain) * 0x1p-10F, factor, chains[chain]);
     for (size_t half = GPU_FMA_CHAINS / 2; half > 0; half /= 2)
         for (size_t chain = 0; chain < half; chain++)
             chains[chain] += chains[chain + half];

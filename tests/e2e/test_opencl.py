@@ -63,6 +63,8 @@ class Benchmarks(GpuCase):
             "index": "argument 2 of 'add': it has only 2",
             "kind": "argument 1 of 'add': that is a value",
             "size": "it has 4 bytes, not 8",
+            "struct": "it has 12 bytes, not 4",
+            "image": "argument 0 .* is an image",
             "unset": "argument 1 has not been set",
             "group": "group size in x is 1048576, and the device allows",
             "uneven": "16 work-items, is no multiple of the group size 5",

@@ -8,7 +8,7 @@ import re
 import time
 import unittest
 
-from support import BUILD, PERCYCLE, QUICK, Case, main, program
+from support import BUILD, PERCYCLE, QUICK, Case, main, notes_of, program
 
 STAND_IN = program("hsa/stand-in")
 BENCH_GPU = BUILD / "bench_gpu"
@@ -37,6 +37,11 @@ class Rows(Case):
                     self.assertAlmostEqual(row["cycles_per_call"], NS * GHZ)
                 triad = rows["gpu_triad/backend=hsa/n=8192"]
                 self.assertEqual(triad["ops"], 2 * 8192 * triad["calls"])
+
+    def test_a_timer_that_resolves_nothing_gives_no_figure(self):
+        row = self.bench(MISTAKEN, "--filter", "right", *QUICK, **on("duration-us=0"))["right"]
+        self.assertFalse({"ns_per_call", "cycles_per_call"} & set(row))
+        self.assertIn("too short for the device's timer", notes_of(row))
 
     def test_machine_lists_each_gpu(self):
         listing = self.run_program(PERCYCLE, "machine", **on("must-shut-down gpus=2")).stdout
@@ -82,7 +87,7 @@ class Skips(Case):
     def test_a_runtime_that_is_only_in_rocm_path_is_found(self):
         (self.folder / "libhsa-runtime64.so.1").write_text("")
         (self.folder / "lib").symlink_to(STAND_IN)
-        self.assert_skipped("lists no GPU", LD_LIBRARY_PATH=self.folder, ROCM_PATH=self.folder, STAND_IN="gpus=0")
+        self.assert_skipped("/lib/libhsa-runtime64.so.1 lists no GPU", LD_LIBRARY_PATH=self.folder, ROCM_PATH=self.folder, STAND_IN="gpus=0")
 
     def test_a_runtime_that_lacks_a_function(self):
         (self.folder / "libhsa-runtime64.so.1").symlink_to(STAND_IN / "libwithout_kfd.so")

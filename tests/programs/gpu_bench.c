@@ -45,12 +45,15 @@ BENCH(hangs) {
 
 #define IS(word) (strcmp(percycle_arg_text(bench, "is"), word) == 0)
 
-BENCH(mistake,
-      "is=backend,source,name,index,kind,size,unset,group,uneven,required,local,huge,range,closed,loops,output") {
+BENCH(mistake, "is=backend,source,name,index,kind,size,struct,image,unset,group,uneven,required,local,huge,range,"
+               "closed,loops,output") {
     percycle_gpu *gpu = percycle_gpu_open(bench, IS("backend") ? "cuda" : "opencl");
     if (IS("source"))
         percycle_gpu_load(gpu, &(percycle_gpu_program){.source = "kernel void broken(void) { undeclared_thing = 1; }"},
                           "broken");
+    if (IS("struct") || IS("image"))
+        percycle_gpu_set_value(percycle_gpu_load(gpu, &test_kernels, IS("image") ? "paint" : "move"), 0, &(float){0},
+                               sizeof(float));
     if (IS("required") || IS("local")) {
         percycle_gpu_kernel *fixed = percycle_gpu_load(gpu, &test_kernels, "fixed");
         percycle_gpu_set_local(fixed, 0, IS("local") ? 1 << 30 : 4);

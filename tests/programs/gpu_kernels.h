@@ -12,6 +12,9 @@ static const percycle_gpu_program test_kernels = {
               "kernel void spin(volatile global uint *state, ulong laps) {\n"
               "    for (ulong lap = 0; lap < laps; lap++) *state = *state * 3 + 1;\n"
               "}\n"
+              "typedef struct { float x, y, z; } point;\n"
+              "kernel void move(point by) {}\n"
+              "kernel void paint(read_only image2d_t picture) {}\n"
               "kernel __attribute__((reqd_work_group_size(8, 1, 1))) void fixed(local int *room) {}\n",
     .options = "-DSIGN=+"};
 

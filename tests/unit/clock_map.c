@@ -45,7 +45,7 @@ TEST(a_tighter_bound_draws_no_command_over_the_one_before) {
     struct gpu_times second = percycle_map_times(&map, (struct gpu_times){3000, 3000, 5000, .end = 9000},
                                                  (struct sighting){3000, 902000}, (struct sighting){9000, 990000});
     assert_int_equal(second.start, first.end);
-    assert_near((double)second.end, 908000, 10);
+    assert_int_equal(second.end - second.start, 4000);
 }
 
 TEST(unknown_times_stay_unknown_and_disordered_ones_are_ordered) {

@@ -2,6 +2,7 @@
 
 #include "harness/gpu/hsa/pools.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -33,9 +34,15 @@ bool percycle_hsa_find_gpu(unsigned index, hsa_agent_t *gpu, struct problem *pro
     struct search search = {.index = index, .gpu = gpu};
     if (!percycle_hsa_check(percycle_hsa.iterate_agents(count_gpu, &search), "list the HSA agents", problem))
         return false;
-    if (search.count == 0)
-        return PROBLEM(problem, "no HSA device: the runtime lists no GPU. It leaves out one that is newer than itself, "
-                                "hidden by ROCR_VISIBLE_DEVICES, or behind a /dev/dri/renderD* without permission");
+    Dl_info runtime = {.dli_fname = "the runtime"};
+    if (search.count == 0) {
+        dladdr((void *)percycle_hsa.init, &runtime);
+        return PROBLEM(problem,
+                       "no HSA device: %s lists no GPU. It leaves out one that is newer than itself (put a newer "
+                       "runtime on LD_LIBRARY_PATH), "
+                       "hidden by ROCR_VISIBLE_DEVICES, or behind a /dev/dri/renderD* without permission",
+                       runtime.dli_fname);
+    }
     return index < search.count ||
            PROBLEM(problem, "no HSA device %u: the runtime lists %u, counted from 0", index, search.count);
 }

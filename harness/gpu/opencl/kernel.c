@@ -1,4 +1,4 @@
-/* Builds a kernel from OpenCL C, and learns its parameters. */
+/* Builds a kernel from OpenCL C, and sets its arguments. */
 #include "harness/gpu/opencl/parts.h"
 
 #include <ctype.h>
@@ -21,8 +21,8 @@ static char *build_log(cl_program built, cl_device_id id) {
     return size ? log : NULL;
 }
 
-static cl_program build(const struct opencl_device *device, const percycle_gpu_program *program, char **log,
-                        struct problem *problem) {
+cl_program percycle_cl_build(const struct opencl_device *device, const percycle_gpu_program *program, char **log,
+                             struct problem *problem) {
     const char *source = program->source;
     cl_int code = CL_OUT_OF_HOST_MEMORY;
     char *options;
@@ -61,50 +61,18 @@ static cl_kernel find_kernel(cl_program built, const percycle_gpu_program *progr
     return NULL;
 }
 
-/* Not every runtime checks a value's size, so that is worked out from a built-in type's name. 0 for any other. */
-static size_t size_of_type(const char *name) {
-    static const struct {
-        const char *name;
-        size_t bytes;
-    } scalars[] = {{"char", 1}, {"short", 2}, {"int", 4}, {"long", 8}, {"half", 2}, {"float", 4}, {"double", 8}};
-    name += name[0] == 'u';
-    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++) {
-        size_t length = strlen(scalars[i].name);
-        if (strncmp(name, scalars[i].name, length) != 0)
-            continue;
-        char *rest;
-        size_t lanes = strtoul(name + length, &rest, 10);
-        return *rest || lanes > 16 ? 0 : scalars[i].bytes * (lanes == 3 ? 4 : lanes + !lanes);
-    }
-    return 0;
-}
-
-static bool describe_parameter(cl_kernel kernel, cl_uint index, struct gpu_parameter *parameter,
-                               struct problem *problem) {
-    cl_kernel_arg_address_qualifier space;
-    char type[GPU_NAME_SIZE] = "";
-    percycle_cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof type, type, NULL);
-    if (!percycle_cl_check(
-            percycle_cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL),
-            "cannot learn the kernel's parameters", problem))
-        return false;
-    *parameter = space == CL_KERNEL_ARG_ADDRESS_PRIVATE
-                     ? (struct gpu_parameter){GPU_VALUE, size_of_type(type)}
-                     : (struct gpu_parameter){.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? GPU_LOCAL : GPU_BUFFER};
-    return true;
-}
-
 #define ASK(key, variable) \
     percycle_cl.GetKernelWorkGroupInfo(handle, device->id, key, sizeof(variable), &(variable), NULL)
 
 /* Takes over `handle`. */
-static struct gpu_kernel *describe(struct opencl_device *device, cl_kernel handle, struct problem *problem) {
+static struct gpu_kernel *describe(struct opencl_device *device, const percycle_gpu_program *program, cl_kernel handle,
+                                   struct problem *problem) {
     cl_uint count = 0;
     percycle_cl.GetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     struct opencl_kernel *kernel = calloc(1, sizeof *kernel + count * sizeof *kernel->parameters);
     bool ok = kernel || PROBLEM(problem, "out of memory");
     for (cl_uint i = 0; ok && i < count; i++)
-        ok = describe_parameter(handle, i, &kernel->parameters[i], problem);
+        ok = percycle_cl_describe_parameter(device, program, handle, i, &kernel->parameters[i], problem);
     if (!ok) {
         percycle_cl.ReleaseKernel(handle);
         free(kernel);
@@ -126,12 +94,12 @@ enum gpu_outcome percycle_cl_load_kernel(struct gpu_device *base, const percycle
         percycle_describe_problem(problem, "%s has no OpenCL C source", program->name ? program->name : "the program");
         return GPU_ABSENT;
     }
-    cl_program built = build(device, program, log, problem);
+    cl_program built = percycle_cl_build(device, program, log, problem);
     if (!built)
         return GPU_FAILED;
     cl_kernel handle = find_kernel(built, program, name, problem);
     percycle_cl.ReleaseProgram(built);
-    *kernel = handle ? describe(device, handle, problem) : NULL;
+    *kernel = handle ? describe(device, program, handle, problem) : NULL;
     return *kernel ? GPU_DONE : GPU_FAILED;
 }
 

@@ -28,6 +28,13 @@ struct opencl_kernel {
     struct gpu_parameter parameters[];
 };
 
+/* NULL on failure, when `*log` may be given the compiler's output, for the caller to free. */
+cl_program percycle_cl_build(const struct opencl_device *device, const percycle_gpu_program *program, char **log,
+                             struct problem *problem);
+bool percycle_cl_describe_parameter(const struct opencl_device *device, const percycle_gpu_program *program,
+                                    cl_kernel kernel, cl_uint index, struct gpu_parameter *parameter,
+                                    struct problem *problem);
+
 enum gpu_outcome percycle_cl_load_kernel(struct gpu_device *base, const percycle_gpu_program *program, const char *name,
                                          struct gpu_kernel **kernel, char **log, struct problem *problem);
 void percycle_cl_free_kernel(struct gpu_kernel *base);

@@ -1,6 +1,7 @@
 /* What runs on an OpenCL device's queue: fills, copies and launches, each awaited under a deadline. */
 #include "counters/ticks.h"
 #include "harness/gpu/opencl/parts.h"
+#include "harness/gpu/opencl/wait.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +12,7 @@ static bool takes_work(const struct opencl_device *device, struct problem *probl
 
 static bool await(struct opencl_device *device, cl_event event, uint64_t began_ns, uint64_t deadline_ns,
                   struct problem *problem) {
-    cl_int status;
-    while ((status = percycle_cl_event_status(event)) > CL_COMPLETE && percycle_cl_pause(began_ns, deadline_ns))
-        continue;
+    cl_int status = percycle_cl_wait(event, device->base.facts.is_cpu, deadline_ns);
     device->is_broken |= status != CL_COMPLETE;
     if (status > CL_COMPLETE)
         return PROBLEM(problem, "timed out: it had not completed after %.3g s",

@@ -1,7 +1,5 @@
 #include "harness/gpu/opencl/runtime.h"
 
-#include "counters/ticks.h"
-
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -101,13 +99,4 @@ bool percycle_cl_read_times(cl_event event, struct gpu_times *times, struct prob
             return false;
     }
     return (times->start > 0 && times->start <= times->end) || PROBLEM(problem, "the runtime gave it impossible times");
-}
-
-/* OpenCL has no wait with a time limit. Spinning would take a CPU device's own cores from it. */
-bool percycle_cl_pause(uint64_t began_ns, uint64_t deadline_ns) {
-    enum { SHORTEST_NS = 10000, LONGEST_NS = 1000000 };
-    uint64_t now_ns = percycle_now_ns(), pause_ns = SHORTEST_NS + (now_ns - began_ns) / 4;
-    if (now_ns < deadline_ns)
-        nanosleep(&(struct timespec){.tv_nsec = pause_ns < LONGEST_NS ? (long)pause_ns : LONGEST_NS}, NULL);
-    return now_ns < deadline_ns;
 }

@@ -36,8 +36,4 @@ cl_int percycle_cl_event_status(cl_event event);
 /* Of a command that has completed. */
 bool percycle_cl_read_times(cl_event event, struct gpu_times *times, struct problem *problem);
 
-/* Sleeps before the next look at something that has been awaited since `began_ns`. False once the deadline has passed.
- */
-bool percycle_cl_pause(uint64_t began_ns, uint64_t deadline_ns);
-
 #endif

@@ -5,7 +5,7 @@
 #include "counters/keep_errno.h"
 #include "counters/ticks.h"
 #include "harness/gpu/lock.h"
-#include "harness/gpu/opencl/runtime.h"
+#include "harness/gpu/opencl/wait.h"
 
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -213,7 +213,7 @@ size_t percycle_await_cl_events(uint64_t deadline_ns) {
         bool has_waited_enough = is_late && percycle_now_ns() - began_ns >= CLOSING_NS;
         if ((!sight.closing || has_waited_enough) && (is_late || !sight.running))
             return sight.running + sight.closing;
-        percycle_cl_pause(began_ns, UINT64_MAX);
+        percycle_cl_pause(began_ns);
     }
 }
 

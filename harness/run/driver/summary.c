@@ -60,6 +60,12 @@ void percycle_set_clock(const struct venue *venue, const struct case_run *run) {
     row->clock = run->gpu_ghz > 0 ? ROW_CLOCK_GPU_NOMINAL : ROW_CLOCK_NONE;
     row->queue_ns_per_call = percycle_median(run->queue_ns.items, run->queue_ns.count);
     row->memory_bytes = NAN;
+    if (row->ns_per_call == 0) {
+        percycle_add_note(run->result, &row->notes, "it is too short for the device's timer, which read 0");
+        row->clock = ROW_CLOCK_NONE;
+        row->ns_per_call = NAN;
+        row->ns_samples.count = 0;
+    }
     if (row->clock == ROW_CLOCK_NONE) {
         row->cycles_per_call = row->mean_cycles_per_call = row->jitter = NAN;
         row->cycle_samples.count = 0;
