@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -17,6 +18,16 @@ const struct event percycle_cycles_event = {"cycles", PERF_TYPE_HARDWARE, PERF_C
 
 bool percycle_event_is_hardware(const struct event *event) {
     return event->type != PERF_TYPE_SOFTWARE && event->type != PERF_TYPE_TRACEPOINT;
+}
+
+/* A system call that fills fresh memory takes its faults in the kernel. A name with a modifier has made its own choice.
+ */
+static bool is_any_fault(const struct event *event) {
+    const char *colon = strrchr(event->name, ':');
+    bool has_modifier = colon && colon > event->name && colon[-1] != ':';
+    return event->type == PERF_TYPE_SOFTWARE && !has_modifier &&
+           (event->config == PERF_COUNT_SW_PAGE_FAULTS || event->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+            event->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
 /* These happen inside the kernel, so they read 0 if it is excluded. */
@@ -65,7 +76,7 @@ static int open_descriptor(const struct event *event, unsigned options) {
         .pinned = (options & COUNTER_PINNED) != 0,
         .inherit = (options & COUNTER_INHERITED) != 0,
         .exclude_user = event->exclude_user,
-        .exclude_kernel = event->exclude_kernel && !happens_in_kernel(event),
+        .exclude_kernel = event->exclude_kernel && !happens_in_kernel(event) && !is_any_fault(event),
         .exclude_hv = 1,
     };
 #ifdef __aarch64__

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* An empty variable counts as unset. A set-user-ID program must not write where its caller says. */
@@ -16,12 +17,25 @@ static const char *variable(const char *name) {
     return value && value[0] ? value : NULL;
 }
 
+/* Neither file need exist yet. */
+static bool name_one_file(const char *left, const char *right) {
+    const char *const paths[] = {left, right};
+    struct stat folders[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        size_t length = (size_t)(basename(paths[i]) - paths[i]);
+        if (length < PATH_MAX)
+            stat(length ? strndupa(paths[i], length) : ".", &folders[i]);
+    }
+    return strcmp(basename(left), basename(right)) == 0 && (folders[0].st_ino || strcmp(left, right) == 0) &&
+           folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino;
+}
+
 static bool take_trace(struct settings *settings, const char *pattern, struct problem *problem) {
     const char *extension = strrchr(pattern, '.');
     settings->traces_csv = extension && strcasecmp(extension, ".csv") == 0;
     if (!settings->traces_csv && (!extension || strcasecmp(extension, ".json") != 0))
         return PROBLEM(problem, "'%s' names no format of trace; end it in .json or .csv", pattern);
-    if (settings->out && strcmp(settings->out, pattern) == 0)
+    if (settings->out && name_one_file(settings->out, pattern))
         return PROBLEM(problem, "'%s' is PERCYCLE_OUT too; give the trace a file of its own", pattern);
     char path[PATH_MAX];
     if (!percycle_expand_path(path, pattern, false, problem))

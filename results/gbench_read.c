@@ -178,6 +178,7 @@ static void read_context(struct result *result, const struct json_object *contex
                                           {"library_build_type", "library_build_type"}};
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         percycle_context_set_text(result, keys[i][1], percycle_json_text(context, keys[i][0]));
+    result->partial = percycle_json_text(context, "percycle_partial") != NULL;
     percycle_context_set_text(result, "clock", "none");
     percycle_context_set_text(result, "clock_reason", "Google Benchmark measures time");
     double cpus = percycle_json_number(context, "num_cpus");

@@ -45,6 +45,7 @@ static struct json_object *context_of(const struct result *result) {
     percycle_json_set_number(context, "json_schema_version", 1);
     percycle_json_set_text(context, "percycle_clock", percycle_context_text(result, "clock"));
     percycle_json_set_text(context, "percycle_clock_reason", percycle_context_text(result, "clock_reason"));
+    percycle_json_set_text(context, "percycle_partial", result->partial ? "the run was interrupted" : NULL);
     struct arena arena = {0};
     FOR_EACH_CHILD (row, &result->rows.root)
         if (!has_time(row))

@@ -53,8 +53,9 @@ bool percycle_write_junit(FILE *stream, const struct comparison *comparison) {
     for (size_t i = 0; i < comparison->changes.count; i++)
         failures += percycle_fails_gate(comparison, &comparison->changes.items[i]);
     const char *counts =
-        percycle_arena_text(&arena, "name=\"percycle\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\"",
-                            comparison->changes.count, failures, percycle_count_verdict(comparison, VERDICT_SKIPPED));
+        percycle_arena_text(&arena, "name=\"percycle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\"",
+                            comparison->changes.count + comparison->store->partial, failures,
+                            comparison->store->partial, percycle_count_verdict(comparison, VERDICT_SKIPPED));
     fprintf(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s>\n", counts, counts);
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
@@ -71,6 +72,10 @@ bool percycle_write_junit(FILE *stream, const struct comparison *comparison) {
         put_xml(stream, &arena, description);
         fputs("</system-out></testcase>\n", stream);
     }
+    if (comparison->store->partial)
+        fputs("    <testcase classname=\"percycle\" name=\"(the run)\"><error message=\"it was interrupted, so this "
+              "comparison is partial\"/></testcase>\n",
+              stream);
     fputs("    <system-out>", stream);
     put_xml(stream, &arena, percycle_summary_text(&arena, comparison));
     put_xml(stream, &arena, percycle_arena_text(&arena, " %s", percycle_join_notes(&arena, &comparison->store->notes)));

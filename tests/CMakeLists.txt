@@ -57,6 +57,6 @@ add_subdirectory(compatibility)
 add_subdirectory(stress)
 
 # The longest start first, so that no core idles at the end. The costs are rough seconds.
-set_tests_properties(emulated_pmu PROPERTIES COST 80)
+set_tests_properties(emulated_pmu PROPERTIES COST 80 TIMEOUT 800)
 set_tests_properties(e2e.ab e2e.opencl e2e.packaging e2e.page PROPERTIES COST 35)
 set_tests_properties(e2e.bench e2e.compare e2e.headers e2e.regions e2e.suite e2e.trace PROPERTIES COST 15)

@@ -41,6 +41,8 @@ static struct {
     uint64_t tables_made, tables_before_fork, threads_numbered;
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static PERCYCLE_THREAD_LOCAL bool is_exiting, has_passed_report;
+
 static void adopt_newborn(void) {
     struct table **end = &registry.live;
     struct table *table = __atomic_exchange_n(&registry.newborn, NULL, __ATOMIC_ACQUIRE);
@@ -128,6 +130,10 @@ static void make_own_table(void) {
                                              setup->settings.fenced, setup->clock.uses_pmu || events ? 1 + events : 0);
     if (!table)
         return;
+    if (has_passed_report && !setup->is_hosted)
+        percycle_say("percycle",
+                     "a region ran after the report at exit, perhaps in a library's destructor, and is not in it");
+    table->late_thread = is_exiting ? (pid_t)syscall(SYS_gettid) : 0;
     open_counters(table, setup);
     percycle_retune(table, 0);
     enlist(table);
@@ -191,27 +197,38 @@ static void close_counters(struct table *table) {
         percycle_counter_close(&table->counters[i]);
 }
 
+static bool is_orphan(const struct table *table) {
+    return table->late_thread && syscall(SYS_tgkill, getpid(), table->late_thread, 0) != 0 && errno == ESRCH;
+}
+
+/* Ends this thread's table, and any that a thread made after its last destructor, as a profiled free() does. */
 static void on_thread_exit(void *value) {
-    struct table *table = value;
+    struct table *own = value, *ended = NULL;
     struct visit visit;
-    if (table != percycle_own_table || !percycle_enter(&visit))
+    if (own != percycle_own_table || !percycle_enter(&visit))
         return;
     percycle_close_own_regions();
     percycle_own_table = &percycle_no_table;
+    is_exiting = true;
 
     percycle_lock_registry();
-    struct table **link = &registry.live;
-    while (*link != table)
-        link = &(*link)->next;
-    *link = table->next;
-    keep_ended_thread(table);
-    /* Under the lock, so that a child forked meanwhile inherits no descriptor that it does not know of. */
-    close_counters(table);
+    for (struct table **link = &registry.live, *table; (table = *link);) {
+        if (table != own && !is_orphan(table)) {
+            link = &table->next;
+            continue;
+        }
+        *link = table->next;
+        keep_ended_thread(table);
+        /* Under the lock, so that a child forked meanwhile inherits no descriptor that it does not know of. */
+        close_counters(table);
+        table->next = ended;
+        ended = table;
+    }
     percycle_unlock_registry();
-    if (table->lane)
-        percycle_trace_retire(table);
-    else
-        percycle_table_free(table);
+    for (struct table *table; (table = ended);) {
+        ended = table->next;
+        (table->lane ? percycle_trace_retire : percycle_table_free)(table);
+    }
     percycle_leave(&visit);
 }
 
@@ -315,6 +332,8 @@ __attribute__((destructor(101))) static void on_unload(void) {
     percycle_report_at_exit();
     if (is_unloading)
         free_everything();
+    has_passed_report = true;
+    percycle_own_table = &percycle_no_table;
 }
 
 bool percycle_is_forked_child(void) {

@@ -9,11 +9,13 @@
 #include "results/json.h"
 #include "results/merge.h"
 #include "results/output.h"
+#include "results/whole_file.h"
 
 #include <math.h>
 #include <percycle.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -138,11 +140,7 @@ static void report_at_exit(struct result *result, const struct setup *setup) {
         percycle_say("percycle", "%s", problem.text);
 }
 
-void percycle_report_at_exit(void) {
-    const struct setup *setup = percycle_setup_if_done();
-    struct visit visit;
-    if (!setup || setup->is_hosted || !percycle_enter(&visit))
-        return;
+static void collect_and_report(const struct setup *setup) {
     percycle_close_own_regions();
     struct result *result = collect();
     if (result)
@@ -150,5 +148,31 @@ void percycle_report_at_exit(void) {
     else
         percycle_say("percycle", "cannot report: out of memory");
     percycle_result_free(result);
+}
+
+/* The file may be that of a parent process, so an empty result must not replace it. */
+static void warn_of_stale_file(void) {
+    const char *pattern = secure_getenv("PERCYCLE_OUT");
+    char path[PATH_MAX];
+    if (pattern && !percycle_is_forked_child() && percycle_expand_path(path, pattern, false, &(struct problem){""}) &&
+        access(path, F_OK) == 0 && !percycle_is_written_in_place(path))
+        percycle_say("percycle", "no region ran, so %s is left as it was", path);
+}
+
+void percycle_report_at_exit(void) {
+    const struct setup *setup = percycle_setup_if_done();
+    if (percycle_is_hosted())
+        return;
+    struct visit visit;
+    if (!percycle_enter(&visit)) {
+        static const char why[] = "percycle: there is no report: a signal handler called exit() while percycle was "
+                                  "taking a snapshot or the like\n";
+        percycle_write_all(STDERR_FILENO, why, sizeof why - 1);
+        return;
+    }
+    if (setup)
+        collect_and_report(setup);
+    else
+        warn_of_stale_file();
     percycle_leave(&visit);
 }

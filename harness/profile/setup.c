@@ -88,6 +88,10 @@ void percycle_host_regions(void) {
     setup.is_hosted = true;
 }
 
+bool percycle_is_hosted(void) {
+    return setup.is_hosted;
+}
+
 void percycle_mark_as_worker(void) {
     setup.is_worker = true;
 }

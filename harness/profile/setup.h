@@ -29,6 +29,7 @@ struct setup *percycle_setup_if_done(void);
 
 /* For bench binaries: no warnings, no report at exit, and no events but the case's own, which they would crowd out. */
 void percycle_host_regions(void);
+bool percycle_is_hosted(void);
 
 /* For a bench binary's worker process, which is one of many and so needs a trace file of its own. */
 void percycle_mark_as_worker(void);

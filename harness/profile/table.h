@@ -135,6 +135,8 @@ struct table {
     size_t metric_count;
 
     struct table *next;
+    pid_t
+        late_thread; /* the ID of its thread if that had begun to exit, which may leave it no call to end it; else 0 */
     uint64_t first_token;
     size_t mapped_bytes;
     char name[TABLE_NAME_SIZE];

@@ -1,8 +1,7 @@
 #include "harness/profile/unload.h"
 
 #include <dlfcn.h>
-#include <stdint.h>
-#include <stdlib.h>
+#include <string.h>
 #include <unwind.h>
 
 struct search {
@@ -12,9 +11,12 @@ struct search {
 
 static _Unwind_Reason_Code look_at_frame(struct _Unwind_Context *frame, void *state) {
     struct search *search = state;
-    uintptr_t function = _Unwind_GetRegionStart(frame);
-    search->has_found_dlclose = function == (uintptr_t)dlclose;
-    bool is_over = search->has_found_dlclose || function == (uintptr_t)exit || --search->frames_left == 0;
+    /* By name, since a function's address may be that of a stub in a program that is not position-independent. */
+    Dl_info function;
+    const char *name =
+        dladdr((void *)_Unwind_GetRegionStart(frame), &function) && function.dli_sname ? function.dli_sname : "";
+    search->has_found_dlclose = strcmp(name, "dlclose") == 0;
+    bool is_over = search->has_found_dlclose || strcmp(name, "exit") == 0 || --search->frames_left == 0;
     return is_over ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 

@@ -119,8 +119,15 @@ class Workers(Case):
             self.assertEqual(self.placed(before=lambda only=cpu: os.sched_setaffinity(0, {only}))[0], {cpu})
             self.assertEqual(self.placed("--cpu", str(cpu))[0], {cpu})
 
+    def test_cold_evicts_before_every_call(self):
+        command = (program("versioned_bench_0"), "--filter", "watched", *QUICK)
+        self.assertGreater(self.bench(*command, MAY_WAIT=1)["watched"]["metrics"]["calls_untouched"], 2)
+        self.assertLessEqual(
+            self.bench(*command, "--cold", MAY_WAIT=1)["watched/cold"]["metrics"]["calls_untouched"], 2
+        )
+
     def test_each_fault_costs_its_own_row(self):
-        rows = self.bench(FAULTY, *QUICK, "--timeout", "3s", status=3)
+        rows = self.bench(FAULTY, *QUICK, "--timeout", "6s", status=3)
         causes = {
             "crashes": "SIGSEGV",
             "aborts_after_its_loop": "SIGABRT",

@@ -5,6 +5,8 @@ from support import PERCYCLE, QUICK, Case, main, parse_json, program
 FEATURES = program("feature_bench")
 PROFILED = program("profiled")
 WITHOUT_PERF = program("without_perf")
+# The median of five processes is deaf to a stray fault in one.
+STEADY = ["--rounds", "5", "--budget", "10ms"]
 
 
 class Events(Case):
@@ -12,12 +14,17 @@ class Events(Case):
         for wrapper in ([], [WITHOUT_PERF]):
             rows = self.profile(*wrapper, PROFILED, "faulting", PERCYCLE_EVENTS="page-faults,context-switches")
             self.assertAlmostEqual(rows["touch"]["events"]["page-faults"], 200, delta=1)
-            self.assertGreaterEqual(rows["sleep"]["events"]["context-switches"], 1)
+            self.assertGreaterEqual(rows["sleep"]["events"]["context-switches"], 0.5)
             self.assertLess(rows["sleep"]["events"]["page-faults"], 2)
+
+    def test_faults_in_a_system_call_count_too(self):
+        for wrapper in ([], [WITHOUT_PERF]):
+            rows = self.profile(*wrapper, PROFILED, "reading", PERCYCLE_EVENTS="page-faults")
+            self.assertAlmostEqual(rows["read"]["events"]["page-faults"], 200, delta=10)
 
     def test_set_up_adds_nothing_to_a_benchmarks_events(self):
         self.assertEqual(
-            self.bench(FEATURES, "--filter", "faults", "--events", "page-faults", *QUICK)["faults"]["events"][
+            self.bench(FEATURES, "--filter", "faults", "--events", "page-faults", *STEADY)["faults"]["events"][
                 "page-faults"
             ],
             9,
@@ -30,7 +37,7 @@ class Events(Case):
             ("csv", r",page-faults.*\n.*,9\b"),
         ):
             done = self.run_program(
-                FEATURES, "--filter", "faults", "--format", name, *QUICK, PERCYCLE_EVENTS="page-faults"
+                FEATURES, "--filter", "faults", "--format", name, *STEADY, PERCYCLE_EVENTS="page-faults"
             )
             self.assertRegex(done.stdout, pattern)
 

@@ -88,7 +88,9 @@ class Terminal(Case):
         self.assertRegex(output, r"\rmeasuring +50%  prepared")
 
     def test_no_color_is_heeded(self):
-        self.assertNotRegex(self.run_on_terminal(*self.COMMAND, NO_COLOR=1), r"\x1b\[\d+m")
+        output = self.run_on_terminal(*self.COMMAND, NO_COLOR=1)
+        self.assertIn("Cycles/call", output)
+        self.assertNotRegex(output, r"\x1b\[\d+m")
 
     def test_a_pipe_gets_neither(self):
         done = self.run_program(*self.COMMAND)

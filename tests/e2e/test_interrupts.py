@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -19,10 +20,12 @@ def is_stopped(pid):
 
 class Interrupts(Case):
     @contextlib.contextmanager
-    def running(self, *command, is_ready=None, hangup=signal.SIG_DFL):
+    def running(self, *command, is_ready=None, hangup=signal.SIG_DFL, workers_seen=""):
         """Yields a driver once a worker is stuck. Nobody reads its stdout, as when Ctrl-C has ended a `tee` too."""
         shutil.rmtree(self.folder)
         self.folder.mkdir()
+        for number in workers_seen:
+            (self.folder / number).mkdir()
         with subprocess.Popen(
             [*command, "--out", "out.json"],
             cwd=self.folder,
@@ -50,11 +53,15 @@ class Interrupts(Case):
             return None
         result = self.load("out.json")
         self.assertIs(result["partial"], True)
+        is_comparison = "percycle_comparison" in result
+        other = self.run_program(PERCYCLE, "report", "out.json", "--format", "junit" if is_comparison else "gbench")
+        self.assertRegex(other.stdout, 'errors="1"' if is_comparison else "percycle_partial")
         return result
 
     def test_a_bench_binary_keeps_its_rounds_and_ends_what_a_kernel_forked(self):
         for number in POLITE:
-            with self.subTest(number), self.running(BENCH, "--filter", "first|forks$", "--budget", "50ms") as driver:
+            flags = ["--filter", "first|forks$", "--rounds", "10", "--budget", "50ms"]
+            with self.subTest(number), self.running(BENCH, *flags) as driver:
                 self.assertEqual(len(processes_in(self.folder)), 5)
                 rows = rows_by_id(self.stop(driver, number))
                 for name, rounds in (("first", 4), ("forks", 3)):
@@ -62,12 +69,7 @@ class Interrupts(Case):
                     self.assertIn(f"only {rounds} of 10 rounds ran before the interrupt", rows[name]["notes"])
 
     def test_a_case_that_was_not_reached_has_no_figure(self):
-        def after_the_first_case():
-            for name in "123":
-                (self.folder / name).mkdir(exist_ok=True)
-            return (self.folder / "stuck").exists()
-
-        with self.running(BENCH, "--rounds", "1", "--budget", "500ms", is_ready=after_the_first_case) as driver:
+        with self.running(BENCH, "--rounds", "1", "--budget", "20ms", workers_seen="123") as driver:
             first, *others = self.stop(driver, signal.SIGINT)["rows"]
         self.assertIn("cycles_per_call", first)
         self.assertEqual({row.get("skipped") for row in others}, {"the run was interrupted before this case"})
@@ -75,6 +77,8 @@ class Interrupts(Case):
 
     def test_nohup_is_respected(self):
         with self.running(BENCH, "--filter", "hangs", "--rounds", "4", hangup=signal.SIG_IGN) as driver:
+            ignored = re.search(r"SigIgn:\s*(\w+)", Path(f"/proc/{driver.pid}/status").read_text())[1]
+            self.assertTrue(int(ignored, 16) >> (signal.SIGHUP - 1) & 1)
             driver.send_signal(signal.SIGHUP)
             self.stop(driver, signal.SIGTERM)
 

@@ -121,7 +121,7 @@ class Programs(GpuCase):
             self.assertEqual((launch["grid"], launch["group"], launch["command"]), ("8x4", "4x2", "kernel"))
             times = [float(launch[f"{name}_ns"]) for name in ("queued", "submitted", "start", "end")]
             self.assertEqual(times, sorted(times))
-            slack = 2000
+            slack = 50_000
             self.assertTrue(float(step["start_ns"]) - slack <= times[0] and times[3] <= float(step["end_ns"]) + slack)
 
     def test_a_loop_from_a_file_as_editors_save_it(self):

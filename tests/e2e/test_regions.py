@@ -197,6 +197,11 @@ class Guest(Case):
         self.assertIn("\nouter ", done.stderr)
         self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["the old result"])
 
+    def test_a_file_that_no_region_renews_is_pointed_out(self):
+        self.assertEqual(self.run_program(PROFILED, "idle", PERCYCLE_OUT="out.json").stderr, "")
+        (self.folder / "out.json").write_text("the old result")
+        self.assertIn("out.json is left as it was", self.run_program(PROFILED, "idle", PERCYCLE_OUT="out.json").stderr)
+
     def test_a_broken_or_closed_stderr_does_no_harm(self):
         reader, writer = os.pipe()
         os.close(reader)

@@ -84,7 +84,7 @@ static void load_cut_short(void) {
     X(short_kernarg, "", "past the end", client.packet.kernarg_address = client.kernarg + 16; RUN) \
     X(wrong_pool, "", "outside the kernarg pool", \
       client.packet.kernarg_address = allocate(client.gpu_pool, 4096, NULL); RUN) \
-    X(kernarg_changed, "duration-us=100000", "changed in flight", \
+    X(kernarg_changed, "duration-us=1000000", "changed in flight", \
       IN_FLIGHT; for (;; usleep(1000)) client.kernarg[200]++) \
     X(closed_buffer, "", "a buffer without access rights", \
       *(void **)client.kernarg = allocate(client.kernarg_pool, 4096, NULL); RUN) \

@@ -11,6 +11,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -159,10 +160,10 @@ static void past_the_limits(void) {
     }
 }
 
-static int is_stopping;
+static int is_stopping, has_recorded;
 
 static void *record_until_stopped(void *unused) {
-    while (!__atomic_load_n(&is_stopping, __ATOMIC_RELAXED))
+    for (; !__atomic_load_n(&is_stopping, __ATOMIC_RELAXED); __atomic_store_n(&has_recorded, 1, __ATOMIC_RELAXED))
         PROFILE("outer", PROFILE("inner", (void)0, .ops = 2), .ops = 1);
     return unused;
 }
@@ -171,6 +172,8 @@ static void snapshots(void) {
     pthread_t threads[3];
     for (int i = 0; i < 3; i++)
         REQUIRE(pthread_create(&threads[i], NULL, record_until_stopped, NULL) == 0);
+    while (__atomic_load_n(&has_recorded, __ATOMIC_RELAXED) == 0)
+        usleep(100);
     for (int i = 0; i < 20; i++) {
         char path[32];
         snprintf(path, sizeof path, "snapshot%02d.json", i);
@@ -291,6 +294,15 @@ static void faulting(void) {
     }
 }
 
+static void reading(void) {
+    size_t bytes = 200 * (size_t)sysconf(_SC_PAGESIZE);
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    PROFILE("read", REQUIRE(getrandom(memory, bytes, 0) == (ssize_t)bytes));
+}
+
+static void idle(void) {}
+
 int main(int argc, char **argv) {
     (void)argc;
     static const struct scenario scenarios[] = {
@@ -302,7 +314,8 @@ int main(int argc, char **argv) {
         SCENARIO(snapshots),   SCENARIO(forked),
         SCENARIO(good_guest),  SCENARIO(late),
         SCENARIO(interrupted), SCENARIO(faulting),
-        SCENARIO(cancelled),   {0},
+        SCENARIO(cancelled),   SCENARIO(reading),
+        SCENARIO(idle),        {0},
     };
     return run_scenario(scenarios, argv);
 }

@@ -1,7 +1,9 @@
 /* Built twice for `percycle ab`, with IS_NEW as 0 and 1. The slowdown is so large that no noise can hide it. */
 #include <percycle.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,7 +50,7 @@ BENCH(waits, "old=long,ever") {
     int is_stuck = !IS_NEW && percycle_arg_text(bench, "old")[0] == 'e';
     if (!getenv("MAY_WAIT"))
         percycle_skip(bench, "only for tests of the timeout");
-    PROFILE_LOOP(usleep(IS_NEW ? 250000 : 1000));
+    PROFILE_LOOP(usleep(IS_NEW ? 500000 : 1000));
     if (is_stuck)
         pause();
 }
@@ -69,7 +71,27 @@ BENCH(wilts, "how=hangs,crashes", "in=set_up,loop") {
     if (wilts && where[0] == 's')
         wilt(how);
     int calls = 0;
-    PROFILE_LOOP(wilts && ++calls > 1500 ? wilt(how) : work(1000));
+    PROFILE_LOOP(wilts && ++calls > 100 ? wilt(how) : work(1000));
+}
+
+static char *watched_page;
+static volatile sig_atomic_t touches;
+
+static void count_touch(int number) {
+    (void)number;
+    touches++;
+    mprotect(watched_page, 1, PROT_READ);
+}
+
+/* Only an eviction touches its page, which it locks again in each call. */
+BENCH(watched) {
+    if (!getenv("MAY_WAIT"))
+        percycle_skip(bench, "only for tests of --cold");
+    watched_page = percycle_alloc(bench, 64);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = count_touch}, NULL);
+    int calls = 0;
+    PROFILE_LOOP((calls++, mprotect(watched_page, 1, PROT_NONE)));
+    percycle_metric("calls_untouched", calls - touches);
 }
 
 BENCH(unwanted) {

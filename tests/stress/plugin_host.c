@@ -29,7 +29,9 @@ static void load_and_unload(void) {
     run_threads(1, work_and_end);
     work_in_plugin();
     pthread_barrier_wait(&in_step);
-    REQUIRE(dlclose(plugin) == 0 && !dlopen(arguments[0], RTLD_NOW | RTLD_NOLOAD));
+    static int (*volatile unload)(void *);
+    unload = dlclose; /* which makes that the address of a stub, unless the program is position-independent */
+    REQUIRE(unload(plugin) == 0 && !dlopen(arguments[0], RTLD_NOW | RTLD_NOLOAD));
     pthread_barrier_wait(&in_step);
     pthread_join(thread, NULL);
 
@@ -47,25 +49,23 @@ static long mapped_mebibytes(void) {
     return strtol(pages, NULL, 10) * sysconf(_SC_PAGESIZE) >> 20;
 }
 
-/* A trace's writer holds more for a moment while it rewrites its file, and frees what ended threads have left. */
-static long settled_descriptors(void) {
-    long fewest = entries_in("/proc/self/fd");
-    for (int look = 0; look < 30; look++) {
-        usleep(10000);
-        long now = entries_in("/proc/self/fd");
-        fewest = now < fewest ? now : fewest;
-    }
-    return fewest;
-}
-
+/* A trace's writer holds more for a moment while it rewrites its file, and frees what ended threads have left. So this
+ * waits for those to go, for up to ten seconds.  The arguments are the plug-in, the loads, and the MiB that may stay.
+ */
 static void reloads(void) {
     pthread_barrier_init(&in_step, NULL, 2);
     load_and_unload();
-    long descriptors = settled_descriptors(), threads = entries_in("/proc/self/task"), size = mapped_mebibytes();
+    long descriptors = entries_in("/proc/self/fd"), threads = entries_in("/proc/self/task"), size = mapped_mebibytes();
     for (long i = 1; i < number_argument(1); i++)
         load_and_unload();
-    descriptors = settled_descriptors() - descriptors;
-    printf("%ld %ld %ld\n", descriptors, entries_in("/proc/self/task") - threads, mapped_mebibytes() - size);
+    long gained[3] = {1};
+    for (int look = 0; look < 1000 && (gained[0] > 0 || gained[1] > 0 || gained[2] >= number_argument(2)); look++) {
+        usleep(10000);
+        gained[0] = entries_in("/proc/self/fd") - descriptors;
+        gained[1] = entries_in("/proc/self/task") - threads;
+        gained[2] = mapped_mebibytes() - size;
+    }
+    printf("%ld %ld %ld\n", gained[0], gained[1], gained[2]);
 }
 
 int main(int argc, char **argv) {

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import unittest
+
 from pathlib import Path
 
 import test_regions
@@ -122,6 +124,25 @@ class Threads(Stress):
         self.assert_matches_report(self.calls("t.csv"))
 
 
+@unittest.skipUnless(IS_PLAIN, "a sanitizer has an allocator of its own")
+class Hosts(Stress):
+    def test_a_profiled_allocator_leaves_no_table_behind_its_threads(self):
+        for rows in self.profile_each_way(FOLDER / "host", "ends_threads", **COUNTING):
+            self.assertGreaterEqual(rows["free"]["calls"], 300)
+            self.assertLess(int(self.done.stdout), 20)
+
+    def test_a_region_after_the_report_is_pointed_out(self):
+        self.assertNotIn("flushing", self.profile(FOLDER / "host", "flushes_last"))
+        self.assertEqual(self.done.stderr.count("after the report"), 1)
+
+    def test_an_exit_in_the_middle_of_a_snapshot_is_pointed_out(self):
+        self.assertIn("there is no report", self.run_program(FOLDER / "host", "exits_in_snapshot", status=15).stderr)
+
+    def test_the_stated_stack_is_enough(self):
+        for rows in self.profile_each_way(FOLDER / "host", "has_small_stacks", **COUNTING):
+            self.assertEqual((rows["first"]["calls"], rows["later"]["calls"]), (1, 100_000))
+
+
 class Signals(Stress):
     def test_the_first_region_of_a_process_needs_no_heap(self):
         self.assertEqual(calls_of(self.profile(SIGNALLED, "first_in_process")), {"handler": 1})
@@ -150,13 +171,14 @@ class Loading(Stress):
 
     def assert_plugin_leaves_nothing(self, name, loads_reported):
         expected = {"loading": 1, "plug-in": 3, "plug-in > literal": 3, "unloading": 1}
-        command = (FOLDER / "plugin_host", "reloads", FOLDER / name, "12")
+        allowed = 20 if IS_PLAIN else 1 << 30  # a table maps 5 MiB, and a sanitizer any amount
+        command = (FOLDER / "plugin_host", "reloads", FOLDER / name, "12", str(allowed))
         for self.rows in self.profile_each_way(*command, **COUNTING, MALLOC_ARENA_MAX=1):
             self.assertEqual(calls_of(self.rows), {name: calls * loads_reported for name, calls in expected.items()})
             descriptors, threads, mebibytes = map(int, self.done.stdout.split())
-            self.assertEqual((descriptors, self.done.stderr), (0, ""))
-            self.assertLessEqual(threads, 0)
-            self.assertTrue(mebibytes < 20 or not IS_PLAIN, mebibytes)  # a table maps 5
+            self.assertEqual(self.done.stderr, "")
+            self.assertLessEqual(max(descriptors, threads), 0)
+            self.assertLess(mebibytes, allowed)
         self.assert_matches_report(self.calls("t.csv"))
 
     def test_the_shared_library_keeps_the_rows_of_an_unloaded_plugin(self):

@@ -13,8 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Later calls show whether the counted ones are typical. These take Valgrind about half a second. */
-#define LATER_INSTRUCTIONS 3e7
+/* Later calls show whether the counted ones are typical. These take Valgrind a few tenths of a second. */
+#define LATER_INSTRUCTIONS 1e7
 #define MOST_LATER_CALLS 10000
 #define NOTABLE_DIFFERENCE 0.02
 
