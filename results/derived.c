@@ -38,14 +38,20 @@ double percycle_team_rate(const struct row *row, enum work_field field) {
     return divide(percycle_work_per_call(row, field) * row->team.calls_per_step, row->team.wall_ns);
 }
 
-double percycle_working_set(const struct row *row, bool is_in_place) {
-    double read = fmax(percycle_work_per_call(row, WORK_READ), 0);
-    double written = fmax(percycle_work_per_call(row, WORK_WRITTEN), 0);
-    double copies = fmax(row->team.calls_per_step, 1), declared = (read + written) * copies, held = row->memory_bytes;
-    /* Calls that each touch a small part of much memory are walking through it. */
-    if (declared == 0 || held > UNDECLARED_RATIO * declared + UNDECLARED_BYTES)
-        return held;
-    return fmin(is_in_place ? fmax(read, written) * copies : declared, held);
+static double bytes_of_all_copies(const struct row *row, enum work_field field) {
+    return fmax(percycle_work_per_call(row, field), 0) * fmax(row->team.calls_per_step, 1);
+}
+
+double percycle_working_set(const struct row *row) {
+    double declared = bytes_of_all_copies(row, WORK_READ) + bytes_of_all_copies(row, WORK_WRITTEN);
+    /* Calls that each touch a small part of much memory are most likely walking through it. */
+    if (declared == 0 || row->memory_bytes > UNDECLARED_RATIO * declared + UNDECLARED_BYTES)
+        return row->memory_bytes;
+    return fmin(declared, row->memory_bytes);
+}
+
+double percycle_least_working_set(const struct row *row) {
+    return fmin(fmax(bytes_of_all_copies(row, WORK_READ), bytes_of_all_copies(row, WORK_WRITTEN)), row->memory_bytes);
 }
 
 double percycle_ipc(const struct row *row) {

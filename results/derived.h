@@ -16,8 +16,11 @@ double percycle_ops_per_ns(const struct row *row);
 /* The whole team's work per nanosecond of wall time. */
 double percycle_team_rate(const struct row *row, enum work_field field);
 
-/* The bytes that all copies of a case work in. What it writes may lie in place of what it reads, or beside it. */
-double percycle_working_set(const struct row *row, bool is_in_place);
+/* The bytes that all copies of a case most likely work in. */
+double percycle_working_set(const struct row *row);
+
+/* The same, were every call to touch the same bytes, and to write in place of what it reads. */
+double percycle_least_working_set(const struct row *row);
 
 double percycle_ipc(const struct row *row);
 

@@ -141,7 +141,7 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     percycle_json_set_number(object, "jitter", row->jitter);
     percycle_json_set_number(object, "memory_bytes", row->memory_bytes);
     if (!isnan(row->memory_bytes))
-        percycle_json_set_number(object, "working_set_bytes", percycle_working_set(row, false));
+        percycle_json_set_number(object, "working_set_bytes", percycle_working_set(row));
     if (row->ns_summary.count > 0) {
         percycle_json_set_number(object, "repetitions", row->ns_summary.count);
         percycle_json_set_number(object, "ns_deviation", row->ns_summary.deviation);

@@ -14,6 +14,9 @@
 #define MEMORY_ERROR 1.5
 #define DISTURBED_ERROR 2.0
 
+/* Below this share of a ceiling, something else sets a row's pace. */
+#define FAR_BELOW 0.1
+
 /* Data of up to this many times a cache's size still hits it now and then. */
 #define PARTLY_CACHED 4.0
 
@@ -56,10 +59,10 @@ static struct working_set working_set_of(const struct row *row) {
         return (struct working_set){0, bytes_per_call(row), INFINITY, false};
     if (percycle_has_param(top, "cold"))
         return (struct working_set){INFINITY, INFINITY, INFINITY, true};
-    double likely = percycle_working_set(top, false);
+    double likely = percycle_working_set(top);
     if (isnan(top->memory_bytes))
         return (struct working_set){0, fmax(likely, bytes_per_call(row)), INFINITY, false};
-    return (struct working_set){percycle_working_set(top, true), likely, top->memory_bytes, true};
+    return (struct working_set){percycle_least_working_set(top), likely, top->memory_bytes, true};
 }
 
 static size_t level_holding(const struct ceilings *ceilings, double bytes) {
@@ -89,14 +92,18 @@ static bool is_far_beyond(const struct ceilings *ceilings, size_t level, double 
 }
 
 /* A row that outruns the level where its data would lie is finding it in a faster one. */
-static size_t level_reached(const struct ceilings *ceilings, struct load load, double bytes, bool is_measured) {
-    size_t level = level_holding(ceilings, bytes);
-    bool is_well_inside = is_measured && level > 1 && is_far_beyond(ceilings, level - 1, bytes);
-    if (is_well_inside && level_share(ceilings, level, load) <= MEMORY_ERROR)
+static size_t level_reached(const struct ceilings *ceilings, struct load load, struct working_set set, double error) {
+    size_t level = level_holding(ceilings, set.likely);
+    bool fits_no_faster = level > 1 && set.least > ceilings->levels[level - 1].bytes;
+    if (fits_no_faster && level_share(ceilings, level, load) <= MEMORY_ERROR)
         return level;
-    while (level > 0 && level_share(ceilings, level, load) > CORE_ERROR)
+    while (level > 0 && level_share(ceilings, level, load) > error)
         level--;
     return level;
+}
+
+static double error_of_peaks(const struct result *result) {
+    return percycle_peaks_are_disturbed(result) ? DISTURBED_ERROR : CORE_ERROR;
 }
 
 /* The type of the row's ops, if it names one that has a ceiling. */
@@ -119,8 +126,7 @@ static struct ceilings ceilings_of(const struct result *result, const struct row
 static void flag_excess(struct result *result, struct row *row, const struct ceilings *ceilings, struct load load) {
     double wrapper = percycle_context_number(result, "wrapper_cycles");
     double slack = row->kind != ROW_REGION ? 0 : isnan(wrapper) ? USUAL_WRAPPER_CYCLES : wrapper;
-    double limit =
-        (percycle_peaks_are_disturbed(result) ? DISTURBED_ERROR : CORE_ERROR) * (1 + slack / row->cycles_per_call);
+    double limit = error_of_peaks(result) * (1 + slack / row->cycles_per_call);
     /* The best mix of reads and writes that was measured need not be the best there is. */
     const struct level_ceiling *fastest = &ceilings->levels[0];
     double bytes_share = ceilings->level_count == 0 || isnan(fastest->bytes) ? NAN
@@ -144,6 +150,12 @@ static void flag_excess(struct result *result, struct row *row, const struct cei
         percycle_foreign_peaks(result) ? ", or this CPU is faster than the one of the peaks" : "");
 }
 
+/* It holds wherever the data lies, so it is judged by the slowest level that could hold it. */
+static bool is_far_below(const struct ceilings *ceilings, size_t slowest, struct load load) {
+    return (load.ops == 0 || share_of(load.ops, ceilings->ops) < FAR_BELOW) &&
+           (load.read + load.written == 0 || level_share(ceilings, slowest, load) < FAR_BELOW);
+}
+
 static void place_row(struct result *result, struct row *row) {
     struct roofline *roofline = &row->roofline;
     double bytes = percycle_work_per_call(row, WORK_READ) + percycle_work_per_call(row, WORK_WRITTEN);
@@ -153,7 +165,7 @@ static void place_row(struct result *result, struct row *row) {
     struct ceilings ceilings = ceilings_of(result, row, "float");
     struct load load = load_of(result, row);
     struct working_set set = working_set_of(row);
-    size_t level = level_reached(&ceilings, load, set.likely, set.is_measured);
+    size_t level = level_reached(&ceilings, load, set, error_of_peaks(result));
     size_t slowest = level_holding(&ceilings, set.most);
     double of_compute = share_of(load.ops, ceilings.ops), of_level = level_share(&ceilings, level, load);
     roofline->share = fmax(of_compute, of_level);
@@ -173,6 +185,9 @@ static void place_row(struct result *result, struct row *row) {
         percycle_add_note(result, &row->notes, NOTE "the peaks have no type '%s', so its ops are taken as float",
                           type->text);
     flag_excess(result, row, &ceilings, load);
+    if (is_far_below(&ceilings, slowest, load))
+        percycle_add_note(result, &row->notes,
+                          NOTE "far below every ceiling, so bound by none: look for latency, branches or scalar code");
     if (!roofline->is_above && !is_compute && row->kind == ROW_BENCH && is_far_beyond(&ceilings, level, set.likely))
         percycle_add_note(result, &row->notes,
                           NOTE "too fast for %s, where its data would lie: it reuses data from a faster level, or "

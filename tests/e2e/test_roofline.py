@@ -45,7 +45,7 @@ class Roofline(StoredCase):
             self.assertEqual(self.place(reader(size, 2))[0], expected)
         self.assertEqual(self.place(reader(256 * KIB, 24)), ("L2", 0.75))
         self.assertEqual(self.place(reader(16 * KIB, 2, params={"cold": 1})), ("memory", 0.5))
-        self.assertEqual(self.place(reader(4 * KIB, 1, memory_bytes=512 * MIB)), ("memory", 0.25))
+        self.assertEqual(self.place(reader(4 * KIB, 1, memory_bytes=512 * MIB)), ("memory?", 0.25))
         self.assertEqual(self.place(reader(16 * KIB, 16, memory_bytes=64 * KIB)), ("L1?", 0.25))
 
     def test_the_json_has_the_working_set_and_the_ceilings(self):
@@ -107,6 +107,28 @@ class Roofline(StoredCase):
         self.assertIn("too fast for memory", notes_of(self.row))
         self.assertEqual(self.place(region_row("k", 512 * MIB / 24, **work(512 * MIB))), ("L2?", 0.75))
         self.assertEqual(self.row["notes"], [])
+
+    def test_a_case_that_fits_no_faster_level_keeps_its_own(self):
+        self.assertEqual(self.place(reader(64 * MIB, 4.5)), ("memory", 1.125))
+        in_place = timed_row("k", 48 * MIB / 4.5, memory_bytes=48 * MIB, **work(24 * MIB, 0, 24 * MIB))
+        self.assertEqual(self.place(in_place)[0], "L3?")
+
+    def test_disturbed_peaks_move_no_row_to_a_faster_level(self):
+        self.assertEqual(self.place(reader(256 * KIB, 48)), ("L1?", 0.75))
+        self.store("peaks.json", peaks={"one": {**PEAKS["one"], "disturbed": True}})
+        self.assertEqual(self.place(reader(256 * KIB, 48)), ("L2", 1.5))
+        self.assertEqual(self.row["notes"], [])
+
+    def test_a_row_far_below_every_ceiling_is_bound_by_none(self):
+        for row, is_unbound in (
+            (reader(8 * MIB, 0.02), True),
+            (timed_row("k", 1000, **work(ops=1000)), True),
+            (reader(8 * MIB, 2), False),
+            (reader(8 * MIB, 0.02, ops=4000 * MIB), False),
+            (region_row("k", 1000, **work(2000)), False),  # 3% of L1, but half of memory, where its data may lie
+        ):
+            self.place(row)
+            self.assertEqual("bound by none" in notes_of(self.row), is_unbound, row)
 
     def test_a_phase_works_in_its_cases_level(self):
         phase = region_row("k > pack", 1000, path=["k", "pack"], **work(4000))
