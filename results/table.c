@@ -333,7 +333,7 @@ static void explain_columns(struct page *page, const struct result *result) {
                           "The Team columns are for all threads together. Rates per cycle are "
                           "per thread: work over the summed core cycles.");
     if (has_guess)
-        percycle_page_say(page, TONE_NORMAL, "A bound with ? is a guess: the row's data may lie in another level.");
+        percycle_page_say(page, TONE_NORMAL, "A bound with ? is a guess at the data's level or at the ops' type.");
     if (percycle_has_ranks(&result->rows))
         percycle_page_say(page, TONE_NORMAL,
                           "Min, Mean and Max are over the ranks that have the row; in ms, they are of a rank's total.");
