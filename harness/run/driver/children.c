@@ -134,13 +134,17 @@ void percycle_add_child_rows(const struct case_run *run, struct child_passes *pa
         }
     }
     /* With its own threads, the loop's region has only one thread's part of the case's cycles. */
-    double scale = run->own_threads || !(cycles > 0) ? 1 : fmin(run->row->cycles_per_call / (cycles / calls), 1);
+    double scale = run->own_threads || !(cycles > 0) ? 1 : run->row->cycles_per_call / (cycles / calls);
     if (fast_case)
         take_costs(run, run->row, fast, scale, has_other_threads);
     if (run->row->first_child && scale < 0.9)
         percycle_add_note(
             run->result, &run->row->notes,
             "the child rows are scaled down to this row: with its regions on, the kernel ran over 10%% slower");
+    if (run->row->first_child && scale > 1.1)
+        percycle_add_note(
+            run->result, &run->row->notes,
+            "the child rows are scaled up to this row: with its regions on, the kernel ran over 10%% faster");
     percycle_result_free(fast);
 }
 
