@@ -170,6 +170,19 @@ static void note_duplicates(struct result *result, struct arena *arena, struct p
                           parts.items->program, twice.text);
 }
 
+/* Each split holds every case, so a complete one beside another leaves no gap to notice. */
+static void note_mixed_splits(struct result *result, struct parts parts) {
+    long most = parts.items[parts.count - 1].shard_count;
+    const struct part *first = parts.items;
+    while (first->shard_count < 0 && most > 0)
+        first++;
+    if (first->shard_count < most)
+        percycle_add_note(result, &result->notes,
+                          MISMATCHED "shards of %s: they come from splits into %ld and into %ld, so some files may be "
+                                     "left from an earlier run",
+                          first->program, first->shard_count, most);
+}
+
 /* A size such as @L1/2 is a number by the time that its case's ID is hashed. */
 static void note_mixed_caches(struct result *result, struct parts parts) {
     const char *first = NULL;
@@ -247,6 +260,7 @@ void percycle_note_coverage(struct result *result) {
         struct parts parts = {all.items + first, end - first};
         note_missing_shards(result, &scratch, parts);
         note_duplicates(result, &scratch, parts, has_ranks);
+        note_mixed_splits(result, parts);
         note_mixed_caches(result, parts);
         note_ranks(result, &scratch, parts);
     }

@@ -89,6 +89,14 @@ class Shards(StoredCase):
         self.report("two.json", "3.json", "--strict", status=3)
         self.assertIn("mismatched shards of p: they ran with different caches", self.notes)
 
+    def test_shards_of_two_splits_do_not_belong_together(self):
+        for count in (2, 3):
+            for index in range(1, count + 1):
+                self.shard(f"{count}/{index}.json", index, count)
+        self.report("3", self.shard("other.json", 1, 1, of="q"), "--strict")
+        self.report("2", "3", "--strict", status=3)
+        self.assertRegex(self.notes, "^mismatched shards of p: .* into 2 and into 3")
+
     def test_each_shard_needs_all_ranks_unless_the_ranks_took_one_each(self):
         for shard, rank in ((1, 0), (1, 1), (2, 1)):
             self.store(f"{shard}{rank}.json", program="p", shard=shard, shard_count=2, rank=rank, rank_count=2)
@@ -214,6 +222,12 @@ class MergedRanks(StoredCase):
             self.store(f"{rank}.json", program="p", rank=rank, rank_count=2)
         self.report(".", "--strict", status=3)
         self.assertRegex(self.notes, "^mismatched ranks of p: .* of 2 and of 3")
+
+    def test_threads_are_named_by_their_rank(self):
+        for name in self.files:
+            (self.folder / name).write_text(json.dumps({**self.load(name), "threads": [{"name": "main", "rows": []}]}))
+        self.report(".")
+        self.assertEqual([each["name"] for each in self.result["threads"]], [f"rank {i}, main" for i in range(3)])
 
     def test_a_file_that_is_named_twice_is_read_once(self):
         self.assertEqual(self.report(".", "1.json", "1.json", "--strict"), self.report("."))
