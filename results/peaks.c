@@ -86,7 +86,7 @@ const char *percycle_fastest_type(const struct result *result) {
     return fastest;
 }
 
-static const struct json_object *find_level(const struct json_object *side, const char *name) {
+static struct json_object *find_level(const struct json_object *side, const char *name) {
     const struct json_object *levels = json_object_object_get(side, "levels");
     for (size_t i = 0; i < percycle_json_length(levels); i++) {
         const char *other = percycle_json_text(json_object_array_get_idx(levels, i), "name");
@@ -94,6 +94,37 @@ static const struct json_object *find_level(const struct json_object *side, cons
             return json_object_array_get_idx(levels, i);
     }
     return NULL;
+}
+
+static void raise_to_one(struct result *result, const char *name, struct json_object *all,
+                         const struct json_object *one, const char *key) {
+    if (!(positive(all, key) < positive(one, key)))
+        return;
+    percycle_json_set_number(all, key, positive(one, key));
+    percycle_add_note(result, &result->notes,
+                      "%s: all cores together measured less than one alone, so they are given its ceiling; they may "
+                      "hinder each other, or the machine was busy",
+                      name);
+}
+
+void percycle_raise_team_peaks(struct result *result) {
+    static const char *const rates[] = {"read", "write", "bytes_per_cycle"};
+    const struct json_object *all = json_object_object_get(peaks_of(result), "all");
+    const struct json_object *levels =
+        json_object_object_get(json_object_object_get(peaks_of(result), "one"), "levels");
+    for (size_t i = 0; i < percycle_json_length(levels); i++) {
+        const struct json_object *level = json_object_array_get_idx(levels, i);
+        const char *name = percycle_json_text(level, "name");
+        for (size_t j = 0; name && j < sizeof rates / sizeof *rates; j++)
+            raise_to_one(result, name, find_level(all, name), level, rates[j]);
+    }
+    struct json_object *types = ops_types(result);
+    if (!types)
+        return;
+    json_object_object_foreach(types, type, rate) {
+        if (rate)
+            raise_to_one(result, type, json_object_object_get(all, "ops_per_cycle"), types, type);
+    }
 }
 
 /* Each thread can do what one does alone, until they reach what all did together. */

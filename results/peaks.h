@@ -31,6 +31,9 @@ const char *percycle_foreign_peaks(const struct result *result);
 /* Whether one core's ceilings were measured beside a busy neighbour, and may read low. */
 bool percycle_peaks_are_disturbed(const struct result *result);
 
+/* A team can do what one of its cores did. Where it measured less, this gives it that ceiling, with a note. */
+void percycle_raise_team_peaks(struct result *result);
+
 /* Whether the peaks have a ceiling for ops of this type. */
 bool percycle_peaks_know_type(const struct result *result, const char *type);
 

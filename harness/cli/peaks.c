@@ -6,6 +6,7 @@
 
 #include "harness/run/driver/summary.h"
 #include "results/json.h"
+#include "results/peaks.h"
 #include "results/statistics.h"
 
 #include <math.h>
@@ -130,5 +131,6 @@ bool percycle_measure_peaks(struct venue *venue, struct result *result, struct p
     percycle_json_set(peaks, "one", ceilings_of(trials.items, trials.items, each, &venue->topology, result));
     percycle_json_set(peaks, "all",
                       ceilings_of(trials.items + trials.count - each, trials.items, each, &venue->topology, result));
+    percycle_raise_team_peaks(result);
     return true;
 }
