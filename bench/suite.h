@@ -28,14 +28,17 @@
 #define CHECK_VARIANT(is_right) \
     percycle_check(bench, is_right, "the %s variant differs from the reference", isa_name(isa))
 
-/* A size that overflows is one that cannot be allocated, and fails the case in the same way. */
-static inline size_t product_or_most(size_t left, size_t right) {
-    size_t product;
-    return __builtin_mul_overflow(left, right, &product) ? SIZE_MAX : product;
+static inline float *alloc_matrix(percycle_bench *bench, size_t rows, size_t columns) {
+    size_t bytes;
+    if (__builtin_mul_overflow(rows, columns, &bytes) || __builtin_mul_overflow(bytes, sizeof(float), &bytes)) {
+        percycle_fail(bench, "cannot allocate %zu by %zu floats: the size overflows", rows, columns);
+        bytes = SIZE_MAX; /* which ends the case, and the first failure is kept */
+    }
+    return percycle_alloc(bench, bytes);
 }
 
 static inline float *alloc_floats(percycle_bench *bench, size_t n) {
-    return percycle_alloc(bench, product_or_most(n, sizeof(float)));
+    return alloc_matrix(bench, 1, n);
 }
 
 #endif

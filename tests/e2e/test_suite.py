@@ -46,6 +46,13 @@ class Suite(Case):
         for row in lacking:
             self.assertRegex(row["skipped"], "^this CPU (has no|lacks)")
 
+    def test_a_kernel_that_writes_in_place_works_in_what_it_allocated(self):
+        rows = self.bench(SUITE, "--axis", "n=4Ki", "--filter", "^(scale|saxpy|copy)/", *ONCE)
+        if max(row["memory_bytes"] for row in rows.values()) > 48 << 10:
+            self.skipTest("the harness's own pages are too many here to be told from a case's")
+        found = [rows[f"{name}/n=4096"]["working_set_bytes"] for name in ("scale", "saxpy", "copy")]
+        self.assertEqual(found, [16 << 10, 32 << 10, 32 << 10])
+
     def test_the_phases_of_sgemm_are_child_rows(self):
         rows = self.bench(BUILD / "bench_sgemm", "--axis", "n=300", "--filter", "^sgemm/", *ONCE)
         case = rows["sgemm/n=300"]
@@ -80,6 +87,8 @@ class Suite(Case):
                 self.assertGreater(row["cycles_per_call"], 0)
             else:
                 self.assertIn("cannot allocate", row["error"])
+        for name in ("sgemm/n=107374182400000", "sgemm/n=4611686018427387904", "triad/n=4611686018427387904"):
+            self.assertIn("the size overflows", rows[name]["error"])
 
     def test_a_bad_axis_value_is_named(self):
         rows = self.bench(SUITE, "--axis", "type=half bytes=8", "--filter", "^(peak|chase)/", *ONCE, status=3)
@@ -89,9 +98,12 @@ class Suite(Case):
 
 class Peaks(Case):
     def test_the_file_holds_ceilings_that_cover_its_rows(self):
-        # A copy elsewhere, as after an install, and two CPUs at most, to keep this short.
+        # A copy elsewhere, as after an install. Two CPUs at most and small caches keep this short.
+        cpus = CPUS[:2]
+        machine = f"package:1 l3:1(size=4MiB) l2:{len(cpus)}(size=256KiB) l1d:1(size=32KiB) core:1 pu:1"
+        machine += f"(indexes={','.join(map(str, cpus))})"
         command = [shutil.copy(PERCYCLE, self.folder), "machine", "--peaks", "--budget", "1ms", "--out", "peaks.json"]
-        text = self.run_program(*command, before=lambda: os.sched_setaffinity(0, CPUS[:2])).stdout
+        text = self.run_program(*command, before=lambda: os.sched_setaffinity(0, cpus), HWLOC_SYNTHETIC=machine).stdout
         self.assertRegex(text, r"(?s)^CPU .*One core, at .*\nfloat +\d.*Latency cycles.*\nmemory +\d")
         result = self.load("peaks.json")
         context, rows = result["context"], rows_by_id(result)
@@ -101,7 +113,8 @@ class Peaks(Case):
             if cache["type"] != "instruction" and "bytes" in cache
         ]
         self.assertEqual(context["peaks"]["one"]["threads"], 1)
-        self.assertIn(context["peaks"]["all"]["threads"], (1, len(CPUS[:2])))
+        self.assertEqual(context["peaks"]["all"]["threads"], len(cpus))
+        self.assertEqual(caches, [("L1", 32 << 10), ("L2", 256 << 10), ("L3", 4 << 20)])
         for ceilings in context["peaks"].values():
             levels, team = ceilings["levels"], ceilings["threads"]
             self.assertEqual([(level["name"], level.get("bytes")) for level in levels], caches + [("memory", None)])
