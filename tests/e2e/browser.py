@@ -2,12 +2,13 @@
 
 import http.client
 import json
-import os
 import re
 import shutil
 import subprocess
+import sys
 
 TAB, ENTER, ESCAPE, END, RIGHT = "\ue004", "\ue007", "\ue00c", "\ue010", "\ue014"
+START_ATTEMPTS = 3
 OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -19,23 +20,35 @@ def find_chromium():
 
 class Browser:
     def __init__(self):
-        self.driver = subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True)
-        ports = (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)
-        self.connection = http.client.HTTPConnection("127.0.0.1", int(next(filter(None, ports))[1]), timeout=120)
+        """On a busy machine, the driver can lose its port or Chromium be too slow to start. Only that is retried."""
+        for attempts_left in reversed(range(START_ATTEMPTS)):
+            self.driver = subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True)
+            self.connection = None
+            try:
+                self.start_session()
+                return
+            except (AssertionError, OSError, http.client.HTTPException) as error:
+                self.stop_driver()
+                if not attempts_left:
+                    raise
+                print(f"the browser did not start, and gets another try: {error}", file=sys.stderr)
+
+    def start_session(self):
+        port = next(filter(None, (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)), None)
+        assert port, "ChromeDriver ended before it had a port"
+        self.connection = http.client.HTTPConnection("127.0.0.1", int(port[1]), timeout=120)
         self.session = "/session"
-        flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-dev-shm-usage", *OFFLINE]
+        # Its sandbox fails as root and in most containers, and it opens only the tests' own pages.
+        flags = ["--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--disable-dev-shm-usage", *OFFLINE]
         capabilities = {
-            "goog:chromeOptions": {"binary": find_chromium(), "args": flags + ["--no-sandbox"] * (os.geteuid() == 0)},
+            "goog:chromeOptions": {"binary": find_chromium(), "args": flags},
             "goog:loggingPrefs": {"browser": "ALL", "performance": "ALL"},
         }
-        try:
-            self.session += "/" + self.ask("", capabilities={"alwaysMatch": capabilities})["sessionId"]
-        except Exception:
-            self.stop_driver()
-            raise
+        self.session += "/" + self.ask("", capabilities={"alwaysMatch": capabilities})["sessionId"]
 
     def stop_driver(self):
-        self.connection.close()
+        if self.connection:
+            self.connection.close()
         self.driver.terminate()
         self.driver.wait()
         self.driver.stdout.close()
