@@ -2,7 +2,7 @@
 import { aside, button, element, fewAtFirst, fill } from "./dom.js";
 import { distinct, sum } from "./lists.js";
 import { chartBox, hideTip, mark } from "./marks.js";
-import { colourOf } from "./plot.js";
+import { COLOURS, colourOf } from "./plot.js";
 import { ifAny, isInDoubt, tipOf } from "./rows.js";
 import { callsText, countText, numberText, percentText } from "./text.js";
 
@@ -12,7 +12,7 @@ import { callsText, countText, numberText, percentText } from "./text.js";
 const NARROWEST_CELL = 0.001;
 
 /** The widest of the cells that are too narrow for a label are named below the chart. */
-const [NARROWEST_LABEL, MOST_KEY_ENTRIES] = [0.1, 8];
+const NARROWEST_LABEL = 0.1;
 
 /** @param {Branch} branch */
 function cellLabel({ row, cycles, whole }) {
@@ -66,6 +66,23 @@ function cellTip({ row, parent, children, cycles, whole }, context) {
 }
 
 /**
+ * Only its colour ties a cell to the key, so each there has its own: its usual one if that is free.
+ * @param {Cell[]} cells
+ * @param {(cell: Cell) => number} usualOf
+ */
+function keyColours(cells, usualOf) {
+  const narrow = cells.filter((cell) => cell.width < NARROWEST_LABEL).sort((a, b) => b.width - a.width);
+  const widest = narrow.slice(0, COLOURS);
+  const usual = new Set(cells.map(usualOf));
+  const spare = [...Array(COLOURS).keys()]
+    .filter((colour) => !widest.some((cell) => usualOf(cell) === colour))
+    .sort((a, b) => Number(usual.has(b)) - Number(usual.has(a)));
+  /** @param {Cell} cell */
+  const isFirst = (cell) => widest.find((other) => usualOf(other) === usualOf(cell)) === cell;
+  return new Map(widest.map((cell) => [cell, isFirst(cell) ? usualOf(cell) : (spare.pop() ?? 0)]));
+}
+
+/**
  * @param {Icicle} icicle
  * @param {Map<string, number>} colours By label, so that a region looks the same in every tree.
  * @param {Matcher} matches
@@ -75,20 +92,25 @@ function icicleChart({ title, figure, tops, branches }, colours, matches, contex
   const chart = chartBox("icicle", `Regions of ${title}`);
   const [trail, key, leftOut] = [element("div", { class: "trail" }), element("ul", { class: "key" }), aside()];
 
-  /** @param {Row} row */
-  const tintOf = (row) => (row.kind === "bench" ? "case" : colourOf(colours.get(row.name) ?? 0));
+  /** @param {Cell} cell */
+  const usualOf = ({ branch }) => (colours.get(branch.row.name) ?? 0) % COLOURS;
 
   /** @param {Branch | undefined} top */
   function zoom(top) {
     const roots = top ? [top] : tops;
     const cells = layOut(roots, 0, 0, 1 / cyclesOf(roots));
-    const nodes = cells.map(({ branch, depth, from, width }) => {
-      const { row } = branch;
-
+    const keyed = keyColours(cells, usualOf);
+    /** @param {Cell} cell */
+    function tintOf(cell) {
+      if (keyed.has(cell)) return `keyed ${colourOf(keyed.get(cell) ?? 0)}`;
+      return cell.branch.row.kind === "bench" || cell.width < NARROWEST_LABEL ? "case" : colourOf(usualOf(cell));
+    }
+    const nodes = cells.map((cell) => {
+      const { branch, depth, from, width } = cell;
       const node = element(
         "div",
         {
-          class: `cell ${tintOf(row)}${matches(row) ? "" : " unmatched"}`,
+          class: `cell ${tintOf(cell)}${matches(branch.row) ? "" : " unmatched"}`,
           style: `grid-row: ${depth + 1}; margin-left: ${100 * from}%; width: ${100 * width}%`,
         },
         width >= NARROWEST_LABEL && element("span", { class: "label" }, cellLabel(branch)),
@@ -97,13 +119,11 @@ function icicleChart({ title, figure, tops, branches }, colours, matches, contex
       return mark(node, () => cellTip(branch, context));
     });
     fill(chart, nodes);
-    const narrow = cells.filter((cell) => cell.width < NARROWEST_LABEL);
-    const widest = [...narrow].sort((a, b) => b.width - a.width).slice(0, MOST_KEY_ENTRIES);
     fill(
       key,
-      narrow
-        .filter((cell) => widest.includes(cell))
-        .map(({ branch }) => element("li", { class: tintOf(branch.row) }, cellLabel(branch))),
+      cells
+        .filter((cell) => keyed.has(cell))
+        .map((cell) => element("li", { class: tintOf(cell) }, cellLabel(cell.branch))),
     );
     fill(trail, top && [button("Whole tree", () => zoomByUser(undefined)), element("span", {}, top.row.id)]);
     const hidden = (top ? withDescendants(top) : branches).length - cells.length;

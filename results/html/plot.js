@@ -99,12 +99,13 @@ function axes({ x, y, left, right, top, bottom }, across, up) {
  * @param {{ scale: Scale, title: string }} across
  * @param {{ scale: Scale, title: string }} up
  * @param {(frame: Frame) => { behind?: Content, before: Content }} draw What goes behind the grid, and before it.
+ * @param {number} margin On the right, in pixels.
  */
-export function plot(label, across, up, draw) {
+export function plot(label, across, up, draw, margin = 12) {
   const chart = chartBox("plot", `${label}: ${up.title} against ${across.title}`);
   const observer = new ResizeObserver(() => {
     if (!chart.isConnected) return observer.disconnect();
-    const [left, right, top, bottom] = [52, chart.clientWidth - 12, 20, chart.clientHeight - 40];
+    const [left, right, top, bottom] = [52, chart.clientWidth - margin, 20, chart.clientHeight - 40];
     if (right <= left) return undefined;
     /** @type {Frame} */
     const frame = {

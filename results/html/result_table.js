@@ -178,7 +178,7 @@ export function resultTableView(trees, context) {
         shown.length > 0 && [
           sortableTable(resultSheet(branches, matches, context), shown, order),
           shown.some(({ row }) => row.roofline?.guessed) &&
-            aside("A bound with a ? is a guess: the row's data may lie in another level."),
+            aside("A bound with a ? is a guess at the data's level or at the ops' type."),
           hasRanks(shown.map(({ row }) => row)) &&
             aside("Min, Mean and Max are over the ranks that have the row; in ms, they are of a rank's total."),
           shown.some(({ row }) => row.team) &&

@@ -18,12 +18,16 @@ import { logScale } from "./scales.js";
 import { countText, numberText, roundText } from "./text.js";
 
 /** @import { Frame } from "./plot.js" */
+/** @typedef {{ x: number, y: number }} Spot In pixels. */
 /** @typedef {{ name: string, rate: number }} Roof */
 /** @typedef {{ flat: Roof[], sloped: Roof[] }} Roofs Ops per cycle and bytes per cycle, the highest first. */
-/** @typedef {{ row: Row, intensity: number, rate: number }} RoofPoint */
+/** @typedef {{ row: Row, name: string, intensity: number, rate: number }} RoofPoint */
 
 const MOST_LEGEND_ENTRIES = 16;
 const FLOOR_BELOW_ROOFS = 4;
+
+/** In pixels: the margin that holds the flat roofs' names, a line of text, and about a letter. */
+const [NAMES_MARGIN, LINE, LETTER] = [74, 13, 6.5];
 
 /**
  * @param {TeamRoofs | undefined} team
@@ -47,33 +51,57 @@ function ownCeiling({ row: { roofline }, intensity }) {
 }
 
 /**
+ * A slope's name lies along it: as high as it is clear of what is drawn, or else where it has most room.
+ * @param {string} name
+ * @param {Spot} low
+ * @param {Spot} high
+ * @param {Spot[]} taken It adds its own.
+ * @param {number[]} flats The height of each.
+ */
+function slopeName(name, low, high, taken, flats) {
+  const [length, angle] = [Math.hypot(high.x - low.x, high.y - low.y), Math.atan2(high.y - low.y, high.x - low.x)];
+  const half = (LETTER * name.length) / 2;
+  /** @param {number} along */
+  const spotAt = (along) => ({ x: low.x + along * Math.cos(angle), y: low.y + along * Math.sin(angle) });
+  /** @param {Spot} spot */
+  const roomAt = ({ x, y }) =>
+    Math.min(
+      LINE + 2,
+      extent(taken.map((other) => Math.hypot(other.x - x, other.y - y)))[0],
+      ...flats.map((flat) => 2 * Math.abs(flat - y)),
+    );
+  let best = { room: -1, spots: [low, spotAt(length / 2), high] };
+  for (let along = length - half - LINE; along > half; along -= LETTER) {
+    const spots = [along - half, along, along + half].map(spotAt);
+    const room = Math.min(...spots.map(roomAt));
+    if (room > best.room) best = { room, spots };
+  }
+  taken.push(...best.spots);
+  const transform = `translate(${best.spots[1].x} ${best.spots[1].y}) rotate(${(angle * 180) / Math.PI})`;
+  return shape("text", { transform, y: 4, "text-anchor": "middle" }, name);
+}
+
+/**
  * @param {Frame} frame
  * @param {Roofs} roofs
  * @param {Scale} across
  * @param {Scale} up
+ * @param {Spot[]} marks
  */
-function drawRoofs({ x, y, right, bottom }, { flat, sloped }, across, up) {
+function drawRoofs({ x, y, right }, { flat, sloped }, across, up, marks) {
   const highest = flat[0]?.rate ?? up.high;
-  const slopes = sloped.map(({ name, rate }, index) => {
-    const [from, to] = [Math.max(across.low, up.low / rate), Math.min(across.high, highest / rate)];
-    // Levels may be close, so their names are staggered, and their figures stand in the corner.
-    const at = from * (to / from) ** (0.9 - (0.3 * index) / sloped.length);
-    const key = { x: right - 4, y: bottom - 10 - 15 * (sloped.length - 1 - index), "text-anchor": "end" };
-    return [
-      shape("path", { d: `M${x(from)} ${y(from * rate)}L${x(to)} ${y(to * rate)}` }),
-      shape("text", { x: x(at), y: y(at * rate) + 4, "text-anchor": "middle" }, name),
-      shape("text", key, `${name} · ${roundText(rate)} B/cycle`),
-    ];
+  const [taken, heights] = [[...marks], flat.map(({ rate }) => y(rate))];
+  const slopes = sloped.map(({ name, rate }) => {
+    const ends = [Math.max(across.low, up.low / rate), Math.min(across.high, highest / rate)];
+    const [low, high] = ends.map((intensity) => ({ x: x(intensity), y: y(intensity * rate) }));
+    return [shape("path", { d: `M${low.x} ${low.y}L${high.x} ${high.y}` }), slopeName(name, low, high, taken, heights)];
   });
-  const flats = flat.map(({ name, rate }, index) => {
-    const isCrowded = index > 0 && y(rate) - y(flat[index - 1].rate) < 14;
+  let baseline = -Infinity;
+  const flats = flat.map(({ name, rate }) => {
+    baseline = Math.max(y(rate) + 4, baseline + LINE);
     return [
       shape("path", { d: `M${x(Math.max(across.low, rate / (sloped[0]?.rate ?? Infinity)))} ${y(rate)}H${right}` }),
-      shape(
-        "text",
-        { x: right, y: y(rate) + (isCrowded ? 13 : -4), "text-anchor": "end" },
-        `${name} · ${roundText(rate)}`,
-      ),
+      shape("text", { x: right + 6, y: baseline }, `${name} · ${roundText(rate)}`),
     ];
   });
   const parts = [...slopes, ...flats];
@@ -81,17 +109,23 @@ function drawRoofs({ x, y, right, bottom }, { flat, sloped }, across, up) {
     "g",
     { class: "roofs" },
     parts.map(([line]) => line),
-    parts.map(([, ...names]) => names),
+    parts.map(([, name]) => name),
   );
+}
+
+/** @param {Roofs} roofs */
+function slopeRates({ sloped }) {
+  const rates = sloped.map(({ name, rate }) => element("li", {}, `${name} · ${roundText(rate)} B/cycle`));
+  return rates.length > 0 && element("ul", { class: "legend slopes" }, rates);
 }
 
 /**
  * @param {RoofPoint[]} points
  * @param {Roofs} roofs
- * @param {Map<string, number>} families Each one's series.
+ * @param {Map<string, number>} series By the points' names.
  * @param {Context} context
  */
-function roofChart(points, roofs, families, context) {
+function roofChart(points, roofs, series, context) {
   const { flat, sloped } = roofs;
   const ridges = flat.flatMap((top) => sloped.flatMap((side) => [top.rate / side.rate / 4, top.rate / side.rate]));
   const across = logScale(extent([...points.map((point) => point.intensity), ...ridges]));
@@ -103,25 +137,20 @@ function roofChart(points, roofs, families, context) {
       ["Ops/cycle", numberText(point.rate)],
       ["At its ceiling", numberText(ownCeiling(point))],
     ]);
-  return plot("Roofline", { scale: across, title: "Ops/byte" }, { scale: up, title: "Ops/cycle" }, (frame) => ({
-    before: [
-      drawRoofs(frame, roofs, across, up),
-      thinned(points, ({ row, intensity, rate }) => [
-        frame.x(intensity),
-        frame.y(rate),
-        [isInDoubt(row), isAboveCeiling(row)],
-      ]).map((point) => {
-        const { row, intensity, rate } = point;
-        const [x, y] = [frame.x(intensity), frame.y(rate)];
-        return [
-          isAboveCeiling(row) && shape("circle", { class: "above", cx: x, cy: y, r: 9 }),
-          mark(symbol(families.get(familyOf(row)) ?? 0, x, y, isInDoubt(row)), () => tip(point)),
-          ownCeiling(point) > 0 &&
-            shape("path", { class: "own-ceiling", d: `M${x} ${y}V${frame.y(ownCeiling(point))}m-9 0h18` }),
-        ];
-      }),
-    ],
-  }));
+  /** @param {Frame} frame */
+  function draw(frame) {
+    const placed = points.map((point) => ({ point, x: frame.x(point.intensity), y: frame.y(point.rate) }));
+    const drawn = thinned(placed, ({ point: { row }, x, y }) => [x, y, [isInDoubt(row), isAboveCeiling(row)]]);
+    const marks = drawn.map(({ point, x, y }) => [
+      isAboveCeiling(point.row) && shape("circle", { class: "above", cx: x, cy: y, r: 9 }),
+      mark(symbol(series.get(point.name) ?? 0, x, y, isInDoubt(point.row)), () => tip(point)),
+      ownCeiling(point) > 0 &&
+        shape("path", { class: "own-ceiling", d: `M${x} ${y}V${frame.y(ownCeiling(point))}m-9 0h18` }),
+    ]);
+    return { before: [drawRoofs(frame, roofs, across, up, drawn), marks] };
+  }
+  const margin = flat.length ? NAMES_MARGIN : undefined;
+  return plot("Roofline", { scale: across, title: "Ops/byte" }, { scale: up, title: "Ops/cycle" }, draw, margin);
 }
 
 /**
@@ -142,12 +171,19 @@ function withoutStragglers(points, { flat, sloped }) {
  * @returns {View | undefined}
  */
 export function rooflineView({ rows, context, roofs: teams }) {
+  // A case's child rows go by its benchmark, and a program's regions by their own labels.
+  const programs = new Set(rows.filter((row) => row.path.length === 1 && row.kind === "region").map((row) => row.name));
   const all = rows
     .filter(isMeasured)
-    .map((row) => ({ row, intensity: opsPerCall(row) / bytesPerCall(row), rate: opsPerCall(row) / coreCycles(row) }))
+    .map((row) => ({
+      row,
+      name: programs.has(row.path[0]) ? row.name : familyOf(row),
+      intensity: opsPerCall(row) / bytesPerCall(row),
+      rate: opsPerCall(row) / coreCycles(row),
+    }))
     .filter((point) => point.intensity > 0 && ifAny(point.rate) > 0);
   if (!all.length) return undefined;
-  const families = new Map(distinct(all.map(({ row }) => familyOf(row))).map((family, index) => [family, index]));
+  const series = new Map(distinct(all.map(({ name }) => name)).map((name, index) => [name, index]));
   const groups = [...groupBy(all, ({ row }) => row.roofline?.threads ?? row.team?.threads ?? 1)]
     .sort((a, b) => a[0] - b[0])
     .map(([threads, points]) => ({
@@ -167,24 +203,23 @@ export function rooflineView({ rows, context, roofs: teams }) {
       const { roofs, points } = groups[choice.selectedIndex];
       const passed = points.filter(({ row }) => matches(row));
       const shown = withoutStragglers(passed, roofs);
-      const names = distinct(shown.map(({ row }) => familyOf(row)));
+      const names = distinct(shown.map(({ name }) => name));
       const above = shown.filter(({ row }) => isAboveCeiling(row)).length;
       return (
         shown.length > 0 &&
         element(
           "figure",
           { class: "card" },
-          roofChart(shown, roofs, families, context),
-          names.length <= MOST_LEGEND_ENTRIES && legend(names.map((name) => [name, families.get(name) ?? 0])),
+          slopeRates(roofs),
+          roofChart(shown, roofs, series, context),
+          names.length <= MOST_LEGEND_ENTRIES && legend(names.map((name) => [name, series.get(name) ?? 0])),
           passed.length > shown.length &&
             aside(
               `Not drawn: ${countText(passed.length - shown.length, "row")} far below every ceiling, which the filter can single out.`,
             ),
           above > 0 && aside(`Ringed: ${countText(above, "row")} above the ceiling. The declared work may be wrong.`),
           shown.some((point) => ownCeiling(point) > 0) &&
-            aside(
-              "A slope is a level's best mix of reads and writes. Point at a row for its own ceiling, which may be lower.",
-            ),
+            aside("A slope is a level's best mix of reads and writes. Point at a row for its own ceiling."),
           !context.peaks &&
             aside(
               "This result has no ceilings. Measure them with ",

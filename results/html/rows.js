@@ -3,6 +3,7 @@ import { sum } from "./lists.js";
 import { numberText, percentText } from "./text.js";
 
 export const VARIANT_NOTE = "variant: ";
+const UNBOUND_NOTE = "roofline: far below every ceiling";
 
 /** @param {Row} row */
 export function isMeasured(row) {
@@ -10,11 +11,11 @@ export function isMeasured(row) {
 }
 
 /**
- * Any note is a doubt, but for one that says which code ran.
+ * Any note is a doubt, but for one that says which code ran, or that no ceiling binds it.
  * @param {Entry} entry
  */
 export function isInDoubt(entry) {
-  return entry.notes.some((note) => !note.startsWith(VARIANT_NOTE));
+  return entry.notes.some((note) => !note.startsWith(VARIANT_NOTE) && !note.startsWith(UNBOUND_NOTE));
 }
 
 /** @param {Row} row */
@@ -107,8 +108,7 @@ export function tipOf(row, context, facts = []) {
     ["Cycles/call", numberText(coreCycles(row))],
     [isGpu(row) ? "Device ns/call" : "ns/call", numberText(row.ns_per_call)],
     ["Spread ±", percentText(row.spread)],
-
-    ["Bound by", boundText(row)],
+    ["Nearest ceiling", boundText(row)],
     ["Of that ceiling", percentText(row.roofline?.share)],
   ];
   return { title: row.id, facts: [...new Map([...facts, ...usual])], notes: notesOn(row, context) };

@@ -1,5 +1,5 @@
 // Axes: where a value lies, and which values to name.
-import { bytesText, changeText, roundText } from "./text.js";
+import { bytesText, changeText, powerText, roundText } from "./text.js";
 
 /**
  * @param {(value: number) => number} warp
@@ -41,7 +41,7 @@ export function logScale([least, greatest]) {
   const [first, last] = [low, high].map((end) => Math.log(end) / Math.log(base));
   return {
     ...span(Math.log, low, high),
-    text: (value) => (base === 2 && value < 1 ? `1/${1 / value}` : roundText(value)),
+    text: base === 2 ? powerText : roundText,
     ticks: (room) => powers(base, first, last, room),
   };
 }

@@ -15,6 +15,9 @@ import { bytesPerCall, familyOf, heldBytes, ifAny, isGpu, isMeasured, workingSet
 /** Numbers in a size axis change the working set at least this much. Words may name kernels, so they need more. */
 const LEAST_GROWTH = { numbers: 1.4, words: 8 };
 
+/** The memory that a case touched may differ this much by the stack and the harness's own pages alone. */
+const STRAY_BYTES = 32 << 10;
+
 /** @param {Row} row */
 function stepsOf(row) {
   return row.name.split("/").slice(1);
@@ -59,6 +62,16 @@ function sizeAxis(rows, bytesOf) {
 }
 
 /**
+ * Cases that all declare the same bytes may still differ in the memory that they walk through.
+ * @param {Row[]} rows
+ */
+function sizeMeasure(rows) {
+  if (distinct(rows.map(bytesPerCall)).length !== 1 || isGpu(rows[0])) return workingSet;
+  const [least, greatest] = extent(rows.map(heldBytes));
+  return greatest - least > STRAY_BYTES || stepsOf(rows[0]).map(axisOf).includes("bytes") ? heldBytes : bytesPerCall;
+}
+
+/**
  * @param {Row[]} rows Of one benchmark.
  * @returns {Sweep[]} More than one where the series outnumber the colours.
  */
@@ -66,8 +79,7 @@ function sweepsOfFamily(rows) {
   const shared = stepsOf(rows[0]).map((step, index) => rows.every((row) => stepsOf(row)[index] === step) && step);
   const title = [familyOf(rows[0]), ...shared.filter(Boolean)].join("/");
   const measured = rows.filter(isMeasured);
-  // Cases that all declare the same bytes may differ in the memory that they walk through.
-  const bytesOf = distinct(measured.map(bytesPerCall)).length === 1 && !isGpu(rows[0]) ? heldBytes : workingSet;
+  const bytesOf = sizeMeasure(measured);
   const axis = sizeAxis(measured, bytesOf);
   /** @param {Row} row */
   const seriesOf = (row) =>

@@ -65,6 +65,14 @@ function tableLine(sheet, item, isInOrder, footnotes) {
 }
 
 /**
+ * A heading is often wider than its figures, so it may break before a slash.
+ * @param {string} heading
+ */
+function breakable(heading) {
+  return heading.split(/(?=\/)/).map((part, index) => [index > 0 && element("wbr"), part]);
+}
+
+/**
  * @param {(pages: number) => void} turn
  * @returns {{ node: HTMLElement, show: (first: number, count: number) => void }}
  */
@@ -95,7 +103,7 @@ export function sortableTable(whole, items, order) {
     element(
       "th",
       { scope: "col" },
-      button(column.heading, () => choose(column.heading, index ? -1 : 1)),
+      button(breakable(column.heading), () => choose(column.heading, index ? -1 : 1)),
     ),
   );
   const pages = pager((by) => show(first + by * PAGE_ROWS));

@@ -85,3 +85,12 @@ export function bytesText(bytes) {
 export function roundText(value) {
   return inUnits(value, 1000, ["", "k", "M", "G", "T"]);
 }
+
+/**
+ * @param {number} value A power of two.
+ * @returns {string}
+ */
+export function powerText(value) {
+  if (value < 1) return `1/${powerText(1 / value)}`;
+  return value < 1e4 ? String(value) : inUnits(value, 1024, ["", "Ki", "Mi", "Gi", "Ti"]);
+}

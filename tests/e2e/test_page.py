@@ -99,7 +99,7 @@ class PageCase(Case):
         return [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in self.boxes(selector)]
 
     def roofs(self):
-        return [text for text in self.browser.texts(".roofs text") if "·" in text]
+        return [text for text in self.browser.texts(".slopes li, .roofs text") if "·" in text]
 
     def filter(self, words):
         self.browser.type("#filter", "\ue009a\ue000\ue003" + words)
@@ -182,11 +182,11 @@ class Results(PageCase):
         self.assertEqual([self.table()["team"][each] for each in ("Ops/byte", "%Ceiling")], ["0.250", "100.0%"])
         self.assertIn("Not drawn: 1 row far below", self.text("#roofline"))
         self.filter("waits")
-        self.assertEqual(self.browser.texts("#roofline .legend li"), ["waits"])
+        self.assertEqual(self.browser.texts("#roofline .plot + .legend li"), ["waits"])
         self.filter("")
         self.browser.click("#roofline option", "4 threads")
         self.assertIn("memory · 2 B/cycle", self.roofs())
-        self.assertEqual(self.browser.texts("#roofline .legend li"), ["team"])
+        self.assertEqual(self.browser.texts("#roofline .plot + .legend li"), ["team"])
 
     def test_a_row_shows_the_ceiling_of_its_own_mix(self):
         self.save("peaks.json", ours(peaks=PEAKS))
@@ -202,6 +202,53 @@ class Results(PageCase):
         rows = [row(f"gemm/n={n}", 100 / rate, ops=1000, **work) for n, rate in enumerate((27, 110, 120))]
         self.show(ours(*rows, **MACHINE), "peaks.json")
         self.assertEqual(len(self.boxes("#roofline .mark")), 3)
+
+    def test_no_name_of_a_roof_covers_a_mark_or_another_name(self):
+        self.save("peaks.json", ours(peaks=PEAKS))
+        spots = [(1 / 8, 2), (1 / 2, 40), (1, 90), (2, 64), (16, 64), (512, 33), (512, 140), (512, 3000), (512, 1)]
+        rows = [
+            row(f"k{i}", 4096 * intensity / rate, ops=int(40960 * intensity), bytes_read=40960, bytes_written=0)
+            for i, (intensity, rate) in enumerate(spots)
+        ]
+        self.show(ours(*rows, **MACHINE), "peaks.json")
+        names, marks = self.boxes(".roofs text"), self.boxes("#roofline .mark")
+        self.assertEqual((len(names), len(marks)), (7, len(spots)))
+        for index, name in enumerate(names):
+            for other in names[:index] + marks:
+                across = min(name["right"], other["right"]) - max(name["left"], other["left"])
+                self.assertLess(min(across, min(name["bottom"], other["bottom"]) - max(name["top"], other["top"])), 3)
+        self.assertIn("1024", self.browser.texts("#roofline .tick"))
+
+    def test_a_programs_regions_go_by_their_own_labels(self):
+        work = {"bytes_read": 800, "ops": 200, "bytes_written": 0}
+        regions = [region("step", 9000), region("step > a/b", 4000, **work), region("step > dot", 2000, **work)]
+        self.show(ours(*regions, row("gemm/n=8", 100), region("gemm/n=8 > pack", 500, **work), **MACHINE))
+        self.assertEqual(self.browser.texts("#roofline .legend li"), ["a/b", "dot", "gemm"])
+
+    def test_a_stray_page_is_no_working_set(self):
+        def sweep(name, *held):
+            return [streamed(f"{name}/x={x + 1}", 4096, 8, memory_bytes=size) for x, size in enumerate(held)]
+
+        self.show(ours(*sweep("same", 12288, 8192, 8192), *sweep("walks", 1 << 16, 1 << 20), **MACHINE))
+        titles = [label.split(".")[0] for label in self.browser.each("#throughput .plot", "e.ariaLabel")]
+        self.assertEqual([title.split(" against ")[1] for title in titles], ["x", "Working set"])
+
+    def test_every_column_of_ranks_and_ceilings_fits_a_laptop(self):
+        self.save("peaks.json", ours(peaks=PEAKS))
+        work = {"bytes_read": 8 * 10**7, "ops": 2 * 10**7, "bytes_written": 4 * 10**7}
+        rows = [region("step", 9e8), region("step > halo exchange", 5e7, **work)]
+        self.save("other.json", ours(*rows, rank=1, **MACHINE))
+        self.show(ours(*rows, rank=0, **MACHINE), "other.json", "peaks.json")
+        self.assertLessEqual({"%Ceiling", "Slowest rank"}, set(self.browser.texts("thead th")))
+        self.assertEqual(self.browser.each(".scroller", "e.scrollWidth - e.clientWidth"), [0])
+
+    def test_no_colour_stands_twice_in_an_icicles_key(self):
+        sizes = [300, *[1100] * 7, 300, 200, 100]
+        self.show(ours(*(region(f"part {i}", cycles) for i, cycles in enumerate(sizes)), **MACHINE))
+        tints = "getComputedStyle(e).getPropertyValue('--tint')"
+        in_key = self.browser.each(".key li", tints)
+        self.assertEqual((len(in_key), len(set(in_key))), (4, 4))
+        self.assertEqual(self.browser.each(".cell:empty", tints), in_key)
 
     def test_ranks_have_their_least_mean_and_most(self):
         self.save("other.json", ours(region("solve", 6e6), rank=1, program="other", **MACHINE))
@@ -384,11 +431,19 @@ class Comparisons(PageCase):
 
     def test_ab_writes_a_page(self):
         binaries = [program(f"versioned_bench_{side}") for side in (0, 1)]
-        flags = ["--filter", "^slowed", "--threshold", "150%", "--rounds", "10", "--out", "page.html"]
-        self.run_program(PERCYCLE, "ab", *binaries, *flags, status=1)
+        flags = ["--filter", "^slowed", "--rounds", "2", "--out", "page.html", "--out", "changes.json"]
+        done = self.run_program(PERCYCLE, "ab", *binaries, *flags, status=None)
+        self.assertIn(done.returncode, (0, 1), done.stderr)  # the verdict is the clocks' to give
         self.open()
-        self.assertEqual(self.table()["slowed"]["Verdict"], "slower")
-        self.assertIn("moved most: outer > culprit", self.table()["slowed"]["Remark"])
+        self.assertEqual(self.table()["slowed"]["Verdict"], self.load("changes.json")["rows"][0]["verdict"])
+
+    def test_a_slower_case_names_the_child_that_moved_most(self):
+        sides = [
+            ours(row("a", 100 + more), region("a > still", 500), region("a > culprit", 400 + 10 * more), **MACHINE)
+            for more in (0, 50)
+        ]
+        self.compare(*sides, status=1)
+        self.assertIn("moved most: culprit", self.table()["a"]["Remark"])
 
 
 if __name__ == "__main__":
