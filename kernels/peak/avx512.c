@@ -1,7 +1,6 @@
 #include "kernels/vector/avx512.h"
 
-/* Enough for two units of latency 4. With more than 15, clang spills: a barrier can name only the first 16 registers.
- */
+/* Enough for two units of latency 4. Past 15, clang spills: a barrier can name only the first 16 registers. */
 enum { CHAINS = 12 };
 
 #include "kernels/peak/body.h"

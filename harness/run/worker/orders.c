@@ -12,6 +12,7 @@
 #include <math.h>
 
 enum { MOST_BATCHES = 1 << 16 };
+enum { HARNESS_BYTES = 32 << 10 }; /* what its own stack and heap may grow by during a set-up */
 #define MOST_CALLS 0x1p40
 #define SHARE_OF_TIME_LEFT 0.9
 
@@ -65,7 +66,7 @@ static double memory_in_use(const struct job *job) {
             asked += (double)job->members[i].buffers.items[j].bytes;
         }
     }
-    return asked > 0 && bytes <= 32 * 1024 ? asked : fmax(bytes, 0) + asked; /* so little is the harness's own */
+    return asked > 0 && bytes <= HARNESS_BYTES ? asked : fmax(bytes, 0) + asked;
 }
 
 void percycle_take_first_order(struct job *job) {
