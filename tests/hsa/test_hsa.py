@@ -87,7 +87,12 @@ class Skips(Case):
     def test_a_runtime_that_is_only_in_rocm_path_is_found(self):
         (self.folder / "libhsa-runtime64.so.1").write_text("")
         (self.folder / "lib").symlink_to(STAND_IN)
-        self.assert_skipped("/lib/libhsa-runtime64.so.1 lists no GPU", LD_LIBRARY_PATH=self.folder, ROCM_PATH=self.folder, STAND_IN="gpus=0")
+        self.assert_skipped(
+            "/lib/libhsa-runtime64.so.1 lists no GPU",
+            LD_LIBRARY_PATH=self.folder,
+            ROCM_PATH=self.folder,
+            STAND_IN="gpus=0",
+        )
 
     def test_a_runtime_that_lacks_a_function(self):
         (self.folder / "libhsa-runtime64.so.1").symlink_to(STAND_IN / "libwithout_kfd.so")
