@@ -59,7 +59,10 @@ static struct side side_of(const struct row *row, enum metric metric) {
             side.logs[side.count++] = log(samples.items[i]);
     side.has_many_outliers =
         isfinite(limit) && !only_quiet && (samples.count - side.count) * PROCESSES_PER_OUTLIER > samples.count;
-    side.spread = only_quiet ? 0 : fmax(percycle_spread(samples.items, samples.count), 0);
+    side.spread =
+        side.count > 1
+            ? (percycle_quantile(side.logs, side.count, 0.9) - percycle_quantile(side.logs, side.count, 0.1)) / 2
+            : 0;
     side.is_disturbed = is_disturbed && !only_quiet;
     side.value = only_quiet ? exp(percycle_median(side.logs, side.count)) : side.value;
     side.fastest = side.count > 0 ? exp(percycle_quantile(side.logs, side.count, 0)) : side.value;
@@ -127,7 +130,8 @@ static void doubt(struct comparison *comparison, struct change *change, const st
     bool leaves_core = by_guests > FROM_HOST_CLOCK;
     by_neighbour = leaves_core ? fmin(by_neighbour, FROM_NEIGHBOUR_AND_MEMORY) : by_neighbour;
     /* A core can be throttled for a whole run in a way that no probe sees. Its processes then disagree. */
-    by_guests += by_guests == FROM_HOST_CLOCK ? (is_slower ? sides->new : sides->old).spread : 0;
+    if (by_guests == FROM_HOST_CLOCK)
+        by_guests = fmin(by_guests + (is_slower ? sides->new : sides->old).spread, FROM_SHARED_MEMORY);
     /* A machine only adds, so it moves the fastest processes least. */
     double size = pow(sides->new.fastest / sides->old.fastest, is_slower ? 1 : -1);
 

@@ -1,4 +1,5 @@
 #include "harness/cli/commands.h"
+#include "harness/profile/setup.h"
 #include "harness/run/flags.h"
 #include "harness/run/worker_start.h"
 
@@ -30,6 +31,7 @@ static void print_help(FILE *stream) {
 }
 
 int main(int argc, char **argv) {
+    percycle_host_regions();
     percycle_serve_if_worker(argc, argv); /* of `machine --peaks` */
     if (argc < 2) {
         print_help(stderr);

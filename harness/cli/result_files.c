@@ -71,17 +71,10 @@ struct gathering {
     struct texts programs;
 };
 
-/* Slurm calls every batch script rank 0, so a rank 0 on its own goes by its file. */
-static const char *thread_prefix(struct arena *arena, const struct result *result, const char *path) {
-    double rank = percycle_context_number(result, "rank");
-    bool is_rank = rank > 0 || (rank == 0 && percycle_context_number(result, "rank_count") > 1);
-    return is_rank ? percycle_arena_text(arena, "rank %.0f, ", rank) : percycle_arena_text(arena, "%s: ", path);
-}
-
 static void merge_file(struct result *merged, struct texts *programs, struct result *next, const char *path) {
     note_namesakes(merged, next, programs);
     percycle_enter_own_rank(next);
-    percycle_merge_result(merged, next, thread_prefix(&merged->arena, next, path));
+    percycle_merge_result(merged, next, percycle_arena_text(&merged->arena, "%s: ", path));
     percycle_result_free(next);
 }
 

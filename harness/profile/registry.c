@@ -201,7 +201,7 @@ static bool is_orphan(const struct table *table) {
     return table->late_thread && syscall(SYS_tgkill, getpid(), table->late_thread, 0) != 0 && errno == ESRCH;
 }
 
-/* Ends this thread's table, and any that a thread made after its last destructor, as a profiled free() does. */
+/* Ends this thread's table, and any that a thread made anew after its last destructor, as a profiled free() does. */
 static void on_thread_exit(void *value) {
     struct table *own = value, *ended = NULL;
     struct visit visit;

@@ -6,6 +6,7 @@
 #include "harness/profile/registry.h"
 #include "harness/profile/setup.h"
 #include "harness/profile/unload.h"
+#include "harness/rank.h"
 #include "results/json.h"
 #include "results/merge.h"
 #include "results/output.h"
@@ -153,8 +154,9 @@ static void collect_and_report(const struct setup *setup) {
 /* The file may be that of a parent process, so an empty result must not replace it. */
 static void warn_of_stale_file(void) {
     const char *pattern = secure_getenv("PERCYCLE_OUT");
-    char path[PATH_MAX];
-    if (pattern && !percycle_is_forked_child() && percycle_expand_path(path, pattern, false, &(struct problem){""}) &&
+    char path[PATH_MAX], ranked[PATH_MAX];
+    if (pattern && !percycle_is_forked_child() &&
+        percycle_expand_path(path, percycle_pattern_for_rank(ranked, pattern), false, &(struct problem){""}) &&
         access(path, F_OK) == 0 && !percycle_is_written_in_place(path))
         percycle_say("percycle", "no region ran, so %s is left as it was", path);
 }

@@ -17,7 +17,6 @@ void percycle_serve_if_worker(int argc, char **argv) {
     int fd = (int)strtol(argv[1] + strlen(PERCYCLE_WORKER_FLAG), NULL, 10);
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* the driver has asked this for its own child, which may be a script */
-    percycle_host_regions();
     percycle_mark_as_worker();
     percycle_serve(fd);
     exit(STATUS_FINE);

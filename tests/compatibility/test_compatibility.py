@@ -29,6 +29,10 @@ class StoredFiles(Case):
             for key, value in stored.items():
                 self.assertIn(key, today, place)
                 self.assert_holds(today[key], value, f"{place}/{key}")
+        elif place.endswith("/notes"):  # the roofline's are worked out anew, and may be more
+            self.assertEqual(
+                [note for note in today if note in stored or not note.startswith("roofline")], stored, place
+            )
         elif isinstance(stored, list):
             self.assertEqual(len(today), len(stored), place)
             for index, value in enumerate(stored):

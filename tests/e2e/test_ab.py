@@ -104,6 +104,7 @@ class Binaries(AbCase):
         row = self.ab(features, features, *BLUNT, "--filter", "placed", "--threads", "2", status=None)[
             "placed/threads=2"
         ]
+        self.assertIn(row["verdict"], ("same", "inconclusive", "slower", "faster"))
         self.assertIn(row["pairs"], (10, 20))
         self.assertTrue(0 < row["low"] <= row["ratio"] <= row["high"])
 

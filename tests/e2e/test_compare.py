@@ -231,7 +231,8 @@ class Verdicts(CompareCase):
             return ours(case, virtual_machine=True, caches=[{"level": 2, "bytes": 1 << 20}])
 
         self.assertEqual(self.verdicts(side(100, WOBBLE), side(170, NOISY)), {"case": "inconclusive"})
-        self.assertEqual(self.verdicts(side(100, WOBBLE), side(119, WOBBLE), status=1), {"case": "slower"})
+        for wobble in (WOBBLE, WOBBLE[:8] + (3, 3)):
+            self.assertEqual(self.verdicts(side(100, WOBBLE), side(119, wobble), status=1), {"case": "slower"})
 
     def test_a_second_baseline_does_not_switch_the_gate_off(self):
         for name, cycles in (("a.json", 100), ("b.json", 103), ("new.json", 203)):

@@ -223,12 +223,6 @@ class MergedRanks(StoredCase):
         self.report(".", "--strict", status=3)
         self.assertRegex(self.notes, "^mismatched ranks of p: .* of 2 and of 3")
 
-    def test_threads_are_named_by_their_rank(self):
-        for name in self.files:
-            (self.folder / name).write_text(json.dumps({**self.load(name), "threads": [{"name": "main", "rows": []}]}))
-        self.report(".")
-        self.assertEqual([each["name"] for each in self.result["threads"]], [f"rank {i}, main" for i in range(3)])
-
     def test_a_file_that_is_named_twice_is_read_once(self):
         self.assertEqual(self.report(".", "1.json", "1.json", "--strict"), self.report("."))
 

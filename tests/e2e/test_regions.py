@@ -4,7 +4,7 @@ import os
 import resource
 import subprocess
 
-from support import Case, environment, main, notes_of, program, rows_by_id
+from support import PERCYCLE, Case, environment, main, notes_of, program, rows_by_id
 
 PROFILED = program("profiled")
 
@@ -201,6 +201,7 @@ class Guest(Case):
         self.assertEqual(self.run_program(PROFILED, "idle", PERCYCLE_OUT="out.json").stderr, "")
         (self.folder / "out.json").write_text("the old result")
         self.assertIn("out.json is left as it was", self.run_program(PROFILED, "idle", PERCYCLE_OUT="out.json").stderr)
+        self.assertEqual(self.run_program(PERCYCLE, "--version", PERCYCLE_OUT="out.json").stderr, "")
 
     def test_a_broken_or_closed_stderr_does_no_harm(self):
         reader, writer = os.pipe()

@@ -74,13 +74,14 @@ static void run_on_stack(size_t kibibytes, void *(*function)(void *)) {
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, kibibytes << 10); /* arm64 refuses less than 128 KiB */
+    size_t bytes = kibibytes << 10, least = (size_t)PTHREAD_STACK_MIN; /* 128 KiB on arm64 */
+    REQUIRE(pthread_attr_setstacksize(&attributes, bytes > least ? bytes : least) == 0);
     REQUIRE(pthread_create(&thread, &attributes, function, NULL) == 0 && pthread_join(thread, NULL) == 0);
 }
 
 static void has_small_stacks(void) {
     run_on_stack(64, record_first_and_write);
-    run_on_stack(32, record_later);
+    run_on_stack(16, record_later);
 }
 
 int main(int argc, char **argv) {

@@ -139,7 +139,10 @@ class Hosts(Stress):
         self.assertIn("there is no report", self.run_program(FOLDER / "host", "exits_in_snapshot", status=15).stderr)
 
     def test_the_stated_stack_is_enough(self):
-        for rows in self.profile_each_way(FOLDER / "host", "has_small_stacks", **COUNTING):
+        uncached = {
+            "GLIBC_TUNABLES": "glibc.pthread.stack_cache_size=0"
+        }  # or a thread gets the last one's larger stack
+        for rows in self.profile_each_way(FOLDER / "host", "has_small_stacks", **COUNTING, **uncached):
             self.assertEqual((rows["first"]["calls"], rows["later"]["calls"]), (1, 100_000))
 
 

@@ -114,7 +114,7 @@ static void screen(struct contest *contest) {
     run_stage(contest, "screening");
 }
 
-static bool is_suspect(const struct contest *contest, const struct entry *entry) {
+static bool is_suspect(const struct contest *contest, struct entry *entry) {
     const struct duel *duel = &entry->duel;
     double spent_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns);
     /* A case that is too slow to run as often again keeps what it has. */
@@ -122,6 +122,7 @@ static bool is_suspect(const struct contest *contest, const struct entry *entry)
     if (!entry->is_in_stage || !may_run(contest, duel) || !has_time)
         return false;
     struct finding finding = finding_in(contest, entry, contest->comparison->metric);
+    entry->is_mean_in_doubt = finding.means_stray;
     return finding.verdict != VERDICT_SAME || finding.means_stray;
 }
 
@@ -136,7 +137,8 @@ static void share_time(struct contest *contest, double pool_ns) {
         const struct entry *entry = &contest->roster.items[i];
         if (!entry->is_in_stage)
             continue;
-        const struct numbers *logs = &testimony_in(entry, &entry->screening, contest->comparison->metric)->typical.logs;
+        const struct testimony *screening = testimony_in(entry, &entry->screening, contest->comparison->metric);
+        const struct numbers *logs = entry->is_mean_in_doubt ? &screening->mean.logs : &screening->typical.logs;
         ARENA_APPEND(arena, needs,
                      (struct need){usual_pair_ns(&entry->duel), percycle_moments(logs->items, logs->count).deviation,
                                    entry->fewest_pairs,
@@ -231,6 +233,10 @@ static void judge(struct contest *contest, struct change *change) {
         percycle_add_note(
             contest->comparison->store, &change->notes,
             "the change lies in a cost that only some calls pay, so these figures are means over all calls");
+    else if (finding.means_stray)
+        percycle_add_note(contest->comparison->store, &change->notes,
+                          "the mean over all calls moved by %+.0f%%: that is noise, or a cost that only some calls pay",
+                          100 * (finding.mean_ratio - 1));
     percycle_note_moved_time(contest->comparison, change, time.verdict, time.ratio);
 }
 

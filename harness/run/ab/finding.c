@@ -30,5 +30,8 @@ struct finding percycle_weigh(const struct testimony *testimony, double risk, do
     typical.means_stray = mean.means_stray = fabs(log(mean.ratio / typical.ratio)) > log1p(NOTABLE_GAP);
     mean.is_of_means =
         mean.means_stray && (mean.interval.low > typical.interval.high || mean.interval.high < typical.interval.low);
+    if (mean.means_stray && typical.verdict == VERDICT_SAME && mean.verdict == VERDICT_SLOWER)
+        typical.verdict = VERDICT_INCONCLUSIVE;
+    typical.mean_ratio = mean.ratio;
     return mean.is_of_means ? mean : typical;
 }

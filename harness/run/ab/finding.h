@@ -12,8 +12,9 @@ struct finding {
     double old_value, ratio;
     struct interval interval;
     enum verdict verdict;
-    bool means_stray; /* their ratio lies well away from the typical one, if only by noise */
-    bool is_of_means; /* it is no noise, so they have decided */
+    double mean_ratio; /* unless `is_of_means` */
+    bool means_stray;  /* the means' ratio lies well away from the typical one, if only by noise */
+    bool is_of_means;  /* it is no noise, so they have decided */
 };
 
 struct finding percycle_weigh(const struct testimony *testimony, double risk, double threshold);

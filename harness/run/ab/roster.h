@@ -7,7 +7,7 @@
 struct entry {
     const char *id; /* the case's, behind its binary's name where two binaries have that case */
     struct duel duel;
-    bool is_in_stage;
+    bool is_in_stage, is_mean_in_doubt;
     size_t stage_pairs, fewest_pairs; /* that this stage has run, and must run */
     double until_ns;                  /* it runs more while the duel's whole time stays within this */
     double risk;

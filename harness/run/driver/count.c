@@ -13,6 +13,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A number of calls that suited another build may be far too many for this one. */
+#define MOST_INSTRUCTIONS 3e8
+
 /* Later calls show whether the counted ones are typical. These take Valgrind a few tenths of a second. */
 #define LATER_INSTRUCTIONS 1e7
 #define MOST_LATER_CALLS 10000
@@ -59,7 +62,7 @@ static void count(struct venue *venue, struct case_run *run) {
         return;
     count_batch(&session, 1); /* the first call binds symbols and fills tables */
     double instructions = count_batch(&session, 1);
-    if (!run->calls_per_batch)
+    if (!run->calls_per_batch || (double)run->calls_per_batch * instructions > MOST_INSTRUCTIONS)
         run->calls_per_batch = instructions > 1e7 ? 1 : instructions > 1e4 || run->prepares ? 10 : 1000;
     uint64_t calls = run->calls_per_batch;
     instructions = calls > 1 ? count_batch(&session, calls) : instructions;

@@ -8,7 +8,7 @@
 bool percycle_can_count(const struct run_options *options, struct problem *problem);
 
 /* Fills in the case's row, unless it is skipped already. Its program's path must be a real one, since Valgrind opens
- * it. It counts `calls_per_batch` calls, and chooses that number if it is 0. */
+ * it. It counts `calls_per_batch` calls, and chooses that number if it is 0 or would take too long. */
 void percycle_count_case(struct venue *venue, struct case_run *run);
 
 /* Says in the context that there are no cycles, and why. */
