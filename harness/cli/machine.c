@@ -141,7 +141,7 @@ int percycle_machine_command(int argc, char **argv) {
         {"budget", "TIME", "Wall time for --peaks (default 8s)", percycle_take_time, &options.budget_ns},
         {"cpu", "N", "Describe this CPU (default: one of the fastest kind)", percycle_take_index, &options.cpu},
         {"format", "NAME", "The format of stdout: table or json", percycle_take_format, &delivery},
-        {"out", "FILE", "Also write to FILE, in the format of its extension", percycle_take_out, &delivery},
+        {"out", "FILE", "Also write to FILE: .txt or .json", percycle_take_out, &delivery},
         {0},
     };
     struct command command = {NAME, "[flags]", "Says which clock is in use, why, and how to get a better one.", flags,
