@@ -5,11 +5,16 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stddef.h>
 
 /* A timed loop spans this many steps of the timestamp counter, so that one step is a small error. Some counters that
  * tick at gigahertz rates still advance only every 10 ns. */
 #define STEPS_PER_LOOP 300.0
 #define SMALLEST_STEP_NS 10.0
+
+#define SHORTEST_HALT 1.25 /* the chain that holds it, over one that does not */
+#define DEEPEST_DIP 0.7
+#define SHALLOWEST_DIP 0.975
 
 static struct {
     double read_ticks;       /* what timing nothing reads */
@@ -83,6 +88,28 @@ double percycle_cycles_per_tick(void) {
         return by_multiplying;
     double again = speed_by_multiplying();
     return fmax(fmax(by_multiplying, again), by_adding);
+}
+
+static double least_of(const double *ticks, size_t first, size_t end) {
+    double least = INFINITY;
+    for (size_t i = first; i < end; i++)
+        least = fmin(least, ticks[i]);
+    return least;
+}
+
+/* A core halts for about a microsecond to change its clock. That halt, with slower chains before it than after, tells a
+ * dip from a busy sibling thread. */
+double percycle_clock_dip(void) {
+    enum { CHAINS = 12, FEWEST_A_SIDE = 2 };
+    calibrate_once();
+    double ticks[CHAINS];
+    size_t halt = FEWEST_A_SIDE;
+    for (size_t i = 0; i < CHAINS; i++)
+        ticks[i] = time_loop(percycle_multiply_chain, (calibration.multiply_laps + 2) / 3);
+    for (size_t i = halt; i < CHAINS - FEWEST_A_SIDE; i++)
+        halt = ticks[i] > ticks[halt] ? i : halt;
+    double before = least_of(ticks, 0, halt), dip = least_of(ticks, halt + 1, CHAINS) / before;
+    return ticks[halt] > SHORTEST_HALT * before && dip > DEEPEST_DIP && dip < SHALLOWEST_DIP ? dip : 1;
 }
 
 struct probe percycle_probe(void) {

@@ -13,4 +13,8 @@ struct probe {
 /* The speed, and how much of the core this thread has. Takes about 9 us. */
 struct probe percycle_probe(void);
 
+/* Some cores lower their clock only while wide vector code runs, and raise it again before a probe has finished. Called
+ * straight after such code, this gives the speed that it ran at over the speed now; otherwise 1. Takes about 12 us. */
+double percycle_clock_dip(void);
+
 #endif

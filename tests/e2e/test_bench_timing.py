@@ -83,6 +83,10 @@ class Timing(Case):
     def test_cycles_do_not_move_with_the_cores_speed(self):
         self.assert_cycles(self.scripted("changing_speed")["changing_speed"], 3000)
 
+    def test_a_long_call_counts_at_the_clock_that_it_ran_at(self):
+        for name in ("lowered_clock", "slowed_probe"):
+            self.assert_cycles(self.scripted(name)[name], 3e6)
+
 
 if __name__ == "__main__":
     main()

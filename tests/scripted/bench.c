@@ -81,3 +81,20 @@ BENCH(changing_speed) {
     });
     script_cycles_per_tick = 1.5;
 }
+
+/* The kernel runs on a lowered clock, which the core raises again just after it. */
+BENCH(lowered_clock) {
+    PROFILE_LOOP({
+        script_slow_down(1200);
+        script_spend_cycles(3e6);
+        script_slow_down(1200);
+    });
+}
+
+/* The kernel runs at full speed, and a sibling thread slows only the chains that follow it. */
+BENCH(slowed_probe) {
+    PROFILE_LOOP({
+        script_spend_cycles(3e6);
+        script_slow_down(0);
+    });
+}

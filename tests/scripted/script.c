@@ -9,7 +9,7 @@
 double script_cycles_per_tick = 1.5;
 int script_neighbour_is_busy;
 
-static uint64_t ticks = 1000000;
+static uint64_t ticks = 1000000, slow_until, halt_ticks;
 
 static uint64_t advance(uint64_t by) {
     return __atomic_add_fetch(&ticks, by, __ATOMIC_RELAXED);
@@ -19,7 +19,17 @@ __attribute__((constructor)) static void hide_any_real_pmu(void) {
     setenv("PERCYCLE_CLOCK", "estimated", 1);
 }
 
+void script_slow_down(uint64_t halt_ns) {
+    slow_until = advance(0) + 3500ULL * SCRIPT_TICKS_PER_NS;
+    halt_ticks = halt_ns * SCRIPT_TICKS_PER_NS;
+}
+
 void script_spend_cycles(double cycles) {
+    if (slow_until && advance(0) >= slow_until) {
+        slow_until = 0;
+        advance(halt_ticks);
+    }
+    cycles /= slow_until ? 0.9 : 1;
     advance((uint64_t)llround(cycles / script_cycles_per_tick));
 }
 

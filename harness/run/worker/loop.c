@@ -1,6 +1,7 @@
 /* PROFILE_LOOP's side of a worker. The caller's loop asks again and again how many calls to make, and each answer is
  * one timed slice. A batch is one slice of many calls, or, where each call needs preparing, many slices of one. */
 #include "counters/cpu_time.h"
+#include "counters/tick_rate.h"
 #include "harness/run/worker/body.h"
 #include "harness/run/worker/buffers.h"
 #include "harness/run/worker/orders.h"
@@ -12,6 +13,9 @@ enum { END_OF_LOOP = -1, FIRST_EMPTY_SLICES = 48 };
 
 /* The two probes around a batch must agree this well on the core's speed. */
 #define SPEED_TOLERANCE 0.02
+
+/* Among many short batches, the low quantile finds those whose probes saw a dip of the clock. Long ones are too few. */
+#define LONG_BATCH_NS 400e3
 
 static bool is_leader(const percycle_bench *bench) {
     return bench->index == 0;
@@ -96,10 +100,13 @@ static int64_t start_batch(percycle_bench *bench) {
 
 /* Sets the batch's speed and quietness. A batch that cannot be vouched for reads 0 NOPs per cycle. */
 static void judge_batch(percycle_bench *bench) {
+    bool is_long = bench->sums[MEASURE_TICKS] > LONG_BATCH_NS * percycle_ticks_per_ns();
+    double dip = is_long ? percycle_clock_dip() : 1;
     struct probe before = bench->probe, after = percycle_probe();
     bool is_steady = fabs(after.cycles_per_tick / before.cycles_per_tick - 1) < SPEED_TOLERANCE;
-    bench->speed = is_steady ? (before.cycles_per_tick + after.cycles_per_tick) / 2
-                             : fmax(before.cycles_per_tick, after.cycles_per_tick);
+    bench->speed = dip < 1     ? dip * after.cycles_per_tick
+                   : is_steady ? (before.cycles_per_tick + after.cycles_per_tick) / 2
+                               : fmax(before.cycles_per_tick, after.cycles_per_tick);
     bool was_preempted = percycle_preemptions() != bench->switches_before;
     bench->nops = is_steady && !was_preempted ? fmin(before.nops_per_cycle, after.nops_per_cycle) : 0;
     bench->probe = after;

@@ -10,6 +10,8 @@ extern double script_cycles_per_tick; /* 1.5 at first */
 extern int script_neighbour_is_busy;  /* which halves the rate of NOPs */
 
 void script_spend_cycles(double cycles);
+/* The core runs at nine tenths of its speed for the next 3.5 us, and then halts for as long as given. */
+void script_slow_down(uint64_t halt_ns);
 uint64_t percycle_ticks(void);
 uint64_t percycle_now_ns(void);
 
