@@ -12,6 +12,12 @@ class ChildRows(Case):
             self.assertAlmostEqual(child["cycles_per_call"], 270000, delta=600)
             self.assertRegex(notes_of(case), note)
 
+    def test_their_time_is_the_same_share_as_their_cycles(self):
+        rows = self.bench(program("scripted_bench"), "--in-process", "--filter", "^recorded_faster")
+        for figure in ("cycles_per_call", "ns_per_call"):
+            share = rows["recorded_faster > most"][figure] / rows["recorded_faster"][figure]
+            self.assertAlmostEqual(share, 0.9, delta=0.01, msg=figure)
+
 
 if __name__ == "__main__":
     main()

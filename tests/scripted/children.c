@@ -18,3 +18,13 @@ BENCH(recorded, "percent=70,100,130") {
         script_spend_cycles(0.1 * cycles);
     });
 }
+
+/* The core is a tenth faster in the passes. */
+BENCH(recorded_faster) {
+    PROFILE_LOOP({
+        script_cycles_per_tick = are_regions_on() ? 1.65 : 1.5;
+        PROFILE("most", script_spend_cycles(0.9 * 300000));
+        script_spend_cycles(0.1 * 300000);
+    });
+    script_cycles_per_tick = 1.5;
+}

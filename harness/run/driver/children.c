@@ -23,6 +23,7 @@ static struct child_pass run_pass(struct session *session, uint64_t steps, doubl
     if (loop) {
         pass.regions = regions;
         pass.cycles_per_call = loop->cycles / pass.calls;
+        pass.ns_per_call = loop->ns_per_call * (double)loop->calls.value / pass.calls;
         *timed_ns = batches.items[0].wall_ns;
     } else {
         percycle_result_free(regions);
@@ -81,15 +82,20 @@ static double trim_to_fit(double parent_per_call, const struct row *parent, doub
     return sum > budget && (!has_other_threads || sum < 1.1 * budget) ? budget / sum * (1 - 1e-12) : 1;
 }
 
+/* The two differ where the passes ran at another clock than the batches, or were estimated to. */
+struct scale {
+    double cycles, ns;
+};
+
 /* Gives each row below `parent` the cost that it had in the fast passes, times `scale`. */
-static void take_costs(const struct case_run *run, struct row *parent, const struct result *fast, double scale,
+static void take_costs(const struct case_run *run, struct row *parent, const struct result *fast, struct scale scale,
                        bool has_other_threads) {
     struct result *result = run->result;
     double cycles = 0, ns = 0;
     FOR_EACH_CHILD (row, parent) {
         const struct row *twin = percycle_row_find(&fast->rows, row->id);
-        row->cycles_per_call = (twin ? twin : row)->cycles_per_call * scale;
-        row->ns_per_call = (twin ? twin : row)->ns_per_call * scale;
+        row->cycles_per_call = (twin ? twin : row)->cycles_per_call * scale.cycles;
+        row->ns_per_call = (twin ? twin : row)->ns_per_call * scale.ns;
         cycles += row->cycles_per_call * (double)row->calls.value;
         ns += row->ns_per_call * (double)row->calls.value;
     }
@@ -108,7 +114,7 @@ static void take_costs(const struct case_run *run, struct row *parent, const str
         if (!isnan(row->cycles_per_call))
             ARENA_APPEND(&result->arena, row->cycle_samples, row->cycles_per_call);
         ARENA_APPEND(&result->arena, row->ns_samples, row->ns_per_call);
-        take_costs(run, row, fast, scale * trim, false);
+        take_costs(run, row, fast, (struct scale){scale.cycles * trim, scale.ns * ns_trim}, false);
     }
 }
 
@@ -120,7 +126,7 @@ void percycle_add_child_rows(const struct case_run *run, struct child_passes *pa
     struct row *fast_case = fast ? percycle_row_at(fast, &fast->rows, NULL, run->row->name) : NULL;
     if (fast_case)
         qsort(passes->items, passes->count, sizeof *passes->items, compare_passes);
-    double cycles = 0, calls = 0;
+    double cycles = 0, ns = 0, calls = 0;
     bool has_other_threads = false;
     for (size_t i = 0; fast_case && i < passes->count; i++) {
         const struct child_pass *pass = &passes->items[i];
@@ -130,18 +136,21 @@ void percycle_add_child_rows(const struct case_run *run, struct child_passes *pa
         if (i <= passes->count / 3) {
             merge_pass(fast, fast_case, pass);
             cycles += pass->cycles_per_call * pass->calls;
+            ns += pass->ns_per_call * pass->calls;
             calls += pass->calls;
         }
     }
     /* With its own threads, the loop's region has only one thread's part of the case's cycles. */
-    double scale = run->own_threads || !(cycles > 0) ? 1 : run->row->cycles_per_call / (cycles / calls);
+    struct scale scale = {1, 1};
+    if (!run->own_threads && cycles > 0 && ns > 0)
+        scale = (struct scale){run->row->cycles_per_call * calls / cycles, run->row->ns_per_call * calls / ns};
     if (fast_case)
         take_costs(run, run->row, fast, scale, has_other_threads);
-    if (run->row->first_child && scale < 0.9)
+    if (run->row->first_child && scale.cycles < 0.9)
         percycle_add_note(
             run->result, &run->row->notes,
             "the child rows are scaled down to this row: with its regions on, the kernel ran over 10%% slower");
-    if (run->row->first_child && scale > 1.1)
+    if (run->row->first_child && scale.cycles > 1.1)
         percycle_add_note(
             run->result, &run->row->notes,
             "the child rows are scaled up to this row: with its regions on, the kernel ran over 10%% faster");

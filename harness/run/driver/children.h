@@ -9,6 +9,7 @@ struct child_pass {
     size_t round;
     double calls;           /* of the kernel */
     double cycles_per_call; /* of the kernel, in this pass */
+    double ns_per_call;
 };
 
 struct child_passes {
