@@ -66,8 +66,11 @@ static void take_trial(struct json_object *ceilings, const struct trial *trial, 
         percycle_json_set_number(level, "latency_cycles", rounded(percycle_copies(&trial->measured.run) / ops));
         return;
     }
-    if (trial->role != ROLE_TRAFFIC)
-        raise_to(level, trial->role == ROLE_READ ? "read" : "write", read + written);
+    /* A kernel that does both can still read faster than `read`, which has more arithmetic for each load. */
+    if (read > 0)
+        raise_to(level, "read", read);
+    if (written > 0)
+        raise_to(level, "write", written);
     raise_to(level, "bytes_per_cycle", read + written);
 }
 

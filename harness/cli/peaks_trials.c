@@ -21,8 +21,8 @@ static const struct {
     enum role role;
     bool is_for_memory; /* alone */
 } streams[] = {
-    {"read", "n", 4, ROLE_READ, false},         {"write", "n", 4, ROLE_WRITE, false},
-    {"write_nt", "n", 4, ROLE_WRITE, true},     {"scale", "n", 4, ROLE_TRAFFIC, false},
+    {"read", "n", 4, ROLE_TRAFFIC, false},      {"write", "n", 4, ROLE_TRAFFIC, false},
+    {"write_nt", "n", 4, ROLE_TRAFFIC, true},   {"scale", "n", 4, ROLE_TRAFFIC, false},
     {"saxpy", "n", 8, ROLE_TRAFFIC, false},     {"copy_nt", "n", 8, ROLE_TRAFFIC, true},
     {"chase", "bytes", 1, ROLE_LATENCY, false},
 };

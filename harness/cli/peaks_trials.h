@@ -5,7 +5,7 @@
 #include "harness/run/driver/round.h"
 
 /* What a case measures, beside the traffic that any of them may have the most of. */
-enum role { ROLE_OPS, ROLE_READ, ROLE_WRITE, ROLE_TRAFFIC, ROLE_LATENCY };
+enum role { ROLE_OPS, ROLE_TRAFFIC, ROLE_LATENCY };
 
 struct trial {
     struct bench_case spec;
