@@ -15,11 +15,12 @@ LIKWID_SECONDS = 0.05
 LIKWID_FINALISTS = 2
 # What likwid-bench calls each of our kernels, and the arrays that it has. Its own "triad" has four.
 LIKWID_FAMILIES = {"read": ("load", 1), "copy": ("copy", 2), "triad": ("stream", 3)}
+OPENBLAS_CORES = {"avx2": "Haswell", "avx512": "SkylakeX"}
 FLOAT_LANES = {"scalar": 1, "neon": 4, "avx2": 8, "avx512": 16}
 
 
-def rows_of(binary: Path, *flags: object) -> list[Any]:
-    return [row for row in run_json(binary, "--format", "json", *flags)["rows"] if " > " not in row["id"]]
+def rows_of(binary: Path, *flags: object, **variables: str) -> list[Any]:
+    return [row for row in run_json(binary, "--format", "json", *flags, **variables)["rows"] if " > " not in row["id"]]
 
 
 def fma(build: Path, runs: int) -> None:
@@ -36,9 +37,18 @@ def fma(build: Path, runs: int) -> None:
         )
 
 
+def openblas_choice(binary: Path) -> dict[str, str]:
+    """On an x86 CPU newer than itself, OpenBLAS falls back to SSE3, which is no rival. It is then told what to run."""
+    ours, theirs = (row["notes"][0] for row in rows_of(binary, "--axis", "n=64", "--rounds", 1))
+    return {"OPENBLAS_CORETYPE": OPENBLAS_CORES[ours]} if "Prescott" in theirs and ours in OPENBLAS_CORES else {}
+
+
 def sgemm(build: Path, runs: int) -> None:
     """One driver runs both, round by round in turns."""
-    results = [rows_of(build / "bench/figure_sgemm") for _ in range(runs)]
+    binary = build / "bench/figure_sgemm"
+    choice = openblas_choice(binary)
+    results = [rows_of(binary, **choice) for _ in range(runs)]
+    report("sgemm's rivals", " and ".join(row["notes"][0] for row in results[0][:2]), "")
     for index in range(0, len(results[0]), 2):
         ours, theirs = ([rows[index + side]["ops_per_cycle"] for rows in results] for side in (0, 1))
         ratios = [own / other for own, other in zip(ours, theirs)]
