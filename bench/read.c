@@ -7,7 +7,7 @@ static void measure(percycle_bench *bench, enum isa isa) {
     size_t n = percycle_arg(bench, "n");
     float *x = alloc_floats(bench, n);
     CHECK_VARIANT(read_is_right(kernel, n, x));
-    PROFILE_LOOP(PERCYCLE_KEEP(kernel(n, x)), .bytes_read = 4 * n);
+    PROFILE_LOOP(kernel(n, x, false), .bytes_read = 4 * n);
 }
 
 BENCH_VARIANTS(read, measure, "n=" SIZES_BY_LEVEL(4), "n=1Ki")

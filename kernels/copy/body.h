@@ -7,9 +7,9 @@ INLINE floats formula(floats a, floats x, floats y) {
 }
 
 void VARIANT(copy)(size_t n, const float *restrict from, float *restrict to) {
-    fill(n, (struct stream){formula, 0, from, from, to}, false);
+    fill(n, (struct stream){formula, 1, 0, from, from, to}, false);
 }
 
 void VARIANT(copy_nt)(size_t n, const float *restrict from, float *restrict to) {
-    fill(n, (struct stream){formula, 0, from, from, to}, true);
+    fill(n, (struct stream){formula, 1, 0, from, from, to}, true);
 }

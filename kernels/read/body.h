@@ -1,29 +1,41 @@
 #include "kernels/read/read.h"
 
-#include <percycle/barriers.h>
+/* Within the caches a step is four lines: a longer one sends Intel's stride prefetcher past the array's end. */
+enum { PIECE = 2 * LANES, NEAR_STEP = 4 * (LINE_BYTES / sizeof(float)), FAR_PARTS = 8 };
 
-enum { PARTS = 8, SUMS = 4, PIECE = 2 * LANES, STEP = PARTS * PIECE };
-
-/* Each step reads PARTS pieces that lie `apart`, and then moves on by `advance`. */
-INLINE words sum_of_steps(const float *x, size_t steps, size_t apart, size_t advance) {
-    words sums[SUMS] = {0};
+/* Each step reads `pieces` pieces that lie `apart`, and then moves on by `advance`. */
+INLINE uint32_t read_steps(const float *x, size_t steps, size_t pieces, size_t apart, size_t advance, bool summed) {
+    words sum = {0};
     for (; steps > 0; steps--, x += advance) {
         UNROLLED
-        for (size_t i = 0; i < STEP / LANES; i++) {
-            sums[i % SUMS] += (words)load(x + i / 2 * apart + i % 2 * LANES);
-            PERCYCLE_OPAQUE(sums[i % SUMS]); /* regrouped, the additions would need separate loads */
+        for (size_t i = 0; i < 2 * pieces; i++) {
+            floats loaded = *(const volatile loose_floats *)(x + i / 2 * apart + i % 2 * LANES);
+            if (summed)
+                sum += (words)loaded;
         }
     }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return sum_of_words(sum);
+}
+
+INLINE uint32_t read_any(size_t n, const float *x, bool summed) {
+    size_t done;
+    uint32_t sum;
+    if (n < FAR_FLOATS) {
+        done = n - n % NEAR_STEP;
+        sum = read_steps(x, n / NEAR_STEP, NEAR_STEP / PIECE, PIECE, NEAR_STEP, summed);
+    } else {
+        size_t steps = n / FAR_PARTS / PIECE;
+        done = steps * FAR_PARTS * PIECE;
+        sum = read_steps(x, steps, FAR_PARTS, steps * PIECE, PIECE, summed);
+    }
+    return done < n ? sum + read_reference(n - done, x + done, summed) : sum;
 }
 
 /* Out of line, so that a short array does not pay for saving the registers that this needs. */
-static __attribute__((noinline)) uint32_t sum_of_any(size_t n, const float *x) {
-    size_t steps = n / STEP, done = steps * STEP;
-    words sums = n < FAR_FLOATS ? sum_of_steps(x, steps, PIECE, STEP) : sum_of_steps(x, steps, steps * PIECE, PIECE);
-    return sum_of_words(sums) + read_reference(n - done, x + done);
+static __attribute__((noinline)) uint32_t read_out_of_line(size_t n, const float *x, bool summed) {
+    return summed ? read_any(n, x, true) : read_any(n, x, false);
 }
 
-uint32_t VARIANT(read)(size_t n, const float *x) {
-    return n < FAR_FLOATS && n % STEP == 0 ? sum_of_words(sum_of_steps(x, n / STEP, PIECE, STEP)) : sum_of_any(n, x);
+uint32_t VARIANT(read)(size_t n, const float *x, bool summed) {
+    return n < FAR_FLOATS && n % NEAR_STEP == 0 && !summed ? read_any(n, x, false) : read_out_of_line(n, x, summed);
 }

@@ -1,5 +1,6 @@
-/* Loads an array, of any length and alignment. It returns the sum of the elements' bits as integers, modulo 2^32:
- * that proves every load, and costs less than the loads do. */
+/* Loads an array, of any length and alignment. If `summed`, it returns the sum of the elements' bits as integers,
+ * modulo 2^32, which proves every load. Otherwise it makes the same loads, which are volatile, and returns 0: with
+ * AVX-512 the additions would cost a fifth of L1's rate. */
 #ifndef KERNELS_READ_H
 #define KERNELS_READ_H
 
@@ -8,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef uint32_t read_kernel(size_t n, const float *x);
+typedef uint32_t read_kernel(size_t n, const float *x, bool summed);
 
 read_kernel read_reference, read_avx2, read_avx512, read_neon;
 extern read_kernel *const read_variants[ISAS];

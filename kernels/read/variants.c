@@ -10,5 +10,6 @@ bool read_is_right(read_kernel *kernel, size_t n, float *x) {
         x[i] /= 7;
     pattern_spread(x, n * sizeof *x, PATTERN_PERIOD * sizeof *x);
     uint32_t periods = (uint32_t)(n / PATTERN_PERIOD);
-    return kernel(n, x) == periods * read_reference(pattern_period(n), x) + read_reference(n % PATTERN_PERIOD, x);
+    uint32_t sum = periods * read_reference(pattern_period(n), x, true) + read_reference(n % PATTERN_PERIOD, x, true);
+    return kernel(n, x, true) == sum;
 }

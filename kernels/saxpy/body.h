@@ -6,5 +6,5 @@ INLINE floats formula(floats a, floats x, floats y) {
 }
 
 void VARIANT(saxpy)(size_t n, float a, const float *restrict x, float *restrict y) {
-    fill(n, (struct stream){formula, a, x, y, y}, false);
+    fill(n, (struct stream){formula, 2, a, x, y, y}, false);
 }

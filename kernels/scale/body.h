@@ -7,5 +7,5 @@ INLINE floats formula(floats a, floats x, floats y) {
 }
 
 void VARIANT(scale)(size_t n, float a, float *x) {
-    fill(n, (struct stream){formula, a, x, x, x}, false);
+    fill(n, (struct stream){formula, 1, a, x, x, x}, false);
 }

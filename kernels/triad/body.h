@@ -6,9 +6,9 @@ INLINE floats formula(floats a, floats x, floats y) {
 }
 
 void VARIANT(triad)(size_t n, float a, const float *restrict x, const float *restrict y, float *restrict to) {
-    fill(n, (struct stream){formula, a, x, y, to}, false);
+    fill(n, (struct stream){formula, 2, a, x, y, to}, false);
 }
 
 void VARIANT(triad_nt)(size_t n, float a, const float *restrict x, const float *restrict y, float *restrict to) {
-    fill(n, (struct stream){formula, a, x, y, to}, true);
+    fill(n, (struct stream){formula, 2, a, x, y, to}, true);
 }

@@ -3,7 +3,7 @@
 
 #define VARIANT(kernel) kernel##_avx2
 
-enum { VECTOR_BYTES = 32 };
+enum { VECTOR_BYTES = 32, PREFETCHES = 0 };
 
 #include "kernels/vector/vector.h"
 

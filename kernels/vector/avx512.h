@@ -3,7 +3,7 @@
 
 #define VARIANT(kernel) kernel##_avx512
 
-enum { VECTOR_BYTES = 64 };
+enum { VECTOR_BYTES = 64, PREFETCHES = 1 };
 
 #include "kernels/vector/vector.h"
 

@@ -3,7 +3,7 @@
 
 #define VARIANT(kernel) kernel##_neon
 
-enum { VECTOR_BYTES = 16 };
+enum { VECTOR_BYTES = 16, PREFETCHES = 0 };
 
 #include "kernels/vector/vector.h"
 

@@ -7,9 +7,9 @@ INLINE floats formula(floats a, floats x, floats y) {
 }
 
 void VARIANT(write)(size_t n, float value, float *to) {
-    fill(n, (struct stream){formula, value, to, to, to}, false);
+    fill(n, (struct stream){formula, 0, value, to, to, to}, false);
 }
 
 void VARIANT(write_nt)(size_t n, float value, float *to) {
-    fill(n, (struct stream){formula, value, to, to, to}, true);
+    fill(n, (struct stream){formula, 0, value, to, to, to}, true);
 }

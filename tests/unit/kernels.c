@@ -17,8 +17,9 @@
 #include <percycle.h>
 #include <sys/mman.h>
 
-/* FAR is long enough for the kernels that walk a large array in several parts. */
-enum { PERIODS = 3 * PATTERN_PERIOD + 5, FAR = (1 << 20) + 301, ARRAYS = 4, ALIGNMENTS = 16 };
+/* From BEYOND_L1 some kernels prefetch, and from FAR they walk an array in several parts. */
+enum { PERIODS = 3 * PATTERN_PERIOD + 5, BEYOND_L1 = (1 << 14) + 301, FAR = (1 << 20) + 301 };
+enum { ARRAYS = 4, ALIGNMENTS = 16 };
 
 enum { GUARD_BYTES = 256, CLOSED_BYTES = 1 << 16, ROOM_BYTES = 5 << 20 };
 
@@ -120,6 +121,7 @@ TEST(streams_match_their_reference) {
         }
         check_streams(isa, PERIODS, 1);
         if (isa != ISA_SCALAR) {
+            check_streams(isa, BEYOND_L1, AT_THE_EDGE);
             check_streams(isa, FAR, 3);
             check_streams(isa, FAR, AT_THE_EDGE);
         }
@@ -205,7 +207,7 @@ TEST(a_chase_visits_every_line_once_and_in_no_stride) {
 
 TEST(references_compute_what_they_say) {
     float x[] = {1, 2, 3}, y[] = {10, 20, 30}, to[4];
-    assert_int_equal(read_reference(2, x), 0x3f800000 + 0x40000000);
+    assert_int_equal(read_reference(2, x, true), 0x3f800000 + 0x40000000);
     assert_near(dot_reference(3, x, y), 140, 0);
     assert_int_equal(dot_int8_reference(2, (int8_t[]){-3, 100}, (int8_t[]){5, 100}), 9985);
     write_reference(4, 7, to);
@@ -225,8 +227,8 @@ static struct fault { ptrdiff_t start, more; } fault;
 
 #define WRONG_N (size_t)((ptrdiff_t)n + fault.more)
 
-static uint32_t faulty_read(size_t n, const float *x) {
-    return read_reference(WRONG_N, x + fault.start);
+static uint32_t faulty_read(size_t n, const float *x, bool summed) {
+    return read_reference(WRONG_N, x + fault.start, summed);
 }
 
 static void faulty_write(size_t n, float value, float *to) {
