@@ -11,7 +11,7 @@ enum { ABREAST = 12 };
 #endif
 
 /* `value` starts as `first`, in a register of the kind `home`, and `operand` holds the same. */
-#define CHAIN_AND_ABREAST(name, type, first, home, instruction, instruction_abreast)   \
+#define LONE_CHAIN(name, type, first, home, instruction)                               \
     static void name(size_t laps) {                                                    \
         type value = (first);                                                          \
         do                                                                             \
@@ -20,39 +20,52 @@ enum { ABREAST = 12 };
                              : [operand] home((type)(first)), [steps] "i"(CHAIN_STEPS) \
                              : "cc", "memory");                                        \
         while (--laps);                                                                \
-    }                                                                                  \
-    static void name##_abreast(size_t laps) {                                          \
-        type operand = (first);                                                        \
-        __asm__("" : "+" home(operand));                                               \
-        type values[ABREAST];                                                          \
-        UNROLLED                                                                       \
-        for (int i = 0; i < ABREAST; i++)                                              \
-            values[i] = (first);                                                       \
-        do {                                                                           \
-            UNROLLED                                                                   \
-            for (int i = 0; i < ABREAST_STEPS; i++)                                    \
-                __asm__ volatile("" instruction_abreast                                \
-                                 : [value] "+" home(values[i % ABREAST])               \
-                                 : [operand] home(operand)                             \
-                                 : "cc");                                              \
-        } while (--laps);                                                              \
     }
 
-#define CHAIN(name, type, first, home, instruction) CHAIN_AND_ABREAST(name, type, first, home, instruction, instruction)
+#define CHAIN(name, type, first, home, instruction)                      \
+    LONE_CHAIN(name, type, first, home, instruction)                     \
+    static void name##_abreast(size_t laps) {                            \
+        type operand = (first);                                          \
+        __asm__("" : "+" home(operand));                                 \
+        type values[ABREAST];                                            \
+        UNROLLED                                                         \
+        for (int i = 0; i < ABREAST; i++)                                \
+            values[i] = (first);                                         \
+        do {                                                             \
+            UNROLLED                                                     \
+            for (int i = 0; i < ABREAST_STEPS; i++)                      \
+                __asm__ volatile("" instruction                          \
+                                 : [value] "+" home(values[i % ABREAST]) \
+                                 : [operand] home(operand)               \
+                                 : "cc");                                \
+        } while (--laps);                                                \
+    }
 
-/* Loads need more chains than there are registers, so abreast they do not wait at all. */
-#define LOAD_CHAIN(waiting, not_waiting) \
-    CHAIN_AND_ABREAST(load, const void *, cell_that_points_at_itself, "r", waiting, not_waiting)
+#define LOAD_CHAIN(instruction) LONE_CHAIN(load, const void *, cell_that_points_at_itself, "r", instruction)
 
 #if defined(__x86_64__) || defined(__aarch64__)
 static const void *const cell_that_points_at_itself = &cell_that_points_at_itself;
+
+/* Loads need more chains than there are registers, so abreast they do not wait at all. They take a line's words in
+ * turn: Intel's L1 serves three loads a cycle, but only two of the same word. */
+static void load_abreast(size_t laps) {
+    enum { WORDS = 8 };
+    static _Alignas(WORDS * sizeof(long)) long line[WORDS];
+    const volatile long *words = line;
+    __asm__("" : "+r"(words));
+    do {
+        UNROLLED
+        for (int i = 0; i < ABREAST_STEPS; i++)
+            (void)words[i % WORDS];
+    } while (--laps);
+}
 #endif
 
 #if defined(__x86_64__)
 CHAIN(add, long, 3, "r", "add %[operand], %[value]")
 CHAIN(rotate, long, 3, "r", "rol $7, %[value]")
 CHAIN(crc32, long, 3, "r", "crc32q %[operand], %[value]")
-LOAD_CHAIN("mov (%[value]), %[value]", "mov (%[operand]), %[value]")
+LOAD_CHAIN("mov (%[value]), %[value]")
 CHAIN(float_multiply, double, 1, "x", "mulsd %[operand], %[value]")
 CHAIN(fused_multiply_add, double, 0, "x", "vfmadd213sd %[operand], %[operand], %[value]")
 
@@ -66,7 +79,7 @@ static bool has_fma(void) {
 #elif defined(__aarch64__)
 CHAIN(add, long, 3, "r", "add %[value], %[value], %[operand]")
 CHAIN(rotate, long, 3, "r", "ror %[value], %[value], #7")
-LOAD_CHAIN("ldr %[value], [%[value]]", "ldr %[value], [%[operand]]")
+LOAD_CHAIN("ldr %[value], [%[value]]")
 CHAIN(float_multiply, double, 1, "w", "fmul %d[value], %d[value], %d[operand]")
 CHAIN(fused_multiply_add, double, 0, "w", "fmadd %d[value], %d[value], %d[operand], %d[operand]")
 #endif
