@@ -66,7 +66,7 @@ static void take_trial(struct json_object *ceilings, const struct trial *trial, 
         percycle_json_set_number(level, "latency_cycles", rounded(percycle_copies(&trial->measured.run) / ops));
         return;
     }
-    /* A kernel that does both can still read faster than `read`, which has more arithmetic for each load. */
+    /* Beyond L2, a kernel that does both can still beat `read` or `write`. */
     if (read > 0)
         raise_to(level, "read", read);
     if (written > 0)

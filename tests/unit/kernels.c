@@ -16,6 +16,7 @@
 
 #include <percycle.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* From BEYOND_L1 some kernels prefetch, and from FAR they walk an array in several parts. */
 enum { PERIODS = 3 * PATTERN_PERIOD + 5, BEYOND_L1 = (1 << 14) + 301, FAR = (1 << 20) + 301 };
@@ -124,6 +125,21 @@ TEST(streams_match_their_reference) {
             check_streams(isa, BEYOND_L1, AT_THE_EDGE);
             check_streams(isa, FAR, 3);
             check_streams(isa, FAR, AT_THE_EDGE);
+        }
+    }
+}
+
+TEST(a_read_without_its_sum_still_loads) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), far_pages = FAR * sizeof(float) / page;
+    unsigned char touched[FAR * sizeof(float) / 4096];
+    for (enum isa isa = 0; isa < ISAS; isa++) {
+        for (size_t pages = far_pages; pages >= far_pages / 2 && !isa_obstacle(isa); pages /= 2) {
+            float *fresh = mmap(NULL, pages * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            assert_ptr_not_equal(fresh, MAP_FAILED);
+            assert_int_equal(read_variants[isa](pages * page / sizeof *fresh, fresh, false), 0);
+            assert_int_equal(mincore(fresh, pages * page, touched), 0);
+            assert_null(memchr(touched, 0, pages));
+            munmap(fresh, pages * page);
         }
     }
 }
@@ -304,6 +320,7 @@ TEST(the_checks_catch_a_wrong_product_and_a_lazy_peak) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(streams_match_their_reference),
+        cmocka_unit_test(a_read_without_its_sum_still_loads),
         cmocka_unit_test(int8_products_at_their_limits_do_not_saturate),
         cmocka_unit_test(sgemm_matches_its_reference_at_every_edge_of_a_tile_and_a_block),
         cmocka_unit_test(peaks_do_the_work_that_they_declare),
