@@ -125,9 +125,12 @@ class Peaks(Case):
                 self.assertGreater(min(level[key] for key in ("read", "write", "latency_cycles")), 0)
                 self.assertGreaterEqual(level["bytes_per_cycle"], max(level["read"], level["write"]))
         one = context["peaks"]["one"]
-        reads = [row for name, row in rows.items() if name.startswith("read/") and "threads" not in name]
-        for level, row in zip(one["levels"], reads):
-            self.assertGreaterEqual(level["read"] + 0.001, row["reads_per_cycle"])
+        for case in ("read/", "scale/", "saxpy/"):
+            streams = [row for name, row in rows.items() if name.startswith(case) and "threads" not in name]
+            self.assertEqual(len(streams), len(one["levels"]))
+            for level, row in zip(one["levels"], streams):
+                self.assertGreaterEqual(level["read"] + 0.001, row["reads_per_cycle"])
+                self.assertGreaterEqual(level["write"] + 0.001, row.get("writes_per_cycle", 0))
         self.assertGreaterEqual(one["ops_per_cycle"]["double"] + 0.001, rows["peak/type=double"]["ops_per_cycle"])
 
         self.run_program(BUILD / "bench_saxpy", "--axis", "n=1Ki", "--filter", "^saxpy/", *ONCE, "--out", "saxpy.json")
