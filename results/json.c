@@ -65,19 +65,6 @@ bool percycle_json_flag(const struct json_object *object, const char *key) {
     return json_object_get_boolean(percycle_json_member(object, key, json_type_boolean));
 }
 
-bool percycle_json_drop_non_finite(struct json_object *value) {
-    for (size_t i = 0; i < percycle_json_length(value); i++)
-        if (!percycle_json_drop_non_finite(json_object_array_get_idx(value, i)))
-            json_object_array_put_idx(value, i, NULL);
-    if (json_object_is_type(value, json_type_object)) {
-        json_object_object_foreach(value, key, member) {
-            if (!percycle_json_drop_non_finite(member))
-                json_object_object_del(value, key);
-        }
-    }
-    return !json_object_is_type(value, json_type_double) || !isnan(percycle_json_as_number(value));
-}
-
 size_t percycle_json_length(const struct json_object *array) {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }

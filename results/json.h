@@ -28,10 +28,6 @@ bool percycle_json_flag(const struct json_object *object, const char *key);
 /* NaN unless `value` is a finite number. */
 double percycle_json_as_number(const struct json_object *value);
 
-/* Takes NaN and the infinities out of a tree that was read: a member goes, and an element becomes null. False if
- * `value` is one itself. */
-bool percycle_json_drop_non_finite(struct json_object *value);
-
 /* 0 unless `array` is one. */
 size_t percycle_json_length(const struct json_object *array);
 

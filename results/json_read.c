@@ -2,7 +2,7 @@
  */
 #include "results/derived.h"
 #include "results/input.h"
-#include "results/json.h"
+#include "results/json_repair.h"
 #include "results/readers.h"
 #include "results/statistics.h"
 
@@ -291,8 +291,8 @@ bool percycle_read_own_rest(struct own_reading *reading, const struct json_objec
         json_object_object_foreach(context, key, value) {
             if (json_object_is_type(value, json_type_string))
                 percycle_context_set_text(result, key, json_object_get_string(value));
-            else if (percycle_json_drop_non_finite(value))
-                percycle_json_set(result->context, key, json_object_get(value));
+            else
+                percycle_json_set(result->context, key, percycle_json_repaired(value));
         }
     }
     result->partial = percycle_json_flag(file, "partial");
