@@ -3,6 +3,8 @@
 #include "kernels/isa.h"
 #include "kernels/unrolled.h"
 
+#include <percycle/barriers.h>
+
 /* As many as the registers hold. It must reach an instruction's latency times its units. */
 #ifdef __aarch64__
 enum { ABREAST = 24 };
@@ -52,7 +54,7 @@ static void load_abreast(size_t laps) {
     enum { WORDS = 8 };
     static _Alignas(WORDS * sizeof(long)) long line[WORDS];
     const volatile long *words = line;
-    __asm__("" : "+r"(words));
+    PERCYCLE_OPAQUE(words);
     do {
         UNROLLED
         for (int i = 0; i < ABREAST_STEPS; i++)

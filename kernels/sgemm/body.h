@@ -109,7 +109,7 @@ INLINE void multiply_tile(size_t rows, size_t depth, const float *a, const float
 
 /* Packed a can be larger than L2. So each tile asks for a part of the next strip. */
 INLINE void prefetch_next_strip(const float *a, size_t tile) {
-    enum { STRIP = TILE_ROWS * SGEMM_DEPTH, PART = STRIP / (SGEMM_COLUMNS / TILE_COLUMNS), INTO_L2 = 2 };
+    enum { STRIP = TILE_ROWS * SGEMM_DEPTH, PART = STRIP / (SGEMM_COLUMNS / TILE_COLUMNS) };
     UNROLLED
     for (size_t i = 0; i < PART; i += LINE_BYTES / sizeof *a)
         __builtin_prefetch(a + STRIP + tile * PART + i, 0, INTO_L2);

@@ -37,7 +37,7 @@ INLINE void fill_one(struct stream *stream) {
 /* L2 can have more lines in flight than L1, and a store that misses L1 holds up those behind it. On Golden Cove
  * these prefetches save a third of the time in memory, and up to a tenth in L2. */
 INLINE void prefetch_for(const struct stream *stream, size_t i, enum distance distance, bool past_caches) {
-    enum { LOADS_AHEAD = 512, STORES_AHEAD = 256, INTO_L2 = 2 };
+    enum { LOADS_AHEAD = 512, STORES_AHEAD = 256 };
     if (distance == FAR && stream->inputs > 0)
         __builtin_prefetch(stream->x + i + LOADS_AHEAD, 0, INTO_L2);
     if (distance == FAR && stream->inputs > 1)

@@ -16,6 +16,8 @@ enum { LANES = VECTOR_BYTES / sizeof(float), LINE_BYTES = 64 };
  * is walked in several parts at once. On Zen 3 that gains a tenth or more in memory, and would lose a little in L2. */
 enum { FAR_FLOATS = 1 << 20 };
 
+enum { INTO_L2 = 2 }; /* a locality for __builtin_prefetch */
+
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t words __attribute__((vector_size(VECTOR_BYTES)));
