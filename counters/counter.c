@@ -1,7 +1,7 @@
 #include "counters/counter.h"
 
+#include "base/keep_errno.h"
 #include "counters/core_pmu.h"
-#include "counters/keep_errno.h"
 
 #include <errno.h>
 #include <fcntl.h>

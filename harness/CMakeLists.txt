@@ -1,51 +1,69 @@
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ../counters/*.c ../results/*.c *.c)
-list(FILTER library_sources EXCLUDE REGEX "/harness/(cli/[^/]*|run/main\\.c)$")
+# Each folder in cmake/layers.txt is an object library. This fills library_objects, command_objects and main_objects.
+set(layer_list ${PROJECT_SOURCE_DIR}/cmake/layers.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layer_list})
+file(STRINGS ${layer_list} layers REGEX "^[a-z]")
 if(NOT PERCYCLE_HAS_HSA)
-    list(FILTER library_sources EXCLUDE REGEX "/harness/gpu/hsa/[^/]*$")
+    list(FILTER layers EXCLUDE REGEX "^harness/gpu/hsa ")
 endif()
 if(NOT PERCYCLE_HAS_OPENCL)
-    list(FILTER library_sources EXCLUDE REGEX "/harness/gpu/opencl/[^/]*$")
+    list(FILTER layers EXCLUDE REGEX "^harness/gpu/opencl ")
 endif()
-include(../results/html/embed.cmake)
-percycle_embed_page(${CMAKE_CURRENT_BINARY_DIR}/embedded_page.c)
-list(APPEND library_sources ${CMAKE_CURRENT_BINARY_DIR}/embedded_page.c)
+include(../results/formats/html/embed.cmake)
+foreach(layer IN LISTS layers)
+    string(REGEX MATCH "^([^ ]+) +([a-z]+)" _ ${layer})
+    set(folder ${CMAKE_MATCH_1})
+    set(product ${CMAKE_MATCH_2})
+    string(MAKE_C_IDENTIFIER percycle_${folder} target)
+    file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+    if(folder STREQUAL results/formats/html)
+        percycle_embed_page(${CMAKE_CURRENT_BINARY_DIR}/embedded_page.c)
+        list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/embedded_page.c)
+    endif()
+    add_library(${target} OBJECT ${sources})
+    percycle_own_code(${target})
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+    # Exceptions must close the region of percycle_profile(). A parent project with no build type still gets a fast
+    # wrapper, and its -ffast-math must not reach code in which NaN means "not measured".
+    target_compile_options(${target} PRIVATE
+        -fexceptions -fno-fast-math -ffunction-sections -fdata-sections -UPERCYCLE_DISABLE $<$<CONFIG:>:-O2>)
+    target_link_libraries(${target} PRIVATE percycle_dependencies)
+    list(APPEND ${product}_objects $<TARGET_OBJECTS:${target}>)
+    set_property(GLOBAL APPEND PROPERTY percycle_${product}_sources ${sources})
+endforeach()
+set_target_properties(percycle_harness_bench_main PROPERTIES C_VISIBILITY_PRESET default)
+
 set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-add_library(percycle_objects OBJECT ${library_sources})
-percycle_own_code(percycle_objects)
-set_target_properties(percycle_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-# Exceptions must close the region of percycle_profile(). A parent project with no build type still gets a fast wrapper,
-# and its -ffast-math must not reach code in which NaN means "not measured".
-target_compile_options(percycle_objects PRIVATE -fexceptions -fno-fast-math -UPERCYCLE_DISABLE $<$<CONFIG:>:-O2>)
-target_link_libraries(percycle_objects PRIVATE percycle_dependencies)
-
-add_library(percycle SHARED $<TARGET_OBJECTS:percycle_objects>)
+add_library(percycle SHARED ${library_objects})
 add_library(percycle::percycle ALIAS percycle)
 set_target_properties(percycle PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/percycle.map)
 target_include_directories(percycle PUBLIC ${public_headers})
 target_link_libraries(percycle PRIVATE percycle_dependencies)
 # nodelete: the rows must outlive a plug-in that is unloaded. now: no symbol is looked up inside a region.
+# gc-sections: a function of a shared layer is left out if only the command calls it.
 target_link_options(percycle PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/percycle.map LINKER:-z,nodelete LINKER:-z,now)
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/percycle.map LINKER:-z,nodelete LINKER:-z,now
+    LINKER:--gc-sections)
 
-add_library(percycle_static STATIC $<TARGET_OBJECTS:percycle_objects>)
+add_library(percycle_static STATIC ${library_objects})
 add_library(percycle::static ALIAS percycle_static)
 set_target_properties(percycle_static PROPERTIES OUTPUT_NAME percycle EXPORT_NAME static)
 target_include_directories(percycle_static PUBLIC ${public_headers})
 target_link_libraries(percycle_static PUBLIC
     $<BUILD_INTERFACE:percycle_dependencies> "$<INSTALL_INTERFACE:pfm;hwloc;json-c;m;dl;-pthread>")
 
-add_library(percycle_main STATIC run/main.c)
+add_library(percycle_main STATIC ${main_objects})
 add_library(percycle::main ALIAS percycle_main)
-percycle_own_code(percycle_main)
-set_target_properties(percycle_main PROPERTIES OUTPUT_NAME percycle-main EXPORT_NAME main POSITION_INDEPENDENT_CODE ON)
+set_target_properties(percycle_main PROPERTIES OUTPUT_NAME percycle-main EXPORT_NAME main)
 target_link_libraries(percycle_main PUBLIC percycle)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(percycle_cli ${cli_sources})
+# The command's layers are an archive of their own, which the tests link too. It is not installed.
+add_library(percycle_command STATIC ${command_objects})
+target_link_libraries(percycle_command PUBLIC percycle_static)
+set_target_properties(percycle_command PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(percycle_cli ${command_objects})
 add_executable(percycle::cli ALIAS percycle_cli)
-percycle_own_code(percycle_cli)
 set_target_properties(percycle_cli PROPERTIES OUTPUT_NAME percycle EXPORT_NAME cli)
-target_compile_options(percycle_cli PRIVATE -fno-fast-math -UPERCYCLE_DISABLE)
 target_link_libraries(percycle_cli PRIVATE percycle_static)

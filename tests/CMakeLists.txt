@@ -15,11 +15,11 @@ percycle_hide_from_ab(${CMAKE_CURRENT_BINARY_DIR})
 percycle_hide_from_ab(${PROJECT_BINARY_DIR}/arm64)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
-    percycle_add_unit_test(${source} percycle_static)
+    percycle_add_unit_test(${source} percycle_command)
 endforeach()
 
 # The library again, with a scripted clock in place of the machine's, so that tests can assert exact times.
-get_target_property(scripted_sources percycle_objects SOURCES)
+get_property(scripted_sources GLOBAL PROPERTY percycle_library_sources)
 list(FILTER scripted_sources EXCLUDE REGEX "/counters/(loops|cpu_time)\\.c$")
 add_library(percycle_scripted STATIC ${scripted_sources} scripted/script.c)
 percycle_own_code(percycle_scripted)
@@ -27,7 +27,7 @@ target_compile_options(percycle_scripted PRIVATE -O0) # quicker to build, and no
 target_include_directories(percycle_scripted BEFORE PUBLIC scripted)
 target_link_libraries(percycle_scripted PUBLIC percycle_dependencies)
 percycle_add_unit_test(scripted/region_timing.c percycle_scripted)
-add_executable(scripted_bench scripted/bench.c scripted/children.c ../harness/run/main.c)
+add_executable(scripted_bench scripted/bench.c scripted/children.c ../harness/bench/main/main.c)
 percycle_own_code(scripted_bench)
 target_link_libraries(scripted_bench PRIVATE percycle_scripted)
 

@@ -1,10 +1,10 @@
 /* `percycle ab`: two builds against each other, interleaved. */
+#include "harness/ab/ab_run.h"
+#include "harness/ab/libraries.h"
+#include "harness/bench/driver/interrupt.h"
+#include "harness/bench/driver/pass_instructions.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/gate.h"
-#include "harness/run/ab/contest.h"
-#include "harness/run/ab/libraries.h"
-#include "harness/run/driver/count.h"
-#include "harness/run/driver/interrupt.h"
 
 #define NAME "percycle ab"
 

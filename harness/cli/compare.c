@@ -1,7 +1,7 @@
 /* `percycle compare`: two sides of stored results. */
 #include "harness/cli/commands.h"
 #include "harness/cli/gate.h"
-#include "harness/cli/result_files.h"
+#include "results/formats/input/result_files.h"
 
 #define NAME "percycle compare"
 

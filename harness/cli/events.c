@@ -2,7 +2,7 @@
 #include "counters/clock.h"
 #include "counters/event_names.h"
 #include "harness/cli/commands.h"
-#include "harness/run/flags.h"
+#include "harness/options/flags.h"
 
 #include <stdio.h>
 #include <string.h>

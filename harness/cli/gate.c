@@ -1,7 +1,7 @@
 #include "harness/cli/gate.h"
 
-#include "results/json.h"
-#include "results/text.h"
+#include "base/json.h"
+#include "base/text.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef PERCYCLE_HARNESS_CLI_GATE_H
 #define PERCYCLE_HARNESS_CLI_GATE_H
 
-#include "harness/run/delivery.h"
-#include "results/comparison_formats.h"
+#include "harness/options/output_options.h"
+#include "results/formats/comparison/formats.h"
 
 struct gate {
     const char *name;

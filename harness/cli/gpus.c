@@ -1,7 +1,7 @@
 #include "harness/cli/gpus.h"
 
+#include "base/json.h"
 #include "harness/gpu/backends.h"
-#include "results/json.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_CLI_GPUS_H
 #define PERCYCLE_HARNESS_CLI_GPUS_H
 
-#include "results/result.h"
+#include "results/model/result.h"
 
 /* Puts every device in the context's `gpu_devices`, and for a back end with none, the reason in `gpu_absent`. */
 void percycle_find_gpus(struct result *result);

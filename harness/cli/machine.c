@@ -1,14 +1,14 @@
 /* `percycle machine`: the context that a result would get here, for people to read. */
+#include "base/json.h"
+#include "base/text.h"
 #include "counters/estimate.h"
 #include "counters/tick_rate.h"
+#include "harness/bench/driver/interrupt.h"
+#include "harness/bench/driver/run_env.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/gpus.h"
-#include "harness/cli/peaks.h"
-#include "harness/run/delivery.h"
-#include "harness/run/driver/interrupt.h"
-#include "harness/run/driver/venue.h"
-#include "results/json.h"
-#include "results/text.h"
+#include "harness/options/output_options.h"
+#include "harness/peaks/peaks.h"
 
 #include <math.h>
 

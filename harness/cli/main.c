@@ -1,7 +1,7 @@
+#include "harness/bench/worker/start.h"
 #include "harness/cli/commands.h"
-#include "harness/profile/setup.h"
-#include "harness/run/flags.h"
-#include "harness/run/worker_start.h"
+#include "harness/options/flags.h"
+#include "harness/runtime/setup.h"
 
 #include <percycle.h>
 #include <stdio.h>

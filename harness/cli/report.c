@@ -1,13 +1,13 @@
 /* `percycle report`: merges result files, and writes any format. */
+#include "base/json.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/result_files.h"
-#include "harness/run/delivery.h"
-#include "results/comparison_formats.h"
-#include "results/input.h"
-#include "results/json.h"
-#include "results/parts.h"
-#include "results/peaks.h"
-#include "results/roofline.h"
+#include "harness/options/output_options.h"
+#include "results/analysis/coverage.h"
+#include "results/analysis/roofline.h"
+#include "results/formats/comparison/formats.h"
+#include "results/formats/input/input.h"
+#include "results/formats/input/result_files.h"
+#include "results/model/peaks.h"
 
 #define NAME "percycle report"
 

@@ -4,7 +4,7 @@
 #ifndef PERCYCLE_HARNESS_GPU_BACKEND_H
 #define PERCYCLE_HARNESS_GPU_BACKEND_H
 
-#include "results/problem.h"
+#include "base/problem.h"
 
 #include <percycle/gpu_program.h>
 #include <stdint.h>

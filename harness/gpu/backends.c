@@ -1,6 +1,6 @@
 #include "harness/gpu/backends.h"
 
-#include "results/json.h"
+#include "base/json.h"
 
 #include <math.h>
 #include <string.h>

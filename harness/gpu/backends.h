@@ -3,7 +3,7 @@
 #define PERCYCLE_HARNESS_GPU_BACKENDS_H
 
 #include "harness/gpu/backend.h"
-#include "results/result.h"
+#include "results/model/result.h"
 
 enum { GPU_BACKENDS = 2, GPU_TITLE_SIZE = GPU_NAME_SIZE + 32 };
 

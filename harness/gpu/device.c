@@ -1,7 +1,7 @@
 /* Opens devices, and makes what they own. */
 #include "harness/gpu/device.h"
 
-#include "counters/keep_errno.h"
+#include "base/keep_errno.h"
 #include "harness/gpu/pace.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Loads kernels, and checks their arguments. */
-#include "counters/keep_errno.h"
+#include "base/keep_errno.h"
 #include "harness/gpu/device.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The public launches and copies. Whatever is impossible is refused here, in the same words for every back end. */
-#include "counters/keep_errno.h"
+#include "base/keep_errno.h"
 #include "harness/gpu/command.h"
 
 #include <inttypes.h>

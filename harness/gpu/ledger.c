@@ -1,8 +1,8 @@
 #include "harness/gpu/ledger.h"
 
 #include "harness/gpu/lock.h"
-#include "harness/profile/registry.h"
-#include "harness/profile/setup.h"
+#include "harness/regions/registry.h"
+#include "harness/runtime/setup.h"
 
 #include <inttypes.h>
 #include <math.h>

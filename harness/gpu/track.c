@@ -1,5 +1,5 @@
 /* The public calls that take over a program's own launches. */
-#include "counters/keep_errno.h"
+#include "base/keep_errno.h"
 #include "counters/ticks.h"
 #include "harness/gpu/hsa/guest.h"
 #include "harness/gpu/opencl/watch.h"

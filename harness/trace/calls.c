@@ -1,8 +1,8 @@
 #include "harness/trace/calls.h"
 
-#include "harness/profile/setup.h"
-#include "harness/profile/timing.h"
-#include "harness/profile/visit.h"
+#include "harness/regions/timing.h"
+#include "harness/regions/visit.h"
+#include "harness/runtime/setup.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The trace as an array of Chrome trace events, one on each line. The file is whole JSON after every write. */
+#include "base/json.h"
 #include "harness/trace/lanes.h"
 #include "harness/trace/output.h"
 #include "harness/trace/queue_tracks.h"
-#include "results/json.h"
 
 #include <errno.h>
 #include <math.h>

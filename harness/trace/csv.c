@@ -1,7 +1,7 @@
 /* The trace as CSV: one header, and a row with the same fields for each call and dispatch. */
+#include "base/text.h"
 #include "harness/trace/csv_rewrite.h"
-#include "results/csv_record.h"
-#include "results/text.h"
+#include "results/formats/csv_record.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "harness/trace/dispatch.h"
 
 #include "counters/ticks.h"
-#include "harness/profile/registry.h"
-#include "harness/profile/setup.h"
+#include "harness/regions/registry.h"
+#include "harness/runtime/setup.h"
 #include "harness/trace/lanes.h"
 #include "harness/trace/trace.h"
 

@@ -1,6 +1,6 @@
 #include "harness/trace/file.h"
 
-#include "harness/settings.h"
+#include "harness/runtime/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_TRACE_FILE_H
 #define PERCYCLE_HARNESS_TRACE_FILE_H
 
-#include "results/problem.h"
+#include "base/problem.h"
 
 #include <limits.h>
 #include <stdint.h>

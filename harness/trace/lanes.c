@@ -1,5 +1,5 @@
 #include "harness/trace/lanes.h"
-#include "counters/keep_errno.h"
+#include "base/keep_errno.h"
 
 #include <limits.h>
 #include <string.h>

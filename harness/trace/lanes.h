@@ -5,7 +5,7 @@
 #ifndef PERCYCLE_HARNESS_TRACE_LANES_H
 #define PERCYCLE_HARNESS_TRACE_LANES_H
 
-#include "harness/profile/table.h"
+#include "harness/regions/table.h"
 #include "harness/trace/records.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "harness/trace/output.h"
 
-#include "results/text.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <math.h>

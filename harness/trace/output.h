@@ -3,7 +3,7 @@
 #define PERCYCLE_HARNESS_TRACE_OUTPUT_H
 
 #include "counters/event.h"
-#include "harness/profile/table.h"
+#include "harness/regions/table.h"
 #include "harness/trace/file.h"
 #include "harness/trace/records.h"
 

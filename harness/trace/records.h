@@ -3,7 +3,7 @@
 #define PERCYCLE_HARNESS_TRACE_RECORDS_H
 
 #include "harness/trace/dispatch.h"
-#include "results/result.h"
+#include "results/model/result.h"
 
 enum call_ending { CALL_ENDED, CALL_LEFT_OPEN, CALL_STILL_OPEN };
 

@@ -1,8 +1,8 @@
 #include "harness/trace/trace.h"
 
-#include "harness/profile/registry.h"
+#include "base/text.h"
+#include "harness/regions/registry.h"
 #include "harness/trace/writer.h"
-#include "results/text.h"
 
 #include <sched.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_TRACE_TRACE_H
 #define PERCYCLE_HARNESS_TRACE_TRACE_H
 
-#include "harness/profile/table.h"
+#include "harness/regions/table.h"
 
 /* During a visit: whether this process is being traced. The first call makes the file, or warns. */
 bool percycle_trace_begin(void);

@@ -1,6 +1,6 @@
 #include "harness/trace/writer.h"
 
-#include "harness/profile/handover.h"
+#include "harness/regions/handover.h"
 #include "harness/trace/calls.h"
 #include "harness/trace/output.h"
 #include "harness/trace/time_map.h"

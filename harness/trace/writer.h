@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_TRACE_WRITER_H
 #define PERCYCLE_HARNESS_TRACE_WRITER_H
 
-#include "harness/profile/setup.h"
+#include "harness/runtime/setup.h"
 #include "harness/trace/lanes.h"
 
 extern const char *const percycle_loss_names[LOSSES];

@@ -1,5 +1,5 @@
 /* A benchmark's axes, and after them an --axis flag, multiplied out into cases. */
-#include "harness/run/cases.h"
+#include "harness/bench/cases/cases.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

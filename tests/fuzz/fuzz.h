@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
-#include "results/output.h"
+#include "results/formats/output.h"
 
 #include <stdint.h>
 #include <stdlib.h>

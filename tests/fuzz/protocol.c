@@ -1,8 +1,8 @@
 /* The worker protocol. An input that starts with an order goes to a real worker. Any other is what a real driver hears
  * from its workers, a part for each. The linker puts the two wrappers here in place of the functions that they name. */
 #include "counters/loops.h"
-#include "harness/profile/setup.h"
-#include "harness/run/driver/schedule.h"
+#include "harness/bench/driver/schedule.h"
+#include "harness/runtime/setup.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <linux/perf_event.h>

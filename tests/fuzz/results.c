@@ -1,9 +1,9 @@
 /* One or two files, as `report` and `compare` take them: results in either format, or a stored comparison. */
-#include "harness/cli/result_files.h"
-#include "results/comparison_formats.h"
-#include "results/input.h"
-#include "results/json.h"
-#include "results/roofline.h"
+#include "base/json.h"
+#include "results/analysis/roofline.h"
+#include "results/formats/comparison/formats.h"
+#include "results/formats/input/input.h"
+#include "results/formats/input/result_files.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

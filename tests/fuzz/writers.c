@@ -1,5 +1,5 @@
-#include "results/input.h"
-#include "results/text.h"
+#include "base/text.h"
+#include "results/formats/input/input.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Child rows never exceed their parent, in any program and any benchmark. They run on the scripted clock. */
 #include "tests/scripted/counters/ticks.h"
 
-#include "harness/profile/report.h"
-#include "harness/profile/setup.h"
-#include "harness/run/driver/schedule.h"
-#include "results/derived.h"
+#include "harness/bench/driver/schedule.h"
+#include "harness/runtime/report.h"
+#include "harness/runtime/setup.h"
+#include "results/model/derived.h"
 #include "tests/properties/seeds.h"
 
 enum { DEEPEST = 5 };

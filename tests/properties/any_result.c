@@ -1,8 +1,8 @@
 /* Writing, merging and comparing any results, through files as `report` and `compare` take them. */
-#include "harness/cli/result_files.h"
-#include "results/comparison.h"
-#include "results/parts.h"
-#include "results/roofline.h"
+#include "results/analysis/coverage.h"
+#include "results/analysis/roofline.h"
+#include "results/compare/comparison.h"
+#include "results/formats/input/result_files.h"
 #include "tests/properties/draw_result.h"
 #include "tests/properties/same_result.h"
 #include "tests/properties/seeds.h"

@@ -1,7 +1,7 @@
 #include "tests/properties/draw_result.h"
 
-#include "results/json.h"
-#include "results/statistics.h"
+#include "base/json.h"
+#include "results/model/samples.h"
 #include "tests/properties/seeds.h"
 
 enum sort { CASE, TEAM_CASE, GPU_CASE, AGGREGATE, TRACKED, REGION, SORTS };

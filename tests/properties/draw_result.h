@@ -2,7 +2,7 @@
 #ifndef TESTS_PROPERTIES_DRAW_RESULT_H
 #define TESTS_PROPERTIES_DRAW_RESULT_H
 
-#include "results/result.h"
+#include "results/model/result.h"
 
 /* Results of one `program` have rows of the same IDs and sorts, though each `run` lacks some and has its own figures.
  */

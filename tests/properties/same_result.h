@@ -2,7 +2,7 @@
 #ifndef TESTS_PROPERTIES_SAME_RESULT_H
 #define TESTS_PROPERTIES_SAME_RESULT_H
 
-#include "results/result.h"
+#include "results/model/result.h"
 
 enum likeness {
     IDENTICAL,

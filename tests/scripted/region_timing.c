@@ -1,8 +1,8 @@
 /* Regions against the scripted clock, on which every figure has one right value. */
 #include "counters/ticks.h"
-#include "harness/profile/report.h"
-#include "harness/profile/setup.h"
-#include "results/derived.h"
+#include "harness/runtime/report.h"
+#include "harness/runtime/setup.h"
+#include "results/model/derived.h"
 #include "tests/unit/unit.h"
 
 #include <percycle.h>

@@ -11,11 +11,11 @@ if(CMAKE_CXX_COMPILER)
 endif()
 
 # Only the code that regions run is built again. The linker takes whatever else it wants from the ordinary archive.
-get_target_property(region_sources percycle_objects SOURCES)
-set(region_results "arena|csv_record|json|json_stream|json_write|merge|output|problem|result|sheet|table|text|whole_file")
+get_property(region_sources GLOBAL PROPERTY percycle_library_sources)
+set(region_folders "base|results/(model|formats)|harness/(regions|trace|runtime)")
+set(region_files "harness/gpu/(ledger|lock)|results/analysis/merge")
 set(region_counters "clock|core_pmu|counter|estimate|event_names|sysfs|tick_rate")
-list(FILTER region_sources INCLUDE REGEX
-    "/(harness/((profile|trace)/[^/]*|gpu/(ledger|lock)|settings)|results/(${region_results})|counters/(${region_counters}))\\.c$")
+list(FILTER region_sources INCLUDE REGEX "/((${region_folders})/[^/]*|${region_files}|counters/(${region_counters}))\\.c$")
 
 # These two read `flavour` and `flags`.
 function(percycle_set_flavour target name)

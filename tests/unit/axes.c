@@ -1,4 +1,4 @@
-#include "harness/run/axes.h"
+#include "harness/bench/cases/axes.h"
 
 #include "tests/unit/unit.h"
 

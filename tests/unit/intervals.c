@@ -1,7 +1,7 @@
 /* Seeded simulations: each interval covers the truth as often as it claims, and not needlessly more. */
-#include "results/intervals.h"
+#include "results/analysis/intervals.h"
 
-#include "results/comparison.h"
+#include "results/compare/comparison.h"
 #include "tests/unit/unit.h"
 
 enum { TRIALS = 4000, MOST = 100 };

@@ -1,6 +1,6 @@
 /* The ceilings of all cores against those of one. */
-#include "results/peaks.h"
-#include "results/json.h"
+#include "results/model/peaks.h"
+#include "base/json.h"
 #include "tests/unit/unit.h"
 
 #define SIDE(ops, rates) "{'ops_per_cycle': {'float': " #ops "}, 'levels': [{'name': 'memory', " rates "}]}"

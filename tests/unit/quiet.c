@@ -1,7 +1,7 @@
 #include "counters/quiet.h"
 
-#include "harness/run/driver/sample.h"
-#include "results/statistics.h"
+#include "harness/bench/driver/sample.h"
+#include "results/model/samples.h"
 #include "tests/unit/unit.h"
 
 static void record(struct quiet_history *history, int count, double low, double high) {

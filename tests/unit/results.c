@@ -1,9 +1,9 @@
 /* The result model: IDs, merging, and the way through a file. */
-#include "results/derived.h"
-#include "results/formats.h"
-#include "results/input.h"
-#include "results/merge.h"
-#include "results/text.h"
+#include "base/text.h"
+#include "results/analysis/merge.h"
+#include "results/formats/formats.h"
+#include "results/formats/input/input.h"
+#include "results/model/derived.h"
 #include "tests/unit/unit.h"
 
 static struct result *parse(const char *text) {

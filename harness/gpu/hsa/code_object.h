@@ -2,8 +2,8 @@
 #ifndef PERCYCLE_HARNESS_GPU_HSA_CODE_OBJECT_H
 #define PERCYCLE_HARNESS_GPU_HSA_CODE_OBJECT_H
 
+#include "base/arena.h"
 #include "harness/gpu/backend.h"
-#include "results/arena.h"
 
 struct object_argument {
     const char *kind; /* "by_value", "global_buffer", "hidden_grid_dims", ... */

@@ -2,9 +2,9 @@
 #ifndef PERCYCLE_HARNESS_GPU_HSA_ELF_CHECK_H
 #define PERCYCLE_HARNESS_GPU_HSA_ELF_CHECK_H
 
+#include "base/arena.h"
+#include "base/problem.h"
 #include "harness/gpu/hsa/message_pack.h"
-#include "results/arena.h"
-#include "results/problem.h"
 
 struct amdgpu_elf {
     struct arena *arena; /* from the caller */

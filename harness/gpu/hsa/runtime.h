@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_GPU_HSA_RUNTIME_H
 #define PERCYCLE_HARNESS_GPU_HSA_RUNTIME_H
 
-#include "results/problem.h"
+#include "base/problem.h"
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>

@@ -2,7 +2,7 @@
  * flush looks at the events itself. Whichever is first settles. */
 #include "harness/gpu/opencl/watch.h"
 
-#include "counters/keep_errno.h"
+#include "base/keep_errno.h"
 #include "counters/ticks.h"
 #include "harness/gpu/lock.h"
 #include "harness/gpu/opencl/wait.h"

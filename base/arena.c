@@ -1,0 +1,96 @@
+#include "base/arena.h"
+
+#include "base/text.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_BLOCK_BYTES = 2048, LARGEST_BLOCK_BYTES = 1 << 20 };
+
+struct arena_block {
+    struct arena_block *previous;
+    size_t used, size;
+    alignas(max_align_t) char bytes[];
+};
+
+void *percycle_arena_alloc(struct arena *arena, size_t bytes) {
+    bytes = (bytes + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    struct arena_block *block = arena->blocks;
+    if (!block || block->size - block->used < bytes) {
+        size_t size = !block                              ? FIRST_BLOCK_BYTES
+                      : block->size < LARGEST_BLOCK_BYTES ? 2 * block->size
+                                                          : LARGEST_BLOCK_BYTES;
+        size = size < bytes ? bytes : size;
+        block = calloc(1, sizeof *block + size);
+        if (!block) {
+            arena->failed = true;
+            return NULL;
+        }
+        block->previous = arena->blocks;
+        block->size = size;
+        arena->blocks = block;
+    }
+    block->used += bytes;
+    return block->bytes + block->used - bytes;
+}
+
+void *percycle_arena_grow(struct arena *arena, void *items, size_t count, size_t item_size) {
+    bool is_full = (count & (count - 1)) == 0; /* the capacity is the next power of two */
+    if (!is_full)
+        return items;
+    void *larger = percycle_arena_alloc(arena, (count ? 2 * count : 1) * item_size);
+    return larger && count ? memcpy(larger, items, count * item_size) : larger;
+}
+
+static bool is_ascii(const char *text) {
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    return !*text;
+}
+
+/* Takes `text` and gives a valid one, or NULL. */
+static char *make_valid(char *text) {
+    if (is_ascii(text))
+        return text;
+    char *valid = percycle_valid(text);
+    free(text);
+    return valid;
+}
+
+const char *percycle_arena_vtext(struct arena *arena, const char *format, va_list arguments) {
+    locale_t before = percycle_use_plain_locale();
+    char *text = NULL;
+    text = vasprintf(&text, format, arguments) < 0 ? NULL : make_valid(text);
+    uselocale(before);
+    char *kept = text ? percycle_arena_alloc(arena, strlen(text) + 1) : NULL;
+    if (kept)
+        memcpy(kept, text, strlen(text) + 1);
+    else
+        arena->failed = true;
+    free(text);
+    return kept ? kept : "";
+}
+
+const char *percycle_arena_text(struct arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = percycle_arena_vtext(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+bool percycle_arena_free(struct arena *arena) {
+    bool was_whole = !arena->failed;
+    while (arena->blocks) {
+        struct arena_block *previous = arena->blocks->previous;
+        free(arena->blocks);
+        arena->blocks = previous;
+    }
+    arena->failed = false;
+    return was_whole;
+}
+
+void percycle_arena_keep(void *item) {
+    (void)item;
+}

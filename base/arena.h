@@ -1,0 +1,42 @@
+/* Memory that is freed all at once. A failure is remembered, so that one check at the end covers every allocation. */
+#ifndef PERCYCLE_BASE_ARENA_H
+#define PERCYCLE_BASE_ARENA_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* All zeros is an empty arena. */
+struct arena {
+    struct arena_block *blocks;
+    bool failed;
+};
+
+/* Zeroed memory, or NULL. */
+void *percycle_arena_alloc(struct arena *arena, size_t bytes);
+
+/* Makes room for one more item in an array that only this function has grown. Returns the array, or NULL. */
+void *percycle_arena_grow(struct arena *arena, void *items, size_t count, size_t item_size);
+
+/* Appends to `list`, a struct with `items` and `count`. */
+#define ARENA_APPEND(arena, list, ...)                                                                              \
+    do {                                                                                                            \
+        void *grown_ = percycle_arena_grow((arena), (list).items, (list).count, sizeof(__typeof__(*(list).items))); \
+        if (grown_) {                                                                                               \
+            (list).items = grown_;                                                                                  \
+            (list).items[(list).count++] = __VA_ARGS__;                                                             \
+        }                                                                                                           \
+    } while (0)
+
+/* Formatted text, as valid UTF-8 and with plain numbers. It is "" after a failure, never NULL. */
+const char *percycle_arena_text(struct arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *percycle_arena_vtext(struct arena *arena, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+/* Returns whether every allocation had succeeded. */
+bool percycle_arena_free(struct arena *arena);
+
+/* The destructor to give tdestroy() for items that an arena owns. */
+void percycle_arena_keep(void *item);
+
+#endif

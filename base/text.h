@@ -1,0 +1,33 @@
+/* Users' text on its way into a file or onto a terminal. */
+#ifndef PERCYCLE_BASE_TEXT_H
+#define PERCYCLE_BASE_TEXT_H
+
+#include <locale.h>
+#include <stdio.h>
+
+/* Gives this thread UTF-8 characters and plain numbers, whatever the program's locale. Undo it with uselocale(). */
+locale_t percycle_use_plain_locale(void);
+
+/* For when the library is unloaded. */
+void percycle_free_plain_locale(void);
+
+/* Writes `text` with control characters, and bytes that are no UTF-8, spelt out as \xNN. Returns the width in terminal
+ * columns. With no stream it only measures. */
+size_t percycle_put_printable(FILE *stream, const char *text);
+
+/* Copies for the caller to free, or NULL: the first as that writes it, the second with control characters kept. */
+char *percycle_printable(const char *text);
+char *percycle_valid(const char *text);
+
+/* Reads digits with an optional decimal point, whatever the locale. NaN if there are none. */
+double percycle_read_decimal(const char *text, const char **rest);
+
+enum { PERCYCLE_NUMBER_SIZE = 40 };
+
+/* The shortest of two precisions that reads back as `value`. Needs the plain locale. */
+const char *percycle_exact_number(char text[static PERCYCLE_NUMBER_SIZE], double value);
+
+/* About four digits, for reading: "7.78", "263.4", "51200", "20.65 M". */
+const char *percycle_short_number(char text[static PERCYCLE_NUMBER_SIZE], double value);
+
+#endif

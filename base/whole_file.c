@@ -1,0 +1,92 @@
+#include "base/whole_file.h"
+
+#include "base/problem.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct target {
+    char path[PATH_MAX], draft[PATH_MAX + 64];
+    bool exists, in_place;
+    mode_t mode;
+};
+
+bool percycle_is_written_in_place(const char *path) {
+    /* Renaming over the file behind /dev/stdout would cut the descriptor off from it. */
+    bool names_descriptor =
+        !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8) || !strncmp(path, "/proc/", 6);
+    struct stat status;
+    return stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || names_descriptor);
+}
+
+static int find_target(const char *path, struct target *target) {
+    struct stat status = {0};
+    target->exists = stat(path, &status) == 0;
+    if (!target->exists && errno != ENOENT)
+        return errno;
+    if (S_ISDIR(status.st_mode) || (path[0] && path[strlen(path) - 1] == '/'))
+        return EISDIR;
+    if (target->exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
+        return errno;
+    target->in_place = percycle_is_written_in_place(path);
+    target->mode = status.st_mode & 0777;
+    if (target->in_place || !realpath(path, target->path))
+        snprintf(target->path, sizeof target->path, "%s", path);
+    return 0;
+}
+
+/* The draft lies beside the target, since a rename cannot cross file systems. Returns a descriptor or -1. */
+static int open_draft(struct target *target) {
+    const char *slash = strrchr(target->path, '/');
+    int folder_length = slash ? (int)(slash + 1 - target->path) : 0, fd = -1;
+    errno = EEXIST;
+    for (int try = 0; fd < 0 && errno == EEXIST && try < 1000; try++) {
+        snprintf(target->draft, sizeof target->draft, "%.*s.percycle-%d-%d.tmp", folder_length, target->path, getpid(),
+                 try);
+        fd = open(target->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    }
+    return fd;
+}
+
+int percycle_check_writable(const char *path) {
+    struct target target = {0};
+    int error = find_target(path, &target);
+    if (error || target.in_place)
+        return error;
+    int fd = open_draft(&target);
+    if (fd < 0)
+        return errno;
+    close(fd);
+    unlink(target.draft);
+    return 0;
+}
+
+int percycle_write_whole_file(const char *path, const char *bytes, size_t size) {
+    struct target target = {0};
+    int error = find_target(path, &target);
+    if (error)
+        return error;
+    int fd = target.in_place ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY) : open_draft(&target);
+    if (fd < 0)
+        return errno;
+    if (target.exists && !target.in_place)
+        fchmod(fd, target.mode);
+    error = percycle_write_all(fd, bytes, size);
+    if (!error && !target.in_place && fsync(fd) != 0 && errno != EINVAL)
+        error = errno;
+    if (close(fd) != 0 && !error)
+        error = errno;
+    if (target.in_place)
+        return error;
+    if (!error && rename(target.draft, target.path) != 0)
+        error = errno;
+    if (error)
+        unlink(target.draft);
+    return error;
+}

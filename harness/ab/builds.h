@@ -1,0 +1,28 @@
+/* The two sides of `percycle ab`: their bench binaries, and the cases that these have. */
+#ifndef PERCYCLE_HARNESS_AB_BUILDS_H
+#define PERCYCLE_HARNESS_AB_BUILDS_H
+
+#include "harness/bench/cases/cases.h"
+#include "harness/bench/driver/process.h"
+
+enum { OLD, NEW, SIDES };
+
+struct binary {
+    const char *key; /* what the other side's must be called to match; empty where a side is one file */
+    struct program program;
+    struct catalogue catalogue;
+    struct cases cases;
+};
+
+struct build {
+    struct binary *items;
+    size_t count;
+    struct texts libraries; /* by real path */
+    bool is_script;
+};
+
+/* Finds the bench binaries of two files or two folders, and asks each for its cases. */
+bool percycle_open_builds(struct run_options *options, const char *const paths[static SIDES],
+                          struct build builds[static SIDES], struct problem *problem);
+
+#endif

@@ -1,0 +1,31 @@
+/* The text of axes: "n=100,4Ki,64..1Mi,@L2/8 order=sorted,random". */
+#ifndef PERCYCLE_HARNESS_BENCH_CASES_AXES_H
+#define PERCYCLE_HARNESS_BENCH_CASES_AXES_H
+
+#include "base/problem.h"
+#include "results/model/result.h"
+
+struct axis {
+    const char *name;
+    struct texts values; /* numbers are spelt out in full */
+    bool is_numeric, follows_caches;
+};
+
+struct axes {
+    struct axis *items;
+    size_t count;
+};
+
+/* Appends the axes of `text`. */
+bool percycle_parse_axes(struct arena *arena, const char *text, struct axes *axes, struct problem *problem);
+
+/* `text` with its numbers spelt out, which a driver of any release can read. It stays as it is if it is not valid. */
+const char *percycle_spell_out_axes(struct arena *arena, const char *text);
+
+/* NULL if there is none of that name. */
+const struct axis *percycle_find_axis(const struct axes *axes, const char *name);
+
+/* A whole number with an optional k, M, G, Ki, Mi or Gi, and nothing else. */
+bool percycle_parse_count(const char *text, uint64_t *count);
+
+#endif

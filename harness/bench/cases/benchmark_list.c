@@ -1,0 +1,43 @@
+#include "harness/bench/cases/benchmark_list.h"
+
+#include "base/keep_errno.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct arena arena;
+static struct catalogue catalogue;
+
+void percycle_register_(const char *name, const char *const *axes, void (*body)(percycle_bench *), const void *data,
+                        const char *file, int line, const char *compiler, const char *flags, int optimised) {
+    KEEP_ERRNO;
+    const char *joined = "";
+    for (; *axes; axes++)
+        joined = percycle_arena_text(&arena, "%s%s%s", joined, joined[0] ? " " : "", *axes);
+    struct benchmark benchmark = {percycle_arena_text(&arena, "%s", name ? name : ""),
+                                  joined,
+                                  compiler,
+                                  flags,
+                                  optimised != 0,
+                                  body,
+                                  data,
+                                  file,
+                                  line,
+                                  catalogue.count};
+    ARENA_APPEND(&arena, catalogue, benchmark);
+}
+
+/* Constructors run in no fixed order: link-time optimisation reverses it. */
+static int compare_places(const void *left, const void *right) {
+    const struct benchmark *a = left, *b = right;
+    int by_file = strcmp(a->file, b->file);
+    return by_file              ? by_file
+           : a->line != b->line ? a->line - b->line
+                                : (a->sequence > b->sequence) - (a->sequence < b->sequence);
+}
+
+const struct catalogue *percycle_own_catalogue(void) {
+    if (catalogue.count > 1)
+        qsort(catalogue.items, catalogue.count, sizeof *catalogue.items, compare_places);
+    return arena.failed ? NULL : &catalogue;
+}

@@ -1,0 +1,31 @@
+/* The benchmarks of a bench binary, before their axes are multiplied out. */
+#ifndef PERCYCLE_HARNESS_BENCH_CASES_BENCHMARK_LIST_H
+#define PERCYCLE_HARNESS_BENCH_CASES_BENCHMARK_LIST_H
+
+#include "base/arena.h"
+
+#include <percycle.h>
+
+struct benchmark {
+    const char *name;
+    const char *axes; /* separated by spaces */
+    const char *compiler, *flags;
+    bool optimised;
+
+    /* Only in the binary itself. */
+    void (*body)(percycle_bench *bench);
+    const void *data;
+    const char *file;
+    int line;
+    size_t sequence;
+};
+
+struct catalogue {
+    struct benchmark *items;
+    size_t count;
+};
+
+/* This binary's own, in source order. NULL if a registration was lost for lack of memory. */
+const struct catalogue *percycle_own_catalogue(void);
+
+#endif

@@ -1,0 +1,19 @@
+/* Sizes that follow this machine's caches, as an axis writes them: "@L1/2", "@L2*4/8", "@memory". */
+#ifndef PERCYCLE_HARNESS_BENCH_CASES_CACHE_SIZES_H
+#define PERCYCLE_HARNESS_BENCH_CASES_CACHE_SIZES_H
+
+#include "counters/topology.h"
+
+/* The cache that holds data at that level, or NULL if there is none of known size. */
+const struct cache *percycle_data_cache(const struct topology *topology, int level);
+
+/* A working set that lies in memory, if nothing else uses the caches. */
+uint64_t percycle_beyond_caches(const struct topology *topology);
+
+/* Whether `text` starts like such a size. */
+bool percycle_names_a_cache(const char *text);
+
+/* False if it does not go on like one. `*size` is 0 if the machine has no such cache. */
+bool percycle_parse_cache_size(const char *text, uint64_t *size);
+
+#endif

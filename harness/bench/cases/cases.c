@@ -1,0 +1,127 @@
+#include "harness/bench/cases/cases.h"
+
+#include <search.h>
+#include <string.h>
+
+enum { MOST_CASES = 1000000 };
+
+struct expansion {
+    struct run_options *options;
+    struct cases *cases;
+    struct problem *problem;
+    void *ids;
+};
+
+static int compare_texts(const void *left, const void *right) {
+    return strcmp(left, right);
+}
+
+static void add_param(struct arena *arena, struct bench_case *each, struct param param) {
+    for (size_t i = 0; i < each->params.count; i++)
+        if (strcmp(each->params.items[i].name, param.name) == 0)
+            return;
+    ARENA_APPEND(arena, each->params, param);
+}
+
+/* `number` counts through the combinations, with the last axis changing fastest. */
+static bool add_case(struct expansion *expansion, struct bench_case each, const struct axes *axes, size_t number,
+                     size_t combinations) {
+    struct arena *arena = &expansion->options->arena;
+    for (size_t i = 0; i < axes->count; i++) {
+        const struct axis *axis = &axes->items[i];
+        combinations /= axis->values.count;
+        const char *value = axis->values.items[number / combinations % axis->values.count];
+        each.id = percycle_arena_text(arena, "%s/%s=%s", each.id, axis->name, value);
+        add_param(arena, &each, (struct param){axis->name, value, axis->is_numeric});
+    }
+    if (each.threads) {
+        each.id = percycle_arena_text(arena, "%s/threads=%d", each.id, each.threads);
+        add_param(arena, &each, (struct param){"threads", percycle_arena_text(arena, "%d", each.threads), true});
+    }
+    if (each.cold) {
+        each.id = percycle_arena_text(arena, "%s/cold", each.id);
+        add_param(arena, &each, (struct param){"cold", "1", true});
+    }
+    if (tfind(each.id, &expansion->ids, compare_texts))
+        return PROBLEM(expansion->problem, "two cases have the ID '%s'; rename one", each.id);
+    bool passes = percycle_filter_passes(&expansion->options->filter, each.id);
+    if (passes && percycle_shard_holds(expansion->options->shard, each.id))
+        ARENA_APPEND(arena, *expansion->cases, each);
+    else if (passes)
+        expansion->options->cases_in_other_shards++;
+    return (tsearch(each.id, &expansion->ids, compare_texts) && !arena->failed) ||
+           PROBLEM(expansion->problem, "out of memory");
+}
+
+static bool read_axes(struct run_options *options, const struct benchmark *benchmark, struct axes *axes,
+                      struct problem *problem) {
+    if (!benchmark->name[0])
+        return PROBLEM(problem, "a benchmark was registered with no name");
+    if (!percycle_parse_axes(&options->arena, benchmark->axes, axes, problem))
+        return PROBLEM(problem, "benchmark %s: %s", benchmark->name, problem->text);
+    for (size_t i = 0; i < axes->count; i++) {
+        const struct axis *given = percycle_find_axis(&options->axes, axes->items[i].name);
+        if (given && axes->items[i].is_numeric && !given->is_numeric)
+            return PROBLEM(problem, "--axis: axis '%s' of %s takes whole numbers, not '%s'", given->name,
+                           benchmark->name, given->values.items[given->values.count - 1]);
+        if (given)
+            axes->items[i] = *given;
+    }
+    return true;
+}
+
+static bool expand_benchmark(struct expansion *expansion, const struct benchmark *benchmark, size_t index) {
+    struct run_options *options = expansion->options;
+    struct axes axes = {0};
+    if (!read_axes(options, benchmark, &axes, expansion->problem))
+        return false;
+    size_t combinations = 1, team_sizes = options->threads.count ? options->threads.count : 1;
+    for (size_t i = 0; i < axes.count && combinations <= MOST_CASES; i++)
+        combinations *= axes.items[i].values.count;
+    if (combinations > MOST_CASES)
+        return PROBLEM(expansion->problem, "benchmark %s: its axes make more than %d cases", benchmark->name,
+                       MOST_CASES);
+    bool ok = true;
+    for (size_t i = 0; ok && i < combinations * team_sizes; i++) {
+        struct bench_case each = {benchmark->name, benchmark, index, .cold = options->cold,
+                                  .threads = options->threads.count ? options->threads.items[i % team_sizes] : 0};
+        ok = add_case(expansion, each, &axes, i / team_sizes, combinations);
+    }
+    return ok;
+}
+
+bool percycle_expand_cases(struct run_options *options, const struct catalogue *catalogue, struct cases *cases,
+                           struct problem *problem) {
+    struct expansion expansion = {options, cases, problem, NULL};
+    bool ok = true;
+    for (size_t i = 0; ok && i < catalogue->count; i++)
+        ok = expand_benchmark(&expansion, &catalogue->items[i], i);
+    tdestroy(expansion.ids, percycle_arena_keep);
+    return ok;
+}
+
+static bool has_axis(const struct catalogue *catalogue, const char *name) {
+    struct arena scratch = {0};
+    bool found = false;
+    for (size_t i = 0; !found && i < catalogue->count; i++) {
+        struct axes axes = {0};
+        percycle_parse_axes(&scratch, catalogue->items[i].axes, &axes, &(struct problem){""});
+        found = percycle_find_axis(&axes, name) != NULL;
+    }
+    percycle_arena_free(&scratch);
+    return found;
+}
+
+bool percycle_check_choice(const struct run_options *options, const struct catalogue *catalogue, size_t case_count,
+                           struct problem *problem) {
+    for (size_t i = 0; i < options->axes.count; i++)
+        if (!has_axis(catalogue, options->axes.items[i].name))
+            return PROBLEM(problem, "--axis: no benchmark has an axis '%s'; a bench binary's --list shows the cases",
+                           options->axes.items[i].name);
+    if (catalogue->count == 0)
+        return PROBLEM(problem, "there are no benchmarks to run; a BENCH in a static library is not linked in");
+    return case_count + options->cases_in_other_shards > 0 ||
+           PROBLEM(problem,
+                   "--filter: '%s' matches no case; a bench binary's --list shows their IDs, in which 4Ki is 4096",
+                   options->filter.text);
+}

@@ -1,0 +1,58 @@
+#include "harness/bench/cases/run_options.h"
+
+#include "counters/event_names.h"
+
+static void keep_first_complaint(const char *text, void *state) {
+    struct problem *problem = state;
+    if (!problem->text[0])
+        percycle_describe_problem(problem, "%s", text);
+}
+
+bool percycle_init_options(struct run_options *options, struct problem *problem) {
+    *options = (struct run_options){.cpu = -1, .device = -1};
+    problem->text[0] = '\0';
+    percycle_read_settings(&options->settings, keep_first_complaint, problem);
+    return !problem->text[0];
+}
+
+void percycle_free_options(struct run_options *options) {
+    percycle_filter_free(&options->filter);
+    percycle_arena_free(&options->arena);
+}
+
+bool percycle_take_axis(void *target, const char *value, struct problem *problem) {
+    struct run_options *options = target;
+    size_t before = options->axes.count;
+    return percycle_parse_axes(&options->arena, value, &options->axes, problem) &&
+           (options->axes.count > before || PROBLEM(problem, "it is empty; write NAME=VALUE,VALUE"));
+}
+
+bool percycle_take_threads(void *target, const char *value, struct problem *problem) {
+    struct run_options *options = target;
+    struct axes parsed = {0};
+    if (!percycle_parse_axes(&options->arena, percycle_arena_text(&options->arena, "threads=%s", value), &parsed,
+                             problem))
+        return false;
+    if (parsed.count != 1)
+        return PROBLEM(problem, "'%s' is not a list of counts, like 1,2,4", value);
+    options->threads.count = 0;
+    for (size_t i = 0; i < parsed.items[0].values.count; i++) {
+        int count;
+        if (!percycle_take_positive(&count, parsed.items[0].values.items[i], problem))
+            return false;
+        ARENA_APPEND(&options->arena, options->threads, count);
+    }
+    return true;
+}
+
+bool percycle_take_events(void *target, const char *value, struct problem *problem) {
+    struct run_options *options = target;
+    if (!options->has_own_events)
+        options->settings.events.count = 0;
+    options->has_own_events = true;
+    char why[PERCYCLE_REASON_SIZE];
+    if (!percycle_events_parse(&options->settings.events, value, why))
+        return PROBLEM(problem, "%s", why);
+    return options->settings.events.count > 0 ||
+           PROBLEM(problem, "the list is empty; `percycle events` shows the names");
+}

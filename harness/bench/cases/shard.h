@@ -1,0 +1,20 @@
+/* --shard I/N: one of N shares of the cases. */
+#ifndef PERCYCLE_HARNESS_BENCH_CASES_SHARD_H
+#define PERCYCLE_HARNESS_BENCH_CASES_SHARD_H
+
+#include "base/problem.h"
+
+struct shard {
+    int index; /* from 1 */
+    int count; /* 0 without --shard */
+};
+
+/* A flag's taker. 0/N is N/N, so that a matrix may count from 0 or from 1. */
+bool percycle_take_shard(void *shard, const char *value, struct problem *problem);
+
+/* It depends on the ID alone: another machine, release or filter may have other cases around it. */
+bool percycle_shard_holds(struct shard shard, const char *id);
+
+void percycle_say_shard_is_empty(const char *speaker, struct shard shard);
+
+#endif

@@ -1,0 +1,17 @@
+/* Lets a driver keep its finished rows when it is told to stop. The region library never comes here. */
+#ifndef PERCYCLE_HARNESS_BENCH_DRIVER_INTERRUPT_H
+#define PERCYCLE_HARNESS_BENCH_DRIVER_INTERRUPT_H
+
+/* Why a case is skipped when that happens first. */
+#define PERCYCLE_NOT_REACHED "the run was interrupted before this case"
+
+/* Catches SIGINT, SIGTERM, and SIGHUP unless `nohup` has it ignored. */
+void percycle_catch_interrupts(void);
+
+/* The signal that was caught, or 0. */
+int percycle_interrupting_signal(void);
+
+/* Dies of that signal, if there was one, so that a shell loop stops too. */
+void percycle_pass_on_interrupt(void);
+
+#endif

@@ -1,0 +1,161 @@
+#include "harness/bench/driver/pass_instructions.h"
+
+#include "counters/callgrind.h"
+#include "harness/bench/driver/interrupt.h"
+#include "harness/bench/driver/summary.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A number of calls that suited another build may be far too many for this one. */
+#define MOST_INSTRUCTIONS 3e8
+
+/* Later calls show whether the counted ones are typical. These take Valgrind a few tenths of a second. */
+#define LATER_INSTRUCTIONS 1e7
+#define MOST_LATER_CALLS 10000
+#define NOTABLE_DIFFERENCE 0.02
+
+static bool is_on_path(const char *name) {
+    char path[PATH_MAX];
+    for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
+        int length = (int)strcspn(at, ":");
+        snprintf(path, sizeof path, "%.*s/%s", length, at, name);
+        if (access(path, X_OK) == 0)
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+bool percycle_can_count(const struct run_options *options, struct problem *problem) {
+    if (options->in_process || options->threads.count || options->has_own_events)
+        return PROBLEM(problem, "counting instructions does not go with --in-process, --threads or --events");
+    if (!PERCYCLE_HAS_CALLGRIND)
+        return PROBLEM(problem, "counting instructions needs x86-64 or arm64");
+    return is_on_path("valgrind") ||
+           PROBLEM(problem,
+                   "counting instructions needs Valgrind, which is not on the PATH (apt-get install valgrind)");
+}
+
+/* The instructions per call of one batch, or NaN if the session has ended. */
+static double count_batch(struct session *session, uint64_t calls) {
+    struct arena scratch = {0};
+    struct batches batches = {0};
+    if (session->is_open)
+        json_object_put(percycle_session_measure(session, (struct batch_request){.calls = calls, .batches = 1},
+                                                 &scratch, &batches));
+    double instructions = session->is_open ? batches.items[0].cycles : NAN;
+    percycle_arena_free(&scratch);
+    return instructions;
+}
+
+/* The number of calls must follow from the counts alone, never from time, for the result to repeat. */
+static void count(struct venue *venue, struct case_run *run) {
+    struct session session;
+    if (!percycle_session_open(&session, venue, run, &(struct event_list){0}))
+        return;
+    count_batch(&session, 1); /* the first call binds symbols and fills tables */
+    double instructions = count_batch(&session, 1);
+    if (!run->calls_per_batch || (double)run->calls_per_batch * instructions > MOST_INSTRUCTIONS)
+        run->calls_per_batch = instructions > 1e7 ? 1 : instructions > 1e4 || run->prepares ? 10 : 1000;
+    uint64_t calls = run->calls_per_batch;
+    instructions = calls > 1 ? count_batch(&session, calls) : instructions;
+    uint64_t later_calls =
+        run->prepares ? calls : (uint64_t)fmin(LATER_INSTRUCTIONS / fmax(instructions, 1), MOST_LATER_CALLS);
+    double later = later_calls > 0 ? count_batch(&session, later_calls) : instructions;
+    if (!percycle_session_close(&session))
+        return;
+    percycle_set_totals(run, calls);
+    /* Entering the loop may pass a NOP or two of padding, which are no part of any call. */
+    if (!run->prepares && fmod(round(instructions * (double)calls), (double)calls) <= 2)
+        instructions = floor(instructions);
+    percycle_figure_add(run->result, &run->row->events,
+                        (struct figure){"instructions", instructions, (double)calls, NULL});
+    if (fabs(later / instructions - 1) > NOTABLE_DIFFERENCE)
+        percycle_add_note(run->result, &run->row->notes,
+                          "its calls differ: this is the mean of %" PRIu64 ", and the next %" PRIu64
+                          " averaged %.0f instructions",
+                          calls, later_calls, later);
+    if (run->own_threads)
+        percycle_add_note(run->result, &run->row->notes, "threads that wait for each other make the count vary");
+}
+
+static void explain_failure(struct case_run *run, const char *log_path) {
+    FILE *log = fopen(log_path, "re");
+    char line[512];
+    while (log && run->row->error && fgets(line, sizeof line, log)) {
+        if (strstr(line, "unhandled instruction") || strstr(line, "unhandled arm64 instruction")) {
+            run->row->error = NULL;
+            run->row->skipped = "Valgrind does not know one of its instructions; it has no AVX-512 or SVE";
+        } else if (strstr(line, "debuginfo reader")) {
+            run->row->error =
+                "Valgrind cannot read the program's debug information; compile with -gdwarf-4, or without -g";
+        }
+    }
+    if (log)
+        fclose(log);
+}
+
+/* Valgrind reads % in a file's name as the start of a field. */
+static const char *for_valgrind(struct arena *arena, const char *path) {
+    const char *sign = strchr(path, '%');
+    return sign ? percycle_arena_text(arena, "%.*s%%%%%s", (int)(sign - path), path, for_valgrind(arena, sign + 1))
+                : path;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+static void count_in_folder(struct venue *venue, struct case_run *run) {
+    struct arena *arena = &run->result->arena;
+    const char *temporary = getenv("TMPDIR");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/percycle-count-XXXXXX", temporary && temporary[0] ? temporary : "/tmp");
+    if (!mkdtemp(folder)) {
+        run->row->error =
+            percycle_arena_text(arena, "cannot make a folder for Valgrind's counts: %s: %s", folder, strerror(errno));
+        return;
+    }
+    const char *log = percycle_arena_text(arena, "%s/log", folder),
+               *dumps = percycle_arena_text(arena, "%s/counts", folder);
+    const char *const wrapper[] = {"valgrind",
+                                   "--tool=callgrind",
+                                   "--instr-atstart=no",
+                                   "--dump-line=no",
+                                   "--vgdb=no",
+                                   percycle_arena_text(arena, "--callgrind-out-file=%s", for_valgrind(arena, dumps)),
+                                   percycle_arena_text(arena, "--log-file=%s", for_valgrind(arena, log)),
+                                   NULL};
+    const struct program *plain = run->program;
+    struct program wrapped = *plain;
+    wrapped.wrapper = wrapper;
+    run->program = &wrapped;
+    run->dumps = dumps;
+    count(venue, run);
+    run->program = plain;
+    explain_failure(run, log);
+    nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+}
+
+void percycle_count_case(struct venue *venue, struct case_run *run) {
+    if (percycle_is_alive(run) && !percycle_interrupting_signal())
+        count_in_folder(venue, run);
+    if (percycle_is_alive(run) && !run->row->calls.known)
+        run->row->skipped = PERCYCLE_NOT_REACHED;
+}
+
+void percycle_describe_counting(struct result *result) {
+    static const char *const of_the_clock[] = {"ghz", "clock_cause", "clock_remedy", "quiet_level", "counter_read_ns"};
+    for (size_t i = 0; i < sizeof of_the_clock / sizeof *of_the_clock; i++)
+        json_object_object_del(result->context, of_the_clock[i]);
+    percycle_context_set_text(result, "clock", percycle_clock_names[ROW_CLOCK_NONE]);
+    percycle_context_set_text(result, "clock_reason", "instructions were counted under Valgrind");
+}

@@ -1,0 +1,238 @@
+#include "harness/bench/driver/process.h"
+
+#include "counters/ticks.h"
+#include "harness/bench/driver/interrupt.h"
+#include "harness/bench/worker/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LOOK_UP_EVERY_MS = 50, MOST_ARGUMENTS = 16, STATUS_CANNOT_EXECUTE = 127 };
+
+/* The driver alone holds the pipe's other end. When that closes, even by SIGKILL, the kernel kills this whole group. */
+static void hang_group_on(int lifeline) {
+    lifeline = fcntl(lifeline, F_DUPFD, STDERR_FILENO + 1);
+    if (fcntl(lifeline, F_SETOWN, -getpid()) == 0 && fcntl(lifeline, F_SETSIG, SIGKILL) == 0)
+        fcntl(lifeline, F_SETFL, O_ASYNC);
+}
+
+static _Noreturn void become_worker(const struct program *program, int fd, int lifeline, pid_t driver) {
+    /* A group of its own lets the driver kill what a kernel forks, and keeps Ctrl-C for the driver. */
+    setpgid(0, 0);
+    signal(SIGTTOU, SIG_IGN);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    fd = fcntl(fd, F_DUPFD, STDERR_FILENO + 1);
+    hang_group_on(lifeline);
+    if (program->baton)
+        fcntl(program->baton, F_SETFD, 0);
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(null, STDIN_FILENO);
+    if (program->is_silenced)
+        dup2(null, STDERR_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* a kernel may print, but stdout belongs to the result */
+
+    char flag[64];
+    snprintf(flag, sizeof flag, PERCYCLE_WORKER_FLAG "%d", fd);
+    const char *arguments[MOST_ARGUMENTS + 3] = {0};
+    size_t count = 0;
+    for (; program->wrapper && program->wrapper[count] && count < MOST_ARGUMENTS; count++)
+        arguments[count] = program->wrapper[count];
+    arguments[count] = count ? program->path : program->name;
+    arguments[count + 1] = flag;
+    if (getppid() == driver)
+        (count ? execvp : execv)(count ? arguments[0] : program->path, (char *const *)arguments);
+    dprintf(fd, "{\"is\": \"no program\", \"errno\": %d}\n", errno);
+    _exit(STATUS_CANNOT_EXECUTE);
+}
+
+static void *serve_on_thread(void *fd) {
+    percycle_serve((int)(intptr_t)fd);
+    return NULL;
+}
+
+/* These two return 0 or an errno. */
+static int fork_worker(struct process *process, const struct program *program, int fd) {
+    int lifeline[2];
+    if (pipe2(lifeline, O_CLOEXEC) != 0)
+        return errno;
+    process->lifeline = lifeline[1];
+    pid_t driver = getpid(), pid = fork();
+    if (pid == 0)
+        become_worker(program, fd, lifeline[0], driver);
+    int error = pid < 0 ? errno : 0;
+    process->pid = pid < 0 ? 0 : pid;
+    close(lifeline[0]);
+    return error;
+}
+
+static int launch(struct process *process, const struct program *program) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    process->channel.fd = ends[0];
+    int error = program->path ? fork_worker(process, program, ends[1])
+                              : pthread_create(&process->thread, NULL, serve_on_thread, (void *)(intptr_t)ends[1]);
+    process->has_thread = !program->path && !error;
+    if (!process->has_thread)
+        close(ends[1]);
+    return error;
+}
+
+/* It stays a zombie, so that its number cannot pass to another process before its group is killed. */
+static bool has_exited(const struct process *process) {
+    siginfo_t info = {0};
+    return process->pid && waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid;
+}
+
+static bool is_late(struct process *process) {
+    process->timed_out = process->deadline_ns && percycle_now_ns() >= process->deadline_ns;
+    return process->timed_out || percycle_interrupting_signal();
+}
+
+/* For those that have left the worker's group. Each is stopped first, so that it neither forks nor reaps meanwhile. */
+static void kill_descendants(pid_t pid) {
+    kill(pid, SIGSTOP);
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/children", (int)pid);
+    glob_t lists = {0};
+    glob(pattern, GLOB_NOSORT, NULL, &lists);
+    for (size_t i = 0; i < lists.gl_pathc; i++) {
+        FILE *list = fopen(lists.gl_pathv[i], "re");
+        for (int child; list && fscanf(list, "%d", &child) == 1 && child > 1;) {
+            kill_descendants(child);
+            kill(child, SIGKILL);
+        }
+        if (list)
+            fclose(list);
+    }
+    globfree(&lists);
+}
+
+static void reap(struct process *process) {
+    if (!process->pid)
+        return;
+    if (!has_exited(process))
+        kill_descendants(process->pid);
+
+    kill(-process->pid, SIGKILL);
+    kill(process->pid, SIGKILL);
+    while (waitpid(process->pid, &process->status, 0) < 0 && errno == EINTR)
+        continue;
+    process->pid = 0;
+}
+
+/* False if it was still running at the deadline. */
+static bool wait_for_exit(struct process *process, uint64_t deadline_ns) {
+    /* Without a pidfd, which old kernels lack, the poll is only a short sleep. */
+    struct pollfd exit = {.fd = (int)syscall(SYS_pidfd_open, process->pid, 0), .events = POLLIN};
+    while (process->pid && !has_exited(process) && !is_late(process) && percycle_now_ns() < deadline_ns)
+        poll(&exit, 1, exit.fd < 0 ? 1 : LOOK_UP_EVERY_MS);
+    if (exit.fd >= 0)
+        close(exit.fd);
+    bool has_ended = !process->pid || has_exited(process);
+    reap(process);
+    return has_ended;
+}
+
+static void describe_death(const struct process *process, struct problem *problem) {
+    int status = process->status;
+    if (!WIFSIGNALED(status))
+        percycle_describe_problem(problem, "the worker exited with status %d before the case had finished",
+                                  WEXITSTATUS(status));
+    else if (WTERMSIG(status) == SIGKILL)
+        percycle_describe_problem(problem, "the worker was killed by SIGKILL, perhaps for lack of memory");
+    else
+        percycle_describe_problem(problem, "the worker crashed with SIG%s (%s)",
+                                  sigabbrev_np(WTERMSIG(status)) ? sigabbrev_np(WTERMSIG(status)) : "RT",
+                                  strsignal(WTERMSIG(status)));
+}
+
+struct json_object *percycle_process_hear(struct process *process, struct problem *problem) {
+    struct json_object *message = NULL;
+    enum receipt receipt = RECEIPT_WAITING;
+    /* The line stays open after a crash if the kernel has forked, so the process is watched as well. */
+    for (bool is_gone = false; receipt == RECEIPT_WAITING && !is_late(process);) {
+        receipt = percycle_receive(&process->channel, is_gone ? 0 : LOOK_UP_EVERY_MS, &message);
+        receipt = receipt == RECEIPT_WAITING && is_gone ? RECEIPT_CLOSED : receipt;
+        is_gone = receipt == RECEIPT_WAITING && has_exited(process);
+    }
+    if (receipt == RECEIPT_GARBLED)
+        percycle_describe_problem(problem,
+                                  "the worker sent something unreadable; a kernel may have written to its descriptor");
+    else if (receipt == RECEIPT_WAITING)
+        percycle_describe_problem(problem, process->timed_out ? "timed out" : "interrupted");
+    else if (receipt == RECEIPT_CLOSED && process->pid && wait_for_exit(process, percycle_now_ns() + 2000000000))
+        describe_death(process, problem);
+    else if (receipt == RECEIPT_CLOSED)
+        percycle_describe_problem(problem, "the worker closed its line to the driver");
+    return message;
+}
+
+static bool agree_on_protocol(struct process *process, const struct json_object *hello, struct problem *problem) {
+    if (percycle_message_is(hello, "is", "no program"))
+        return PROBLEM(problem, "cannot run it: %s",
+                       strerror(json_object_get_int(json_object_object_get(hello, "errno"))));
+    double oldest = percycle_json_number(hello, "oldest"), newest = percycle_json_number(hello, "newest");
+    if (!percycle_message_is(hello, "is", "percycle worker") || isnan(oldest + newest))
+        return PROBLEM(problem, "the worker did not greet the driver");
+    if (oldest > PROTOCOL_NEWEST || newest < PROTOCOL_OLDEST)
+        return PROBLEM(problem, "it speaks protocols %.0f to %.0f, and this percycle %d to %d; use a newer percycle",
+                       oldest, newest, PROTOCOL_OLDEST, PROTOCOL_NEWEST);
+    process->protocol = (int)fmin(newest, PROTOCOL_NEWEST);
+    return true;
+}
+
+bool percycle_process_start(struct process *process, const struct program *program, uint64_t deadline_ns,
+                            struct problem *problem) {
+    *process = (struct process){.channel.fd = -1, .lifeline = -1, .deadline_ns = deadline_ns};
+    int error = launch(process, program);
+    if (error)
+        return PROBLEM(problem, "cannot start a worker: %s", strerror(error));
+    struct json_object *hello = percycle_process_hear(process, problem);
+    bool ok = hello && agree_on_protocol(process, hello, problem);
+    json_object_put(hello);
+    return ok;
+}
+
+void percycle_process_tell(struct process *process, struct json_object *request) {
+    percycle_json_set_number(request, "protocol", process->protocol);
+    percycle_send(&process->channel, request); /* if it has gone, waiting finds out why */
+}
+
+bool percycle_process_await_exit(struct process *process, struct problem *problem) {
+    if (!process->pid)
+        return true;
+    if (!wait_for_exit(process, UINT64_MAX))
+        return PROBLEM(problem, process->timed_out ? "timed out" : "interrupted");
+    if (WIFSIGNALED(process->status))
+        describe_death(process, problem);
+    else if (process->status != 0)
+        percycle_describe_problem(problem, "the worker exited with status %d after the case",
+                                  WEXITSTATUS(process->status));
+    return process->status == 0;
+}
+
+void percycle_process_end(struct process *process) {
+    percycle_channel_close(&process->channel);
+    reap(process);
+    if (process->lifeline >= 0)
+        close(process->lifeline);
+    process->lifeline = -1;
+    /* A thread cannot be killed. One that is stuck is left to end with the program. */
+    if (process->has_thread && (process->timed_out || percycle_interrupting_signal()))
+        pthread_detach(process->thread);
+    else if (process->has_thread)
+        pthread_join(process->thread, NULL);
+    process->has_thread = false;
+}

@@ -1,0 +1,32 @@
+/* Where a driver measures: the CPUs, the clock and the events, and what the quiet probe has seen there. */
+#ifndef PERCYCLE_HARNESS_BENCH_DRIVER_RUN_ENV_H
+#define PERCYCLE_HARNESS_BENCH_DRIVER_RUN_ENV_H
+
+#include "counters/quiet.h"
+#include "counters/topology.h"
+#include "harness/bench/cases/cases.h"
+
+struct venue {
+    const struct run_options *options;
+    struct topology topology;
+    struct clock_choice clock;
+    struct event_list events;
+    struct quiet_history quiet;
+    double ghz_sum, ghz_count;
+};
+
+/* Pins the driver, so that its workers are pinned from their first instruction, and chooses the clock there. Close it
+ * whatever the outcome. */
+bool percycle_venue_open(struct venue *venue, const struct run_options *options, struct problem *problem);
+void percycle_venue_close(struct venue *venue);
+
+/* Moves the driver to whichever of a few equal CPUs is quietest now, and puts that first in the topology's order. */
+void percycle_venue_find_quiet_cpu(struct venue *venue);
+
+/* Why the case cannot run here, or NULL. */
+const char *percycle_venue_objection(const struct venue *venue, const struct bench_case *each, struct arena *arena);
+
+/* Fills in the context, with the build that `benchmark` is part of. */
+void percycle_venue_describe(const struct venue *venue, const struct benchmark *benchmark, struct result *result);
+
+#endif

@@ -1,0 +1,17 @@
+/* From one worker's batches to one sample. */
+#ifndef PERCYCLE_HARNESS_BENCH_DRIVER_SAMPLE_H
+#define PERCYCLE_HARNESS_BENCH_DRIVER_SAMPLE_H
+
+#include "harness/bench/driver/session.h"
+
+struct sample {
+    double cycles, ns, wall_ns;
+    double mean_cycles; /* of the same batches */
+    double jitter;      /* from their first to their third quartile, as a share of `cycles` */
+    bool is_quiet;
+};
+
+/* `quiet_level` is 0 where there is none to go by. */
+struct sample percycle_sample_of(const struct batches *batches, double quiet_level);
+
+#endif

@@ -1,0 +1,166 @@
+#include "harness/bench/worker/body.h"
+
+#include "harness/bench/cases/axes.h"
+#include "harness/bench/worker/buffers.h"
+#include "harness/bench/worker/gpu_case.h"
+#include "harness/bench/worker/team.h"
+#include "harness/regions/annotations.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+bool percycle_job_is_over(struct job *job) {
+    pthread_mutex_lock(&job->lock);
+    bool is_over = job->outcome.error || job->outcome.skipped;
+    pthread_mutex_unlock(&job->lock);
+    return is_over;
+}
+
+/* The first reason is kept. */
+static void keep_reason(struct job *job, const char **reason, const char *text) {
+    pthread_mutex_lock(&job->lock);
+    if (!*reason)
+        *reason = percycle_arena_text(&job->texts->arena, "%s", text);
+    if (!(*reason)[0])
+        *reason = "no reason was given";
+    pthread_mutex_unlock(&job->lock);
+}
+
+__attribute__((format(printf, 3, 0))) static void set_reason(percycle_bench *bench, const char **reason,
+                                                             const char *format, va_list arguments) {
+    keep_reason(bench->job, reason, format ? percycle_arena_vtext(&bench->arena, format, arguments) : "");
+}
+
+void percycle_fail(percycle_bench *bench, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    set_reason(bench, &bench->job->outcome.error, format, arguments);
+    va_end(arguments);
+}
+
+void percycle_end_case(percycle_bench *bench, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    set_reason(bench, &bench->job->outcome.error, format, arguments);
+    va_end(arguments);
+    longjmp(bench->way_out, 1);
+}
+
+void percycle_skip_case(percycle_bench *bench, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    set_reason(bench, &bench->job->outcome.skipped, format, arguments);
+    va_end(arguments);
+    longjmp(bench->way_out, 1);
+}
+
+void percycle_skip_(percycle_bench *bench, const char *reason) {
+    keep_reason(bench->job, &bench->job->outcome.skipped, reason ? reason : "");
+}
+
+void percycle_note(percycle_bench *bench, const char *format, ...) {
+    struct job *job = bench->job;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = percycle_arena_vtext(&bench->arena, format, arguments);
+    va_end(arguments);
+    pthread_mutex_lock(&job->lock);
+    percycle_add_note(job->texts, &job->outcome.notes, "%s", note);
+    pthread_mutex_unlock(&job->lock);
+}
+
+static __thread struct job *job_of_thread;
+
+static void add_case_metric(const char *name, double value) {
+    struct job *job = job_of_thread;
+    pthread_mutex_lock(&job->lock);
+    percycle_figure_add(job->texts, &job->outcome.metrics, (struct figure){name, value, 1, NULL});
+    pthread_mutex_unlock(&job->lock);
+}
+
+void percycle_route_metrics(percycle_bench *bench, bool to_case) {
+    job_of_thread = bench->job;
+    percycle_metric_sink = to_case ? add_case_metric : NULL;
+}
+
+const char *percycle_arg_text(percycle_bench *bench, const char *axis) {
+    const char *value = axis ? percycle_json_text(json_object_object_get(bench->job->request, "args"), axis) : NULL;
+    if (!value)
+        percycle_end_case(bench, "the benchmark has no axis '%s'", axis ? axis : "(null)");
+    return value;
+}
+
+uint64_t percycle_arg(percycle_bench *bench, const char *axis) {
+    const char *value = percycle_arg_text(bench, axis);
+    uint64_t number;
+    if (!percycle_parse_count(value, &number))
+        percycle_end_case(bench, "axis '%s' has the word '%s', not a number; use percycle_arg_text", axis, value);
+    return number;
+}
+
+void *percycle_data(percycle_bench *bench) {
+    return (void *)bench->job->benchmark->data;
+}
+
+int percycle_thread_index(percycle_bench *bench) {
+    return bench->index;
+}
+
+int percycle_thread_count(percycle_bench *bench) {
+    return bench->job->thread_count;
+}
+
+void percycle_before_each(percycle_bench *bench, void (*function)(void *), void *argument) {
+    if (bench->stage != STAGE_BEFORE_LOOP)
+        percycle_end_case(bench, "percycle_before_each must come before PROFILE_LOOP");
+    bench->before_each = function;
+    bench->before_each_argument = argument;
+}
+
+/* These runtimes sized their pools at load, when the worker had one CPU. */
+static void resize_pools(int count) {
+    static const char *const setters[] = {"omp_set_num_threads", "openblas_set_num_threads"};
+    for (size_t i = 0; i < sizeof setters / sizeof *setters; i++) {
+        void (*set)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, setters[i]);
+        if (set)
+            set(count);
+    }
+}
+
+void percycle_uses_threads(percycle_bench *bench, int count) {
+    struct job *job = bench->job;
+    if (count < 1 || bench->stage != STAGE_BEFORE_LOOP)
+        percycle_end_case(bench, "percycle_uses_threads needs a count of 1 or more, before PROFILE_LOOP");
+    if (job->thread_count > 1)
+        percycle_skip_case(bench, "the kernel starts its own threads, so --threads does not apply");
+    if (count > percycle_allowed_cpus(job))
+        percycle_skip_case(bench, "it needs %d CPUs, and this process is allowed %d", count,
+                           percycle_allowed_cpus(job));
+    int error = percycle_bind_member(job, 0, count);
+    if (error)
+        percycle_end_case(bench, "cannot bind to %d CPUs: %s", count, strerror(error));
+    job->own_threads = count;
+    percycle_open_meter(bench, true);
+    resize_pools(count);
+}
+
+void percycle_run_body(percycle_bench *bench) {
+    percycle_route_metrics(bench, true);
+    if (setjmp(bench->way_out) == 0) {
+        percycle_open_meter(bench, false);
+        if (!bench->job->benchmark->body)
+            percycle_end_case(bench, "the benchmark was registered with no function");
+        bench->job->benchmark->body(bench);
+    }
+    percycle_route_metrics(bench, false);
+    percycle_meter_close(&bench->meter);
+    if (bench->stage != STAGE_AFTER_LOOP && !percycle_job_is_over(bench->job))
+        percycle_fail(bench, bench->stage == STAGE_BEFORE_LOOP ? "the case has no PROFILE_LOOP, or returned before it"
+                                                               : "the case left its PROFILE_LOOP early");
+}
+
+void percycle_free_member(percycle_bench *bench) {
+    percycle_free_gpus(bench);
+    percycle_free_buffers(bench);
+    percycle_arena_free(&bench->arena);
+}

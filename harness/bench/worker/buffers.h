@@ -1,0 +1,10 @@
+/* The memory that a case gets from percycle_alloc(). */
+#ifndef PERCYCLE_HARNESS_BENCH_WORKER_BUFFERS_H
+#define PERCYCLE_HARNESS_BENCH_WORKER_BUFFERS_H
+
+#include "harness/bench/worker/state.h"
+
+void percycle_evict_buffers(const percycle_bench *bench);
+void percycle_free_buffers(percycle_bench *bench);
+
+#endif

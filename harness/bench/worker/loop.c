@@ -1,0 +1,184 @@
+/* PROFILE_LOOP's side of a worker. The caller's loop asks again and again how many calls to make, and each answer is
+ * one timed slice. A batch is one slice of many calls, or, where each call needs preparing, many slices of one. */
+#include "counters/cpu_time.h"
+#include "counters/tick_rate.h"
+#include "harness/bench/worker/body.h"
+#include "harness/bench/worker/buffers.h"
+#include "harness/bench/worker/requests.h"
+#include "harness/bench/worker/team.h"
+
+#include <math.h>
+
+enum { END_OF_LOOP = -1, FIRST_EMPTY_SLICES = 48 };
+
+/* The two probes around a batch must agree this well on the core's speed. */
+#define SPEED_TOLERANCE 0.02
+
+/* Among many short batches, the low quantile finds those whose probes saw a dip of the clock. Long ones are too few. */
+#define LONG_BATCH_NS 400e3
+
+static bool is_leader(const percycle_bench *bench) {
+    return bench->index == 0;
+}
+
+static bool prepares_each_call(const percycle_bench *bench) {
+    for (int i = 0; i < bench->job->thread_count; i++)
+        if (bench->job->members[i].before_each)
+            return true;
+    return bench->job->cold;
+}
+
+void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
+    if (bench->stage != STAGE_BEFORE_LOOP)
+        percycle_end_case(bench, "the case has more than one PROFILE_LOOP; it needs exactly one");
+    if (bench->job->cold && bench->buffers.count == 0)
+        percycle_note(bench, "--cold had nothing to evict: the case gets no memory from percycle_alloc");
+    /* Opening a GPU has let this thread wander. */
+    if (bench->gpus.count > 0 && !bench->job->own_threads)
+        percycle_bind_member(bench->job, 0, 1);
+    bench->work = work;
+    /* Only now, so that the set-up runs at full speed. */
+    bench->meter.callgrind = bench->job->callgrind.dumps ? &bench->job->callgrind : NULL;
+    bench->stage = STAGE_STARTING;
+    percycle_route_metrics(bench, false);
+}
+
+/* A running mean of the empty slices, deaf to one that was interrupted. */
+static void learn_costs(percycle_bench *bench) {
+    if (!bench->slice_is_exact)
+        return;
+    bool is_new = bench->empty_slices++ < FIRST_EMPTY_SLICES / 3;
+    for (size_t i = 0; i < bench->meter.measure_count; i++) {
+        double cost = percycle_meter_difference(&bench->meter, &bench->start, &bench->end, i), *mean = &bench->costs[i];
+        if (is_new)
+            *mean = bench->empty_slices == 1 ? cost : fmin(*mean, cost);
+        else if (!isnan(cost))
+            *mean += (fmin(cost, 2 * *mean + (i == MEASURE_TICKS)) - *mean) / 16;
+    }
+}
+
+static int64_t prepare_slice(percycle_bench *bench) {
+    if (bench->before_each)
+        bench->before_each(bench->before_each_argument);
+    if (bench->job->cold)
+        percycle_evict_buffers(bench);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST); /* the preparation's stores must not drain on the kernel's time */
+    bench->stage = STAGE_WARMING;
+    return 0;
+}
+
+static int64_t start_calls(percycle_bench *bench) {
+    struct job *job = bench->job;
+    uint64_t calls = prepares_each_call(bench) ? 1 : bench->calls_left;
+    bench->calls_left -= calls;
+    if (job->order.with_regions && is_leader(bench) && percycle_meet(job))
+        percycle_capture(1);
+    else if (job->order.with_regions)
+        percycle_meet(job);
+    if (!percycle_meet(job))
+        return END_OF_LOOP;
+    if (job->order.with_regions)
+        bench->region = percycle_begin(PERCYCLE_LOOP_LABEL, (percycle_work){0});
+    bench->stage = STAGE_CALLS;
+    return (int64_t)calls;
+}
+
+static int64_t start_batch(percycle_bench *bench) {
+    if (!percycle_meet(bench->job) || bench->job->order.is_finish)
+        return END_OF_LOOP;
+    percycle_await_turn(bench->job);
+    /* After a wait for the driver, the last probe is out of date. */
+    if (bench->job->batches_made == 0)
+        bench->probe = percycle_probe();
+    bench->switches_before = percycle_preemptions();
+    bench->calls_left = bench->job->order.calls;
+    bench->batch_is_exact = true;
+    for (size_t i = 0; i < bench->meter.measure_count; i++)
+        bench->sums[i] = 0;
+    return prepare_slice(bench);
+}
+
+/* Sets the batch's speed and quietness. A batch that cannot be vouched for reads 0 NOPs per cycle. */
+static void judge_batch(percycle_bench *bench) {
+    bool is_long = bench->sums[MEASURE_TICKS] > LONG_BATCH_NS * percycle_ticks_per_ns();
+    double dip = is_long ? percycle_clock_dip() : 1;
+    struct probe before = bench->probe, after = percycle_probe();
+    bool is_steady = fabs(after.cycles_per_tick / before.cycles_per_tick - 1) < SPEED_TOLERANCE;
+    bench->speed = dip < 1     ? dip * after.cycles_per_tick
+                   : is_steady ? (before.cycles_per_tick + after.cycles_per_tick) / 2
+                               : fmax(before.cycles_per_tick, after.cycles_per_tick);
+    bool was_preempted = percycle_preemptions() != bench->switches_before;
+    bench->nops = is_steady && !was_preempted ? fmin(before.nops_per_cycle, after.nops_per_cycle) : 0;
+    bench->probe = after;
+}
+
+static void add_wall_time(struct job *job) {
+    uint64_t first = UINT64_MAX, last = 0;
+    for (int i = 0; i < job->thread_count; i++) {
+        first = job->members[i].first_tick < first ? job->members[i].first_tick : first;
+        last = job->members[i].last_tick > last ? job->members[i].last_tick : last;
+    }
+    job->batch_wall_ticks += (double)(last - first) - job->members[0].costs[MEASURE_TICKS];
+}
+
+static int64_t end_calls(percycle_bench *bench) {
+    struct job *job = bench->job;
+    if (job->order.with_regions)
+        percycle_end(bench->region);
+    for (size_t i = 0; i < bench->meter.measure_count; i++)
+        bench->sums[i] += percycle_meter_difference(&bench->meter, &bench->start, &bench->end, i) - bench->costs[i];
+    bench->batch_is_exact &= bench->slice_is_exact;
+    bench->first_tick = bench->start.counts[MEASURE_TICKS].value;
+    bench->last_tick = bench->end.counts[MEASURE_TICKS].value;
+    if (bench->calls_left == 0)
+        judge_batch(bench);
+    bool with_regions = job->order.with_regions;
+    if (!percycle_meet(job))
+        return END_OF_LOOP;
+    if (is_leader(bench)) {
+        percycle_capture(0);
+        add_wall_time(job);
+    }
+    if (bench->calls_left > 0)
+        return with_regions && !percycle_meet(job) ? END_OF_LOOP : prepare_slice(bench);
+    if (is_leader(bench))
+        percycle_end_batch(job);
+    return start_batch(bench);
+}
+
+static int64_t start_loop(percycle_bench *bench) {
+    if (!percycle_meet(bench->job))
+        return END_OF_LOOP;
+    if (is_leader(bench))
+        percycle_take_first_order(bench->job);
+    return start_batch(bench);
+}
+
+static int64_t next_slice(percycle_bench *bench) {
+    bench->slice_is_exact = !percycle_meter_started_over(&bench->meter);
+    switch (bench->stage) {
+    case STAGE_STARTING:
+        if (percycle_job_is_over(bench->job))
+            return END_OF_LOOP;
+        bench->stage = STAGE_LEARNING;
+        return 0;
+    case STAGE_LEARNING: learn_costs(bench); return bench->empty_slices < FIRST_EMPTY_SLICES ? 0 : start_loop(bench);
+    case STAGE_WARMING: bench->stage = STAGE_EMPTY; return 0;
+    case STAGE_EMPTY: learn_costs(bench); return start_calls(bench);
+    case STAGE_CALLS: return end_calls(bench);
+    default: return END_OF_LOOP;
+    }
+}
+
+int64_t percycle_loop_next_(percycle_bench *bench) {
+    percycle_meter_stop(&bench->meter, &bench->end);
+    int64_t calls = next_slice(bench);
+    if (calls == END_OF_LOOP) {
+        bench->stage = STAGE_AFTER_LOOP;
+        percycle_route_metrics(bench, true);
+    }
+    /* Every slice begins with the same instructions, so that the empty ones cost exactly what the others add. */
+    __asm__ volatile("" : "+r"(calls));
+    percycle_meter_start(&bench->meter, &bench->start);
+    return calls;
+}

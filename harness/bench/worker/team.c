@@ -1,0 +1,77 @@
+#include "harness/bench/worker/team.h"
+
+#include "counters/refusal.h"
+#include "harness/bench/worker/body.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+
+/* Spinning keeps the start of a batch common to within a cache miss or two. */
+bool percycle_meet(struct job *job) {
+    enum { SPINS_BETWEEN_YIELDS = 1 << 16 };
+    if (job->thread_count == 1)
+        return true;
+    unsigned generation = __atomic_load_n(&job->generation, __ATOMIC_ACQUIRE);
+    if (__atomic_add_fetch(&job->arrived, 1, __ATOMIC_ACQ_REL) == (unsigned)job->thread_count) {
+        __atomic_store_n(&job->arrived, 0, __ATOMIC_RELAXED);
+        __atomic_store_n(&job->generation, generation + 1, __ATOMIC_RELEASE);
+    }
+    for (unsigned spins = 1; __atomic_load_n(&job->generation, __ATOMIC_ACQUIRE) == generation; spins++) {
+        if (__atomic_load_n(&job->is_broken, __ATOMIC_ACQUIRE))
+            return __atomic_load_n(&job->generation, __ATOMIC_ACQUIRE) != generation;
+        if (spins % SPINS_BETWEEN_YIELDS == 0)
+            sched_yield();
+    }
+    return true;
+}
+
+int percycle_allowed_cpus(const struct job *job) {
+    return (int)percycle_json_length(json_object_object_get(job->request, "cpus"));
+}
+
+int percycle_bind_member(const struct job *job, int first, int count) {
+    enum { MOST_CPUS = 8192 };
+    cpu_set_t set[MOST_CPUS / CPU_SETSIZE];
+    CPU_ZERO_S(sizeof set, set);
+    const struct json_object *cpus = json_object_object_get(job->request, "cpus");
+    for (int i = first; i < first + count; i++)
+        CPU_SET_S((size_t)json_object_get_int(json_object_array_get_idx(cpus, (size_t)i)), sizeof set, set);
+    return sched_setaffinity(0, sizeof set, set) == 0 ? 0 : errno;
+}
+
+void percycle_open_meter(percycle_bench *bench, bool is_shared) {
+    percycle_meter_close(&bench->meter);
+    int error = percycle_meter_open(&bench->meter, &bench->job->plan, bench->job->uses_pmu, is_shared);
+    if (error)
+        percycle_end_case(bench, "cannot open a counter: %s", percycle_explain_refusal("", error).reason);
+}
+
+static void *run_member(void *argument) {
+    percycle_bench *bench = argument;
+    /* The leader has the driver's CPU already. The others are bound before their bodies touch any memory. */
+    int error = bench->index > 0 ? percycle_bind_member(bench->job, bench->index, 1) : 0;
+    if (error)
+        percycle_fail(bench, "cannot pin thread %d: %s", bench->index, strerror(error));
+    else
+        percycle_run_body(bench);
+    __atomic_store_n(&bench->job->is_broken, true, __ATOMIC_RELEASE);
+    return NULL;
+}
+
+void percycle_run_team(struct job *job) {
+    int started = 1, error = 0;
+    for (int i = 0; i < job->thread_count; i++)
+        job->members[i] = (struct percycle_bench){.job = job, .index = i};
+    while (started < job->thread_count &&
+           !(error = pthread_create(&job->members[started].thread, NULL, run_member, &job->members[started])))
+        started++;
+    if (error)
+        percycle_fail(&job->members[0], "cannot start thread %d: %s", started, strerror(error));
+    run_member(&job->members[0]);
+    for (int i = 1; i < started; i++)
+        pthread_join(job->members[i].thread, NULL);
+    /* One copy may use memory that another allocated. */
+    for (int i = 0; i < started; i++)
+        percycle_free_member(&job->members[i]);
+}

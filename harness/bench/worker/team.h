@@ -1,0 +1,22 @@
+/* Runs the copies of a body, each on its own CPU, and keeps them in step. */
+#ifndef PERCYCLE_HARNESS_BENCH_WORKER_TEAM_H
+#define PERCYCLE_HARNESS_BENCH_WORKER_TEAM_H
+
+#include "harness/bench/worker/state.h"
+
+/* Returns when every copy has. The calling thread is the leader. */
+void percycle_run_team(struct job *job);
+
+/* Waits for every member. False if one has left. */
+bool percycle_meet(struct job *job);
+
+/* How many CPUs the driver has allowed the case. */
+int percycle_allowed_cpus(const struct job *job);
+
+/* Binds this thread to `count` of those CPUs, from the `first`. Returns 0 or an errno. */
+int percycle_bind_member(const struct job *job, int first, int count);
+
+/* Opens the member's counters, or fails the case and leaves its body. */
+void percycle_open_meter(percycle_bench *bench, bool is_shared);
+
+#endif

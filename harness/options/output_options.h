@@ -1,0 +1,28 @@
+/* Where a command's document goes: stdout in the --format, and each --out file. */
+#ifndef PERCYCLE_HARNESS_OPTIONS_OUTPUT_OPTIONS_H
+#define PERCYCLE_HARNESS_OPTIONS_OUTPUT_OPTIONS_H
+
+#include "harness/options/flags.h"
+#include "results/formats/output.h"
+
+struct delivery {
+    const struct document_type *type;
+    struct arena *arena;
+    enum format format;
+    bool has_format;
+    bool is_per_rank; /* each rank of a job measures for itself, and gets a file of its own */
+    struct texts paths;
+};
+
+/* Takers whose target is a `struct delivery`. The second checks at once that the file can be written. */
+bool percycle_take_format(void *delivery, const char *value, struct problem *problem);
+bool percycle_take_out(void *delivery, const char *value, struct problem *problem);
+
+/* Writes the files, and stdout if `prints`. If a file fails, stdout is written regardless, so that nothing is lost.
+ * False after a message. */
+bool percycle_deliver(const struct delivery *delivery, const void *document, bool prints, const char *speaker);
+
+/* The exit status after a result has been delivered, or has not. */
+int percycle_status_of_result(const struct result *result, bool is_delivered);
+
+#endif

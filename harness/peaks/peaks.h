@@ -1,0 +1,15 @@
+/* `percycle machine --peaks`: the ceilings of one core and of all. They are measured with the bundled benchmarks, which
+ * the build links into this command. It knows them only by name, and is its own worker. */
+#ifndef PERCYCLE_HARNESS_PEAKS_PEAKS_H
+#define PERCYCLE_HARNESS_PEAKS_PEAKS_H
+
+#include "harness/bench/driver/run_env.h"
+#include "results/formats/grid.h"
+
+/* Adds a row for each measurement, and "peaks" to the context. It takes about the options' budget. */
+bool percycle_measure_peaks(struct venue *venue, struct result *result, struct problem *problem);
+
+/* The table of a result that has peaks. False if memory ran out. */
+bool percycle_write_peaks(FILE *stream, const struct result *result, enum sheet_style style);
+
+#endif

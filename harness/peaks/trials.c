@@ -1,0 +1,154 @@
+#include "harness/peaks/trials.h"
+
+#include "counters/ticks.h"
+#include "harness/bench/cases/cache_sizes.h"
+#include "harness/bench/driver/interrupt.h"
+#include "harness/bench/driver/progress.h"
+#include "harness/bench/driver/schedule.h"
+#include "harness/bench/driver/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#define ROUND_NS 10e6
+
+enum { DEEPEST_LEVEL = 5, PAGE_BYTES = 4096 };
+
+static const struct {
+    const char *benchmark, *axis;
+    unsigned bytes_each; /* for each unit of the axis */
+    enum role role;
+    bool is_for_memory; /* alone */
+} streams[] = {
+    {"read", "n", 4, ROLE_TRAFFIC, false},      {"write", "n", 4, ROLE_TRAFFIC, false},
+    {"write_nt", "n", 4, ROLE_TRAFFIC, true},   {"scale", "n", 4, ROLE_TRAFFIC, false},
+    {"saxpy", "n", 8, ROLE_TRAFFIC, false},     {"copy_nt", "n", 8, ROLE_TRAFFIC, true},
+    {"chase", "bytes", 1, ROLE_LATENCY, false},
+};
+
+struct plan {
+    struct arena *arena;
+    struct trials *trials;
+    int threads;
+};
+
+static bool add_trial(const struct plan *plan, struct trial trial, const char *name, struct param param) {
+    const struct catalogue *catalogue = percycle_own_catalogue();
+    size_t index = 0;
+    while (catalogue && index < catalogue->count && strcmp(catalogue->items[index].name, name) != 0)
+        index++;
+    if (!catalogue || index == catalogue->count)
+        return false;
+    struct bench_case *spec = &trial.spec;
+    *spec = (struct bench_case){percycle_arena_text(plan->arena, "%s/%s=%s", name, param.name, param.text),
+                                .benchmark = &catalogue->items[index], .benchmark_index = index};
+    ARENA_APPEND(plan->arena, spec->params, param);
+    if (plan->threads > 1) {
+        const char *count = percycle_arena_text(plan->arena, "%d", plan->threads);
+        spec->threads = plan->threads;
+        spec->id = percycle_arena_text(plan->arena, "%s/threads=%s", spec->id, count);
+        ARENA_APPEND(plan->arena, spec->params, (struct param){"threads", count, true});
+    }
+    ARENA_APPEND(plan->arena, *plan->trials, trial);
+    return true;
+}
+
+/* `bytes` is the working set of each thread. */
+static bool add_level(const struct plan *plan, struct trial level, uint64_t bytes) {
+    bytes = bytes < PAGE_BYTES ? PAGE_BYTES : bytes / PAGE_BYTES * PAGE_BYTES;
+    bool ok = true;
+    for (size_t i = 0; ok && i < sizeof streams / sizeof *streams; i++) {
+        if (streams[i].is_for_memory && level.cache_bytes)
+            continue;
+        level.role = streams[i].role;
+        const char *size = percycle_arena_text(plan->arena, "%" PRIu64, bytes / streams[i].bytes_each);
+        ok = add_trial(plan, level, streams[i].benchmark, (struct param){streams[i].axis, size, true});
+    }
+    return ok;
+}
+
+/* A level is measured where it is fastest: just far enough beyond the levels before it that they no longer help. Some
+ * last caches are no larger than the L2s together, and hold only what those do not. */
+static bool add_levels(const struct plan *plan, const struct topology *topology) {
+    double beyond = (double)percycle_beyond_caches(topology), in_memory = beyond / plan->threads;
+    double held = 0; /* for each thread, by the levels so far */
+    bool ok = true;
+    for (int level = 1; ok && level <= DEEPEST_LEVEL; level++) {
+        const struct cache *cache = percycle_data_cache(topology, level);
+        if (!cache)
+            continue;
+        double sharers = fmin(ceil((double)cache->cpus_sharing / topology->threads_per_core), plan->threads);
+        double share = (double)cache->bytes / fmax(sharers, 1);
+        struct trial trial = {.subject = percycle_arena_text(plan->arena, "L%d", level),
+                              .cache_bytes = cache->bytes,
+                              .is_private = cache->cpus_sharing <= topology->threads_per_core};
+        ok = add_level(plan, trial, (uint64_t)(held > 0 ? fmin(3 * held, held + share / 2) : share / 2));
+        held += share;
+        in_memory = fmax(in_memory, fmax(2 * held, fmin(4, beyond / (double)cache->bytes) * share));
+    }
+    return ok && add_level(plan, (struct trial){.subject = "memory"}, (uint64_t)in_memory);
+}
+
+bool percycle_plan_trials(const struct topology *topology, int threads, struct arena *arena, struct trials *trials,
+                          struct problem *problem) {
+    static const char *const types[] = {"float", "double", "int8"};
+    struct plan plan = {arena, trials, threads};
+    bool ok = true;
+    for (size_t i = 0; ok && i < sizeof types / sizeof *types; i++)
+        ok = add_trial(&plan, (struct trial){.role = ROLE_OPS, .subject = types[i], .is_private = true}, "peak",
+                       (struct param){"type", types[i], false});
+    if (!ok || !add_levels(&plan, topology))
+        return PROBLEM(problem, "--peaks: this build has no kernels; configure it with -DPERCYCLE_BUILD_BENCHMARKS=ON");
+    return !arena->failed || PROBLEM(problem, "out of memory");
+}
+
+/* A round in memory costs many in a cache. A ceiling of the core is only as good as its quietest round. */
+static double claim_on_time(const struct trial *trial) {
+    if (trial->is_private)
+        return trial->was_quiet ? 1 : trial->spec.threads ? 2 : 6;
+    return trial->cache_bytes ? 3 : 8;
+}
+
+/* The one that has had least of its share, among those whose round fits. This spreads each one's rounds over the whole
+ * run, which a neighbour's burst rarely lasts. */
+static struct trial *next_trial(const struct trials *trials, double left_ns) {
+    struct trial *next = NULL;
+    double least = INFINITY;
+    for (struct trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
+        const struct case_run *run = &trial->measured.run;
+        double rounds = (double)trial->measured.rounds.count, had = run->spent_ns / claim_on_time(trial);
+        if (percycle_is_alive(run) && (rounds == 0 || run->spent_ns / rounds < left_ns) && had < least) {
+            least = had;
+            next = trial;
+        }
+    }
+    return next;
+}
+
+void percycle_run_trials(struct venue *venue, struct trials *trials, double budget_ns, struct result *result) {
+    static const struct program self = {"/proc/self/exe", .name = "percycle"};
+    for (struct trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
+        struct measured_case *measured = &trial->measured;
+        percycle_begin_case(&measured->run, venue, &self, &trial->spec, trial->spec.id, result);
+        measured->events = percycle_arena_alloc(&result->arena, venue->events.count * sizeof *measured->events);
+    }
+    for (uint64_t began_ns = percycle_now_ns(); !result->arena.failed && !percycle_interrupting_signal();) {
+        double spent_ns = (double)(percycle_now_ns() - began_ns);
+        struct trial *trial = next_trial(trials, budget_ns - spent_ns);
+        if (!trial)
+            break;
+        percycle_show_progress("measuring", (size_t)(99 * fmin(spent_ns / budget_ns, 1)), 100, trial->spec.id);
+        percycle_run_round(venue, &trial->measured, fmin(ROUND_NS, budget_ns / (double)trials->count));
+        trial->was_quiet = percycle_quiet_rounds(venue, &trial->measured) > 0;
+    }
+    percycle_clear_progress();
+    for (size_t i = 0; i < trials->count && !result->arena.failed; i++) {
+        struct measured_case *measured = &trials->items[i].measured;
+        if (percycle_is_alive(&measured->run) && measured->rounds.count == 0)
+            measured->run.row->skipped = PERCYCLE_NOT_REACHED;
+        if (percycle_is_alive(&measured->run))
+            percycle_summarise(venue, measured, measured->rounds.count);
+    }
+    result->partial = percycle_interrupting_signal() != 0;
+}

@@ -1,0 +1,73 @@
+/* Work and metrics that the caller adds to the region that is open. */
+#include "harness/regions/annotations.h"
+
+#include "harness/regions/mishaps.h"
+#include "harness/regions/timing.h"
+#include "harness/trace/calls.h"
+
+#include <math.h>
+#include <percycle.h>
+
+PERCYCLE_THREAD_LOCAL void (*percycle_metric_sink)(const char *name, double value);
+
+/* The innermost open region, with any reset applied. NULL if capture is off or there is none. */
+static struct node *open_region(void) {
+    struct table *table = percycle_own_table;
+    uint64_t control = __atomic_load_n(&percycle_control, __ATOMIC_RELAXED);
+    if (control & CONTROL_CAPTURE_OFF)
+        return NULL;
+    if (table == &percycle_no_table || !table->current->parent) {
+        percycle_count_mishap(MISHAP_NO_REGION);
+        return NULL;
+    }
+    struct visit visit;
+    if (table->control != control && percycle_enter_for_region(&visit)) {
+        percycle_ready_table();
+        percycle_leave(&visit);
+    }
+    return table->current;
+}
+
+void percycle_add_work(percycle_work work) {
+    struct node *node = open_region();
+    if (!node)
+        return;
+    percycle_node_add_work(node, &work);
+    if (percycle_own_table->lane)
+        percycle_trace_work(percycle_own_table->lane, &work);
+}
+
+static struct metric *add_metric(struct table *table, const char *name) {
+    struct visit visit;
+    if (!percycle_enter_for_region(&visit))
+        return NULL;
+    struct instant began;
+    percycle_read_instant(table, &began);
+    struct metric *metric = percycle_table_metric(table, name, true);
+    percycle_excuse_since(table, &began);
+    percycle_leave(&visit);
+    return metric;
+}
+
+void percycle_metric(const char *name, double value) {
+    if (!name || !name[0] || !isfinite(value)) {
+        percycle_count_mishap(MISHAP_BAD_METRIC);
+        return;
+    }
+    if (percycle_metric_sink) {
+        percycle_metric_sink(name, value);
+        return;
+    }
+    if (!open_region())
+        return;
+    struct metric *metric = percycle_table_metric(percycle_own_table, name, false);
+    metric = metric ? metric : add_metric(percycle_own_table, name);
+    if (!metric) {
+        percycle_count_mishap(MISHAP_METRIC_LIMIT);
+        return;
+    }
+    metric->sum += value;
+    metric->count++;
+    if (percycle_own_table->lane)
+        percycle_trace_metric(percycle_own_table->lane, metric->name, value);
+}

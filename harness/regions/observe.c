@@ -1,0 +1,70 @@
+#include "harness/regions/observe.h"
+
+#include "counters/ticks.h"
+#include "harness/regions/handover.h"
+#include "harness/regions/registry.h"
+
+#include <sched.h>
+
+/* These reads race with the owner by design: the hot path takes no lock, and a torn copy is made again. */
+__attribute__((no_sanitize("thread"), noinline)) static void copy_racing(void *copy, const void *live, size_t bytes) {
+    typedef uint64_t __attribute__((may_alias)) word;
+    for (size_t i = 0; i < bytes / sizeof(word); i++)
+        ((word *)copy)[i] = ((const volatile word *)live)[i];
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+#ifndef __x86_64__
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+#endif
+}
+
+void percycle_observe_instant(const struct table *table, struct instant *now) {
+    for (size_t i = 0; i < table->counter_count; i++) {
+        const struct counter *counter = &table->counters[i];
+        now->counts[i] = (struct count){0};
+        bool is_readable = counter->source == COUNTER_PERF || table == percycle_own_table;
+        if (counter->source && !(is_readable && percycle_counter_syscall_read(counter, &now->counts[i])))
+            now->counts[i].value = UNOBSERVED;
+    }
+    now->ticks = percycle_ticks();
+}
+
+void percycle_observe_table(const struct table *table, struct table *copy) {
+    size_t node_count = __atomic_load_n(&table->node_count, __ATOMIC_ACQUIRE);
+    copy_racing(copy, table, sizeof *copy);
+    copy->node_count = node_count;
+    percycle_take_over(table);
+}
+
+void percycle_observe_last_reset(const struct table *table, struct instant *copy) {
+    copy_racing(copy, &table->last_reset, sizeof *copy);
+}
+
+void percycle_observe_node(const struct table *table, size_t index, struct node *copy, struct tally *tallies) {
+    enum { TRIES = 100000, TRIES_BETWEEN_YIELDS = 100 };
+    const struct node *live = &table->nodes[index];
+    /* The owner may be stopped halfway for good, by a longjmp out of a signal handler. So the wait is bounded. */
+    for (int try = 1; try <= TRIES; try++) {
+        /* Every change shows in `start`, and one that has come and gone in `calls`. */
+        uint64_t calls[2], start[2];
+        copy_racing(&calls[0], &live->calls, sizeof *calls);
+        copy_racing(&start[0], &live->start, sizeof *start);
+        copy_racing(copy, live, sizeof *copy);
+        copy_racing(tallies, copy->tallies, table->counter_count * sizeof *tallies);
+        copy_racing(&start[1], &live->start, sizeof *start);
+        copy_racing(&calls[1], &live->calls, sizeof *calls);
+        if (start[0] == start[1] && start[0] != START_CHANGING && calls[0] == calls[1])
+            break;
+        if (try % TRIES_BETWEEN_YIELDS == 0)
+            sched_yield();
+    }
+    copy->tallies = tallies;
+}
+
+struct metric percycle_observe_metric(const struct table *table, const struct metric *metric) {
+    struct metric copy;
+    copy_racing(&copy, metric, sizeof copy);
+    /* Its name was written before it was linked. */
+    __atomic_load_n(&table->metric_count, __ATOMIC_ACQUIRE);
+    percycle_take_over(table);
+    return copy;
+}

@@ -1,0 +1,22 @@
+/* Reads a table from a thread that need not own it. The caller holds the registry's lock, which keeps it mapped. */
+#ifndef PERCYCLE_HARNESS_REGIONS_OBSERVE_H
+#define PERCYCLE_HARNESS_REGIONS_OBSERVE_H
+
+#include "harness/regions/table.h"
+
+/* Reads the clock and the table's counters. A count that cannot be had has the value UNOBSERVED. */
+void percycle_observe_instant(const struct table *table, struct instant *now);
+
+/* Copies the table's own fields. The copy still points at the live nodes. */
+void percycle_observe_table(const struct table *table, struct table *copy);
+
+/* For the owner, without the lock: copies the instant that percycle_reset() has left in the table. */
+void percycle_observe_last_reset(const struct table *table, struct instant *copy);
+
+/* Copies a node, untorn, with its tallies into `tallies`. */
+void percycle_observe_node(const struct table *table, size_t index, struct node *copy, struct tally *tallies);
+
+/* Copies a metric of a live node. */
+struct metric percycle_observe_metric(const struct table *table, const struct metric *metric);
+
+#endif

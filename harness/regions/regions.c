@@ -1,0 +1,446 @@
+/* Beginning and ending a region. The exported functions are the hot path, and everything rare is out of line. While
+ * the core's other hyperthread is busy, every instruction on that path shows in the wrapper's cost.
+ *
+ * Tracing adds nothing to that path: a traced table has no shortcuts, and its callers' tokens are marked. */
+#include "harness/regions/mishaps.h"
+#include "harness/regions/registry.h"
+#include "harness/regions/timing.h"
+#include "harness/regions/upkeep.h"
+#include "harness/trace/calls.h"
+
+#include <percycle.h>
+#include <string.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define HOT static inline __attribute__((always_inline))
+#define ALIGNED __attribute__((aligned(64)))
+#define OUT_OF_LINE static __attribute__((noinline))
+
+HOT uint64_t control(void) {
+    return __atomic_load_n(&percycle_control, __ATOMIC_RELAXED);
+}
+
+#define DIFFERENCE_AT(type, a, b, offset)             \
+    __extension__({                                   \
+        type left, right;                             \
+        memcpy(&left, (a) + (offset), sizeof left);   \
+        memcpy(&right, (b) + (offset), sizeof right); \
+        left ^ right;                                 \
+    })
+
+/* A call to memcmp would cost as much as the rest of the wrapper. Reads overlap, so as not to pass the end. */
+HOT bool has_label(const struct node *node, const char *label, size_t length) {
+    const char *own = node->label;
+    if (node->length != length)
+        return false;
+    if (length >= 8) {
+        for (size_t offset = 0; offset + 8 < length; offset += 8)
+            if (DIFFERENCE_AT(uint64_t, own, label, offset))
+                return false;
+        return !DIFFERENCE_AT(uint64_t, own, label, length - 8);
+    }
+    if (length >= 4)
+        return !(DIFFERENCE_AT(uint32_t, own, label, 0) | DIFFERENCE_AT(uint32_t, own, label, length - 4));
+    return length == 0 ||
+           (own[0] == label[0] && own[length / 2] == label[length / 2] && own[length - 1] == label[length - 1]);
+}
+
+HOT size_t shortcut_for_key(const struct table *table, uint64_t key) {
+    return (key ^ (uintptr_t)table->current) / alignof(struct node) % (1 << TABLE_SHORTCUT_BITS);
+}
+
+HOT size_t shortcut_for_address(const struct table *table, const char *label) {
+    return shortcut_for_key(table, (uintptr_t)label * 0x9e3779b1U >> 16);
+}
+
+/* The caller has begun a change. The node becomes current before its clock starts, so that a signal handler's regions
+ * fall either wholly before this one or wholly inside it. */
+HOT percycle_token start_clock(struct table *table, struct node *node) {
+    table->current = node;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    percycle_token token = node->token;
+    uint64_t offset = table->inner - table->debt;
+    if (LIKELY((uint32_t)token == 1)) {
+        percycle_node_end_change(node, (percycle_ticks() << SUBTICK_BITS) + offset);
+        return token;
+    }
+    if (!LIKELY(token & TOKEN_FENCED))
+        return percycle_start_counters(table, node);
+    percycle_fence();
+    uint64_t ticks = percycle_ticks();
+    percycle_fence();
+    percycle_node_end_change(node, (ticks << SUBTICK_BITS) + offset);
+    return token;
+}
+
+OUT_OF_LINE void count_call(struct node *node, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
+    node->calls++;
+    percycle_node_add_work(node, &(percycle_work){bytes_read, ops, bytes_written});
+}
+
+/* Every way to the clock ends in a tail call, so that what follows the reading is the same on all of them. */
+OUT_OF_LINE percycle_token open_carefully(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
+                                          uint64_t bytes_written) {
+    percycle_node_begin_change(node);
+    count_call(node, bytes_read, ops, bytes_written);
+    return start_clock(table, node);
+}
+
+/* Begins a change and counts the call, unless its work needs care. */
+HOT bool count_plainly(struct node *node, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
+    uint64_t *totals = node->work, any_work = bytes_read | ops | bytes_written;
+    if (LIKELY(any_work == 0)) {
+        percycle_node_begin_change(node);
+        node->calls++;
+        return true;
+    }
+    /* With every top bit clear, no amount is negative and no sum can overflow. */
+    if (!LIKELY((int64_t)(any_work | totals[WORK_READ] | totals[WORK_OPS] | totals[WORK_WRITTEN]) >= 0))
+        return false;
+    percycle_node_begin_change(node);
+    node->calls++;
+    totals[WORK_READ] += bytes_read;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* packing the amounts into a vector costs more than it saves */
+    totals[WORK_OPS] += ops;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    totals[WORK_WRITTEN] += bytes_written;
+    return true;
+}
+
+HOT percycle_token open_node(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
+                             uint64_t bytes_written) {
+    if (!LIKELY(count_plainly(node, bytes_read, ops, bytes_written)))
+        return open_carefully(table, node, bytes_read, ops, bytes_written);
+    return start_clock(table, node);
+}
+
+OUT_OF_LINE percycle_token open_traced_carefully(struct table *table, struct node *node, uint64_t bytes_read,
+                                                 uint64_t ops, uint64_t bytes_written) {
+    percycle_push_frame(table->lane, node->token, bytes_read, ops, bytes_written);
+    percycle_node_begin_change(node);
+    count_call(node, bytes_read, ops, bytes_written);
+    table->current = node;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    percycle_start_frame_slowly(table, node);
+    return node->token | TOKEN_TRACED;
+}
+
+/* The frame is filled between the reading and its fence, where the processor would otherwise only wait. */
+HOT percycle_token open_traced(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
+                               uint64_t bytes_written) {
+    percycle_token token = node->token;
+    if (!LIKELY(!(token & TOKEN_WITH_COUNTERS) && count_plainly(node, bytes_read, ops, bytes_written)))
+        return open_traced_carefully(table, node, bytes_read, ops, bytes_written);
+    table->current = node;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    struct lane *lane = table->lane;
+    uint64_t offset = table->inner - table->debt;
+    if (LIKELY(token & TOKEN_FENCED))
+        percycle_fence();
+    uint64_t ticks = percycle_ticks(), start = (ticks << SUBTICK_BITS) + offset;
+    struct frame *frame = percycle_push_frame(lane, token, bytes_read, ops, bytes_written);
+    if (LIKELY(token & TOKEN_FENCED))
+        percycle_fence();
+    percycle_node_end_change(node, start);
+    percycle_start_frame(frame, ticks, start);
+    return token | TOKEN_TRACED;
+}
+
+/* A recursive call is timed only for the trace. */
+static percycle_token trace_recursion(struct table *table, percycle_token token, uint64_t bytes_read, uint64_t ops,
+                                      uint64_t bytes_written) {
+    struct lane *lane = table->lane;
+    if (token && lane->top - lane->frames < LANE_RECURSION) {
+        percycle_push_frame(lane, token, bytes_read, ops, bytes_written);
+        percycle_start_frame_slowly(table, NULL);
+    } else if (!percycle_is_trial_token(table->current->token)) {
+        percycle_count_loss(LOSS_NO_ROOM, 1);
+    }
+    return token ? token | TOKEN_TRACED : 0;
+}
+
+static percycle_token recurse(struct table *table, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
+    struct node *node = table->current;
+    count_call(node, bytes_read, ops, bytes_written);
+    node->flags |= NODE_RECURSED;
+    table->debt += (uint64_t)(int64_t)table->time_costs.nested;
+    for (size_t i = 0; i < table->counter_count; i++)
+        table->counter_debts[i] += table->counter_costs[i].nested;
+    percycle_token token = (node->token & TOKEN_DEPTH) == TOKEN_DEPTH ? 0 : ++node->token;
+    return table->lane ? trace_recursion(table, token, bytes_read, ops, bytes_written) : token;
+}
+
+static bool folds_into_current(const struct table *table, const char *label, size_t length) {
+    return has_label(table->current, label, length) || table->current->flags & NODE_IS_OVERFLOW;
+}
+
+/* Makes the table and the path. NULL if the call cannot be recorded. */
+OUT_OF_LINE struct node *prepare(const char *label, size_t length) {
+    struct visit visit;
+    if (!percycle_enter_for_region(&visit)) {
+        if (!percycle_is_trial(percycle_own_table, label))
+            percycle_count_mishap(MISHAP_IN_HANDLER);
+        return NULL;
+    }
+    struct table *table = percycle_own_table;
+    struct instant began;
+    bool is_inside_region = table != &percycle_no_table && table->current->parent;
+    if (is_inside_region)
+        percycle_read_instant(table, &began);
+
+    struct node *node = NULL;
+    table = percycle_ready_table();
+    if (table) {
+        if (!table->has_costs)
+            percycle_measure_costs(table, percycle_ticks());
+        node = folds_into_current(table, label, length) ? table->current : percycle_table_find(table, label, length);
+        node = node ? node : percycle_table_add(table, label, length);
+        if (is_inside_region)
+            percycle_excuse_since(table, &began);
+    } else {
+        percycle_count_mishap(MISHAP_NO_TABLE);
+    }
+    percycle_leave(&visit);
+    return node;
+}
+
+/* `key` is 0 if the call site has none. */
+OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
+                                        uint64_t bytes_written) {
+    if (!label) {
+        percycle_count_mishap(MISHAP_NULL_LABEL);
+        label = "(null)";
+    }
+    size_t length = strlen(label);
+    struct table *table = percycle_own_table;
+    struct node *node = NULL;
+    if (table->control == control())
+        node = folds_into_current(table, label, length) ? table->current : percycle_table_find(table, label, length);
+    if (!node && !(node = prepare(label, length)))
+        return 0;
+    table = percycle_own_table;
+    if (node == table->current)
+        return recurse(table, bytes_read, ops, bytes_written);
+    if (key)
+        node->key = key;
+    struct node **shortcuts = table->lane ? table->lane->shortcuts : table->shortcuts;
+    shortcuts[key ? shortcut_for_key(table, key) : shortcut_for_address(table, label)] = node;
+    return table->lane ? open_traced_carefully(table, node, bytes_read, ops, bytes_written)
+                       : open_carefully(table, node, bytes_read, ops, bytes_written);
+}
+
+/* The table's shortcut has missed. */
+OUT_OF_LINE percycle_token begin_known_elsewhere(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
+                                                 uint64_t bytes_written) {
+    struct table *table = percycle_own_table;
+    if (!LIKELY(table->lane))
+        return begin_slowly(label, key, bytes_read, ops, bytes_written);
+    struct node *node = table->lane->shortcuts[shortcut_for_key(table, key)];
+    if (!LIKELY(node->key == key && node->parent == table->current))
+        return begin_slowly(label, key, bytes_read, ops, bytes_written);
+    return open_traced(table, node, bytes_read, ops, bytes_written);
+}
+
+OUT_OF_LINE percycle_token begin_elsewhere(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
+                                           uint64_t bytes_written) {
+    struct table *table = percycle_own_table;
+    if (!LIKELY(table->lane))
+        return begin_slowly(label, 0, bytes_read, ops, bytes_written);
+    struct node *node = table->lane->shortcuts[shortcut_for_address(table, label)];
+    if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
+        return begin_slowly(label, 0, bytes_read, ops, bytes_written);
+    return open_traced(table, node, bytes_read, ops, bytes_written);
+}
+
+/* The table is missing or behind, or capture is off. */
+HOT percycle_token begin_off_course(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
+                                    uint64_t bytes_written) {
+    if (!(control() & CONTROL_CAPTURE_OFF))
+        return begin_slowly(label, key, bytes_read, ops, bytes_written);
+    if (!__atomic_load_n(&percycle_saw_muted_region, __ATOMIC_RELAXED))
+        __atomic_store_n(&percycle_saw_muted_region, true, __ATOMIC_RELAXED);
+    return 0;
+}
+
+ALIGNED percycle_token percycle_begin_known_(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
+                                             uint64_t bytes_written) {
+    struct table *table = percycle_own_table;
+    if (!LIKELY(table->control == control()))
+        return begin_off_course(label, key, bytes_read, ops, bytes_written);
+    struct node *node = table->shortcuts[shortcut_for_key(table, key)];
+    if (!LIKELY(node->key == key && node->parent == table->current))
+        return begin_known_elsewhere(label, key, bytes_read, ops, bytes_written);
+    return open_node(table, node, bytes_read, ops, bytes_written);
+}
+
+ALIGNED percycle_token percycle_begin_(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
+                                       uint64_t bytes_written) {
+    struct table *table = percycle_own_table;
+    if (!LIKELY(table->control == control()))
+        return begin_off_course(label, 0, bytes_read, ops, bytes_written);
+    struct node *node = table->shortcuts[shortcut_for_address(table, label)];
+    if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
+        return begin_elsewhere(label, length, bytes_read, ops, bytes_written);
+    return open_node(table, node, bytes_read, ops, bytes_written);
+}
+
+/* The open node that `token` names, or NULL. */
+static struct node *find_open(const struct table *table, percycle_token token) {
+    for (struct node *node = table->current; node->parent; node = node->parent)
+        if ((node->token | TOKEN_DEPTH) == (token | TOKEN_DEPTH))
+            return (token & TOKEN_DEPTH) >= 1 && token <= node->token ? node : NULL;
+    return NULL;
+}
+
+static void close_through(struct table *table, struct node *node, percycle_token token, const struct instant *now) {
+    while (table->current != node)
+        percycle_abandon_current(table, now);
+    if (node->token != token)
+        node->flags |= NODE_LEFT_OPEN;
+    bool is_outermost = (token & TOKEN_DEPTH) == 1;
+    node->token = is_outermost ? token : token - 1;
+    if (is_outermost)
+        percycle_close_current(table, now);
+}
+
+OUT_OF_LINE void end_slowly(percycle_token token, const struct instant *now) {
+    struct table *table = percycle_own_table;
+    struct node *node = find_open(table, token);
+    if (!node) {
+        if (!percycle_is_parents_token(token))
+            percycle_count_mishap(MISHAP_STRAY_TOKEN);
+        return;
+    }
+    struct visit visit;
+    bool is_due = now->ticks >= table->upkeep_due;
+    bool has_chores = is_due || table->control != (control() & ~(uint64_t)CONTROL_CAPTURE_OFF);
+    if (!has_chores || !percycle_enter_for_region(&visit)) {
+        close_through(table, node, token, now);
+        return;
+    }
+    percycle_ready_table();
+    if (is_due)
+        percycle_retune(table, now->ticks);
+    close_through(table, node, token, now);
+    if (is_due)
+        percycle_measure_costs(table, now->ticks);
+    percycle_excuse_since(table, now);
+    percycle_leave(&visit);
+}
+
+OUT_OF_LINE void end_at_ticks(percycle_token token, uint64_t ticks) {
+    struct instant now;
+    now.ticks = ticks;
+    /* A token from another thread may say that there are no counters where there are. */
+    if (percycle_own_table->counter_count)
+        percycle_read_instant(percycle_own_table, &now);
+    end_slowly(token, &now);
+}
+
+OUT_OF_LINE void end_with_counters(percycle_token token) {
+    struct table *table = percycle_own_table;
+    struct instant now;
+    percycle_read_instant(table, &now);
+    end_slowly(token, &now);
+}
+
+HOT bool is_routine(const struct node *node, percycle_token token, uint64_t ticks, int64_t elapsed) {
+    const struct routine *routine = &node->routine;
+    return LIKELY(node->token == token && ticks < routine->until &&
+                  (uint64_t)elapsed - (uint64_t)routine->shortest <= routine->range);
+}
+
+HOT void end_routinely(struct table *table, struct node *node, int64_t elapsed) {
+    percycle_node_begin_change(node);
+    node->routine.subticks += elapsed;
+    percycle_leave_node(table, node);
+}
+
+HOT void end_at(percycle_token token, uint64_t ticks) {
+    struct table *table = percycle_own_table;
+    struct node *node = table->current;
+    int64_t elapsed = percycle_elapsed(table, node, ticks);
+    if (LIKELY(is_routine(node, token, ticks, elapsed)))
+        end_routinely(table, node, elapsed);
+    else
+        end_at_ticks(token, ticks);
+}
+
+/* `ticks` is 0 if the clock has yet to be read. The node is closed first, since the record may have to wait for room.
+ */
+OUT_OF_LINE void end_traced_slowly(percycle_token token, uint64_t ticks) {
+    struct table *table = percycle_own_table;
+    struct instant now;
+    now.ticks = ticks;
+    if (!ticks || table->counter_count)
+        percycle_read_instant(table, &now);
+    struct call_end end;
+    percycle_note_call_end(table, &now, &end);
+    bool is_open = find_open(table, token);
+    if ((token & TOKEN_DEPTH) > 1 && table->current->token == token)
+        table->current->token--;
+    else
+        end_slowly(token, &now);
+    if (is_open && table->lane)
+        percycle_record_calls(table->lane, token, &end);
+}
+
+OUT_OF_LINE void end_traced_at(percycle_token token, uint64_t ticks) {
+    struct table *table = percycle_own_table;
+    struct node *node = table->current;
+    struct lane *lane = table->lane;
+    int64_t elapsed = percycle_elapsed(table, node, ticks);
+    if (!LIKELY(is_routine(node, token, ticks, elapsed) && lane && percycle_top_is_plain(lane, token))) {
+        end_traced_slowly(token, ticks);
+        return;
+    }
+    end_routinely(table, node, elapsed);
+    percycle_record_routine_call(lane, token, ticks, elapsed, table->speed);
+}
+
+HOT void end_traced(percycle_token token) {
+    if (LIKELY((uint32_t)token == (TOKEN_FENCED | 1))) {
+        percycle_fence();
+        end_traced_at(token, percycle_ticks());
+    } else if ((uint32_t)token == 1) {
+        end_traced_at(token, percycle_ticks());
+    } else {
+        end_traced_slowly(token, 0);
+    }
+}
+
+HOT void end_recursion(percycle_token token) {
+    if (percycle_own_table->current->token == token)
+        percycle_own_table->current->token--;
+    else
+        end_with_counters(token);
+}
+
+/* The token says how to read the clock, so that no load stands between the region and the reading. */
+ALIGNED void percycle_end(percycle_token token) {
+    if (LIKELY((uint32_t)token == 1)) {
+        end_at(token, percycle_ticks());
+    } else if (LIKELY((uint32_t)token == (TOKEN_FENCED | 1))) {
+        percycle_fence();
+        end_at(token, percycle_ticks());
+    } else if (token == 0) {
+        return;
+    } else if ((token & (TOKEN_TRACED | TOKEN_DEPTH)) <= 1) {
+        end_with_counters(token);
+    } else if (token & TOKEN_TRACED) {
+        end_traced(token & ~(uint64_t)TOKEN_TRACED);
+    } else {
+        end_recursion(token);
+    }
+}
+
+percycle_token percycle_begin(const char *label, percycle_work work) {
+    return percycle_open_(label, work);
+}
+
+void percycle_profile(const char *label, void (*function)(void *), void *argument, percycle_work work) {
+    if (function)
+        PERCYCLE_PROFILE(label, function(argument), work.bytes_read, work.ops, work.bytes_written);
+    else
+        percycle_count_mishap(MISHAP_NO_FUNCTION);
+}

@@ -1,0 +1,396 @@
+#include "harness/regions/registry.h"
+
+#include "base/text.h"
+#include "harness/regions/handover.h"
+#include "harness/regions/mishaps.h"
+#include "harness/regions/observe.h"
+#include "harness/regions/rows.h"
+#include "harness/regions/timing.h"
+#include "harness/regions/upkeep.h"
+#include "harness/runtime/report.h"
+#include "harness/runtime/setup.h"
+#include "harness/runtime/unload.h"
+#include "harness/trace/calls.h"
+#include "harness/trace/trace.h"
+#include "results/analysis/merge.h"
+
+#include <errno.h>
+#include <percycle.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Threads that end after this many share one tree, so that memory does not grow with them. */
+enum { ENDED_THREADS_LISTED = 256 };
+
+uint64_t percycle_control;
+static struct node no_node;
+struct table percycle_no_table = {.current = &no_node, .control = UINT64_MAX};
+PERCYCLE_THREAD_LOCAL struct table *percycle_own_table = &percycle_no_table;
+bool percycle_saw_muted_region;
+
+/* A region never takes the lock: it may be in a signal handler that interrupted malloc(), which the holder needs. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_key_t exit_key;
+    bool has_exit_key, is_forked_child;
+    struct table *live;    /* in order of birth */
+    struct table *newborn; /* latest first, and not under the lock. Its next holder moves them to `live` */
+    struct result *ended;
+    uint64_t tables_made, tables_before_fork, threads_numbered;
+} registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static PERCYCLE_THREAD_LOCAL bool is_exiting, has_passed_report;
+
+static void adopt_newborn(void) {
+    struct table **end = &registry.live;
+    struct table *table = __atomic_exchange_n(&registry.newborn, NULL, __ATOMIC_ACQUIRE);
+    percycle_take_over(&registry.newborn);
+    while (table && *end)
+        end = &(*end)->next;
+    for (struct table *older; table; table = older) {
+        older = table->next;
+        table->next = *end;
+        *end = table;
+    }
+}
+
+void percycle_lock_registry(void) {
+    pthread_mutex_lock(&registry.lock);
+    adopt_newborn();
+}
+
+void percycle_unlock_registry(void) {
+    pthread_mutex_unlock(&registry.lock);
+}
+
+static uint64_t resets_so_far(void) {
+    return __atomic_load_n(&percycle_control, __ATOMIC_ACQUIRE) & ~(uint64_t)CONTROL_CAPTURE_OFF;
+}
+
+/* A table that has yet to act on a reset holds nothing that came after it. */
+static bool has_rows_since_reset(const struct table *table) {
+    return __atomic_load_n(&table->control, __ATOMIC_ACQUIRE) == resets_so_far() && percycle_table_has_rows(table);
+}
+
+/* Snapshots pass over the table meanwhile. A further reset may tear the instant, but then puts the table behind again.
+ */
+static void catch_up(struct table *table) {
+    uint64_t resets = resets_so_far();
+    if (table->control == resets)
+        return;
+    struct instant instant;
+    percycle_observe_last_reset(table, &instant);
+    percycle_apply_reset(table, &instant);
+    __atomic_store_n(&table->control, resets, __ATOMIC_RELEASE);
+}
+
+static void open_counters(struct table *table, const struct setup *setup) {
+    if (setup->clock.uses_pmu)
+        table->open_errors[0] = percycle_counter_open(&table->counters[0], &percycle_cycles_event, COUNTER_PINNED);
+    table->uses_pmu = table->counters[0].source != COUNTER_CLOSED;
+    bool take_turns = false;
+    for (size_t i = 1; i < table->counter_count; i++) {
+        if (setup->events[i - 1].is_usable)
+            table->open_errors[i] =
+                percycle_counter_open(&table->counters[i], &setup->settings.events.events[i - 1], 0);
+    }
+    /* If one event is waiting for the PMU, all will take turns, and they need true times from the start. */
+    for (size_t i = 1; i < table->counter_count; i++)
+        if (table->counters[i].source)
+            take_turns |= (percycle_counter_read(&table->counters[i]), table->counters[i].takes_turns);
+    for (size_t i = 1; i < table->counter_count; i++)
+        table->counters[i].takes_turns = take_turns && table->counters[i].source &&
+                                         percycle_event_is_hardware(&setup->settings.events.events[i - 1]);
+}
+
+static void enlist(struct table *table) {
+    if (syscall(SYS_gettid) == getpid())
+        snprintf(table->name, sizeof table->name, "main");
+    else
+        snprintf(table->name, sizeof table->name, "thread %llu",
+                 (unsigned long long)__atomic_add_fetch(&registry.threads_numbered, 1, __ATOMIC_RELAXED));
+    table->control = resets_so_far();
+    percycle_read_instant(table, &table->last_reset); /* for a reset that is under way, and has missed this table */
+    percycle_hand_over(&registry.newborn);
+    struct table *older = __atomic_load_n(&registry.newborn, __ATOMIC_RELAXED);
+    do
+        table->next = older;
+    while (!__atomic_compare_exchange_n(&registry.newborn, &older, table, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED));
+}
+
+static void watch_process(void);
+
+static void make_own_table(void) {
+    watch_process();
+    const struct setup *setup = percycle_setup();
+    size_t events = setup->settings.events.count;
+    struct table *table = percycle_table_new(__atomic_add_fetch(&registry.tables_made, 1, __ATOMIC_RELAXED),
+                                             setup->settings.fenced, setup->clock.uses_pmu || events ? 1 + events : 0);
+    if (!table)
+        return;
+    if (has_passed_report && !setup->is_hosted)
+        percycle_say("percycle",
+                     "a region ran after the report at exit, perhaps in a library's destructor, and is not in it");
+    table->late_thread = is_exiting ? (pid_t)syscall(SYS_gettid) : 0;
+    open_counters(table, setup);
+    percycle_retune(table, 0);
+    enlist(table);
+    percycle_trace_table(table);
+    if (__atomic_load_n(&registry.has_exit_key, __ATOMIC_RELAXED))
+        pthread_setspecific(registry.exit_key, table);
+    percycle_own_table = table;
+}
+
+struct table *percycle_ready_table(void) {
+    if (percycle_own_table == &percycle_no_table) {
+        sigset_t before;
+        percycle_hold_handlers(&before);
+        make_own_table();
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    }
+    struct table *table = percycle_own_table;
+    if (table == &percycle_no_table)
+        return NULL;
+    catch_up(table);
+    return table;
+}
+
+void percycle_close_own_regions(void) {
+    if (percycle_own_table == &percycle_no_table)
+        return;
+    struct table *table = percycle_ready_table();
+    struct instant now;
+    percycle_read_instant(table, &now);
+    if (table->current->parent && now.ticks >= table->upkeep_due)
+        percycle_retune(table, now.ticks);
+    struct call_end end;
+    percycle_note_call_end(table, &now, &end);
+    while (table->current->parent)
+        percycle_abandon_current(table, &now);
+    if (table->lane)
+        percycle_record_calls(table->lane, 0, &end);
+}
+
+/* The caller holds the lock. */
+static void keep_ended_thread(struct table *table) {
+    if (!registry.ended)
+        registry.ended = percycle_result_new();
+    struct result *ended = registry.ended;
+    if (!ended || !has_rows_since_reset(table))
+        return;
+    struct tree *tree =
+        ended->threads.count > ENDED_THREADS_LISTED
+            ? ended->threads.items[ENDED_THREADS_LISTED]
+            : percycle_result_add_thread(ended, ended->threads.count == ENDED_THREADS_LISTED ? "(other threads)"
+                                                                                             : table->name);
+    if (!tree)
+        return;
+    bool is_shared = ended->threads.count > ENDED_THREADS_LISTED;
+    percycle_count_dropped(ended, "threads folded into (other threads)", is_shared);
+    percycle_table_to_rows(table, ended, tree, is_shared ? TABLE_PATHS : SIZE_MAX);
+}
+
+static void close_counters(struct table *table) {
+    for (size_t i = 0; i < table->counter_count; i++)
+        percycle_counter_close(&table->counters[i]);
+}
+
+static bool is_orphan(const struct table *table) {
+    return table->late_thread && syscall(SYS_tgkill, getpid(), table->late_thread, 0) != 0 && errno == ESRCH;
+}
+
+/* Ends this thread's table, and any that a thread made anew after its last destructor, as a profiled free() does. */
+static void on_thread_exit(void *value) {
+    struct table *own = value, *ended = NULL;
+    struct visit visit;
+    if (own != percycle_own_table || !percycle_enter(&visit))
+        return;
+    percycle_close_own_regions();
+    percycle_own_table = &percycle_no_table;
+    is_exiting = true;
+
+    percycle_lock_registry();
+    for (struct table **link = &registry.live, *table; (table = *link);) {
+        if (table != own && !is_orphan(table)) {
+            link = &table->next;
+            continue;
+        }
+        *link = table->next;
+        keep_ended_thread(table);
+        /* Under the lock, so that a child forked meanwhile inherits no descriptor that it does not know of. */
+        close_counters(table);
+        table->next = ended;
+        ended = table;
+    }
+    percycle_unlock_registry();
+    for (struct table *table; (table = ended);) {
+        ended = table->next;
+        (table->lane ? percycle_trace_retire : percycle_table_free)(table);
+    }
+    percycle_leave(&visit);
+}
+
+static PERCYCLE_THREAD_LOCAL bool holds_lock_for_fork;
+static struct visit visit_of_fork; /* under the lock */
+
+static void before_fork(void) {
+    struct visit visit;
+    holds_lock_for_fork = percycle_enter(&visit);
+    if (!holds_lock_for_fork)
+        return;
+    /* Another of our threads may be making the locale, under a lock of the C library's that the child would never get.
+     */
+    if (percycle_setup_if_done())
+        uselocale(percycle_use_plain_locale());
+    percycle_lock_registry();
+    visit_of_fork = visit;
+}
+
+static void after_fork(void) {
+    if (!holds_lock_for_fork)
+        return;
+    struct visit visit = visit_of_fork;
+    visit.saved_errno = errno;
+    percycle_unlock_registry();
+    percycle_leave(&visit);
+}
+
+/* The tables stay mapped, and are never touched again: a signal handler may have forked from inside one. */
+static void after_fork_in_child(void) {
+    int saved_errno = errno;
+    adopt_newborn();
+    for (struct table *table = registry.live; table; table = table->next)
+        for (size_t i = 0; i < table->counter_count; i++)
+            percycle_counter_disown(&table->counters[i]);
+    registry.live = NULL;
+    percycle_result_free(holds_lock_for_fork ? registry.ended : NULL);
+    registry.ended = NULL;
+    registry.is_forked_child = true;
+    registry.tables_before_fork = registry.tables_made;
+    registry.threads_numbered = 0;
+    percycle_forget_mishaps();
+    percycle_trace_forget_parent();
+    percycle_own_table = &percycle_no_table;
+    if (!holds_lock_for_fork) /* another thread may have had it */
+        registry.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    errno = saved_errno;
+    after_fork();
+}
+
+static void install_watchers(void) {
+    registry.has_exit_key = pthread_key_create(&registry.exit_key, on_thread_exit) == 0;
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+/* At load, to see a fork that comes before the first region; and on first use, which an earlier constructor may be. */
+__attribute__((constructor)) static void watch_process(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_watchers);
+}
+
+/* Before the report, which counts what the trace has lost. */
+static void end_trace(bool is_unloading) {
+    struct visit visit;
+    bool has_entered = percycle_enter(&visit);
+    if (has_entered && percycle_own_table->lane)
+        percycle_close_own_regions();
+    percycle_trace_end(is_unloading);
+    if (has_entered)
+        percycle_leave(&visit);
+}
+
+static void free_everything(void) {
+    struct visit visit;
+    if (!percycle_enter(&visit))
+        return;
+    percycle_own_table = &percycle_no_table;
+    percycle_lock_registry();
+    for (struct table *table; (table = registry.live);) {
+        registry.live = table->next;
+        close_counters(table);
+        if (!table->lane)
+            percycle_table_free(table);
+    }
+    percycle_result_free(registry.ended);
+    registry.ended = NULL;
+    percycle_unlock_registry();
+    percycle_trace_free();
+    percycle_free_plain_locale();
+    percycle_leave(&visit);
+}
+
+/* The lowest priority runs after the program's atexit functions and destructors, and so after their regions. */
+__attribute__((destructor(101))) static void on_unload(void) {
+    percycle_forget_region_visit();
+    bool is_unloading = percycle_setup_if_done() && percycle_is_being_unloaded();
+    /* Threads that end from here on leave their tables in the list, and call no code that is about to vanish. */
+    if (__atomic_exchange_n(&registry.has_exit_key, false, __ATOMIC_RELAXED))
+        pthread_key_delete(registry.exit_key);
+    end_trace(is_unloading);
+    percycle_report_at_exit();
+    if (is_unloading)
+        free_everything();
+    has_passed_report = true;
+    percycle_own_table = &percycle_no_table;
+}
+
+bool percycle_is_forked_child(void) {
+    return registry.is_forked_child;
+}
+
+bool percycle_is_parents_token(uint64_t token) {
+    return token >> 48 > 0 && token >> 48 <= registry.tables_before_fork;
+}
+
+void percycle_collect_threads(struct result *result) {
+    percycle_lock_registry();
+    for (struct table *table = registry.live; table; table = table->next) {
+        struct tree *tree = has_rows_since_reset(table) ? percycle_result_add_thread(result, table->name) : NULL;
+        if (tree)
+            percycle_table_to_rows(table, result, tree, SIZE_MAX);
+    }
+    if (registry.ended)
+        percycle_merge_result(result, registry.ended, "");
+    percycle_unlock_registry();
+}
+
+void percycle_capture(int on) {
+    if (on)
+        __atomic_and_fetch(&percycle_control, ~(uint64_t)CONTROL_CAPTURE_OFF, __ATOMIC_RELAXED);
+    else
+        __atomic_or_fetch(&percycle_control, CONTROL_CAPTURE_OFF, __ATOMIC_RELAXED);
+}
+
+void percycle_reset(void) {
+    struct visit visit;
+    if (!percycle_enter(&visit))
+        return;
+    percycle_lock_registry();
+    percycle_result_free(registry.ended);
+    registry.ended = NULL;
+    percycle_forget_mishaps();
+    /* Each thread clears its own table when it next begins or ends a region. */
+    for (struct table *table = registry.live; table; table = table->next)
+        percycle_observe_instant(table, &table->last_reset);
+    __atomic_add_fetch(&percycle_control, CONTROL_RESET_STEP, __ATOMIC_RELEASE);
+    if (percycle_own_table != &percycle_no_table)
+        catch_up(percycle_own_table);
+    percycle_unlock_registry();
+    percycle_leave(&visit);
+}
+
+void percycle_thread_name(const char *name) {
+    struct visit visit;
+    if (!name || !percycle_enter(&visit))
+        return;
+    struct table *table = percycle_ready_table();
+    percycle_lock_registry();
+    if (table)
+        snprintf(table->name, sizeof table->name, "%s", name);
+    percycle_unlock_registry();
+    if (table && table->lane)
+        percycle_trace_rename(table);
+    percycle_leave(&visit);
+}

@@ -1,0 +1,161 @@
+#include "harness/regions/table.h"
+
+#include "harness/regions/handover.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+
+void percycle_node_clear(const struct table *table, struct node *node) {
+    node->calls = 0;
+    memset(node->work, 0, sizeof node->work);
+    node->routine = (struct routine){0};
+    node->subticks = node->cycles = node->carried_cycles = 0;
+    node->min_cycles = INFINITY;
+    node->max_cycles = -INFINITY;
+    node->flags &= NODE_IS_OVERFLOW;
+    for (size_t i = 0; i < table->counter_count; i++)
+        node->tallies[i] = (struct tally){0};
+    for (struct metric *metric = node->metrics; metric; metric = metric->next)
+        *metric = (struct metric){.name = metric->name, .next = metric->next};
+}
+
+static struct node *add_node(struct table *table, struct node *parent, const char *label, size_t length,
+                             uint32_t flags) {
+    size_t index = table->node_count;
+    struct node *node = &table->nodes[index];
+    *node = (struct node){
+        .parent = parent,
+        .label = label,
+        .length = length,
+        .token = table->first_token | (uint64_t)index << 32,
+        .tallies = table->counter_count ? &table->tallies[index * table->counter_count] : NULL,
+        .depth = parent ? parent->depth + 1 : 0,
+        .flags = flags,
+    };
+    percycle_node_clear(table, node);
+    __atomic_store_n(&table->node_count, index + 1, __ATOMIC_RELEASE);
+    return node;
+}
+
+/* FNV-1a. */
+static uint64_t hash_path(const struct node *parent, const char *label, size_t length) {
+    uint64_t hash = 0xcbf29ce484222325 ^ parent->token >> 32;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)label[i]) * 0x100000001b3;
+    return hash ^ hash >> 32;
+}
+
+static bool has_room_for_text(const struct table *table, size_t length) {
+    return length < TABLE_LABEL_BYTES - table->label_bytes;
+}
+
+static const char *keep_text(struct table *table, const char *text, size_t length) {
+    char *kept = memcpy(table->labels + table->label_bytes, text, length);
+    kept[length] = '\0'; /* a signal handler may have jumped out of keeping a longer one */
+    table->label_bytes += length + 1;
+    percycle_hand_over(table);
+    return kept;
+}
+
+static bool has_room_for_path(const struct table *table, size_t length) {
+    return table->path_count < TABLE_PATHS && table->current->depth < TABLE_DEPTH && has_room_for_text(table, length);
+}
+
+static struct node *add_path(struct table *table, const char *label, size_t length) {
+    struct node *node = add_node(table, table->current, keep_text(table, label, length), length, 0);
+    uint16_t *bucket = &table->buckets[hash_path(table->current, label, length) % TABLE_BUCKETS];
+    node->next_in_bucket = *bucket ? &table->nodes[*bucket] : NULL;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    *bucket = (uint16_t)(node - table->nodes);
+    return node;
+}
+
+struct node *percycle_table_find(struct table *table, const char *label, size_t length) {
+    struct node *parent = table->current;
+    uint16_t first = table->buckets[hash_path(parent, label, length) % TABLE_BUCKETS];
+    for (struct node *node = first ? &table->nodes[first] : NULL; node; node = node->next_in_bucket)
+        if (node->parent == parent && node->length == length && memcmp(node->label, label, length) == 0)
+            return node;
+    return has_room_for_path(table, length) ? NULL : parent->overflow;
+}
+
+struct node *percycle_table_add(struct table *table, const char *label, size_t length) {
+    if (has_room_for_path(table, length)) {
+        table->path_count++;
+        return add_path(table, label, length);
+    }
+    table->current->overflow =
+        add_node(table, table->current, OVERFLOW_LABEL, strlen(OVERFLOW_LABEL), NODE_IS_OVERFLOW);
+    return table->current->overflow;
+}
+
+struct metric *percycle_table_metric(struct table *table, const char *name, bool may_add) {
+    struct metric **link = &table->current->metrics;
+    for (; *link; link = &(*link)->next)
+        if (strcmp((*link)->name, name) == 0)
+            return *link;
+    if (!may_add || table->metric_count == TABLE_METRICS || !has_room_for_text(table, strlen(name)))
+        return NULL;
+    struct metric *metric = &table->metrics[table->metric_count];
+    metric->name = keep_text(table, name, strlen(name));
+    __atomic_store_n(&table->metric_count, table->metric_count + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(link, metric, __ATOMIC_RELEASE);
+    return metric;
+}
+
+struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_count) {
+    struct mapping {
+        struct table table;
+        struct node nodes[TABLE_NODES];
+        struct metric metrics[TABLE_METRICS];
+        char labels[TABLE_LABEL_BYTES];
+        struct tally tallies[];
+    };
+    size_t bytes = sizeof(struct mapping) + TABLE_NODES * counter_count * sizeof(struct tally);
+    struct mapping *mapping =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    madvise(mapping, bytes, MADV_NOHUGEPAGE); /* a huge page would make every thread cost 2 MiB */
+
+    struct table *table = &mapping->table;
+    /* Writing every field brings the pages in now, and not inside some region. */
+    *table = (struct table){
+        .nodes = mapping->nodes,
+        .metrics = mapping->metrics,
+        .labels = mapping->labels,
+        .tallies = mapping->tallies,
+        .counter_count = counter_count,
+        .fenced = fenced,
+        .first_token = serial << 48 |
+                       (counter_count ? TOKEN_WITH_COUNTERS
+                        : fenced      ? TOKEN_FENCED
+                                      : 0) |
+                       1,
+        .mapped_bytes = bytes,
+    };
+    /* No label matches a root, since none is that long. */
+    struct node *root = add_node(table, NULL, "", SIZE_MAX, 0);
+    table->current = add_node(table, NULL, "", SIZE_MAX, 0);
+    table->current = add_path(table, TRIAL_PARENT_LABEL, strlen(TRIAL_PARENT_LABEL));
+    add_path(table, TRIAL_CHILD_LABEL, strlen(TRIAL_CHILD_LABEL));
+    table->current = root;
+    for (size_t i = 0; i < 1 << TABLE_SHORTCUT_BITS; i++)
+        table->shortcuts[i] = root;
+    return table;
+}
+
+void percycle_table_free(struct table *table) {
+    munmap(table, table->mapped_bytes);
+}
+
+void percycle_node_add_work(struct node *node, const percycle_work *work) {
+    const uint64_t amounts[WORK_FIELDS] = {work->bytes_read, work->ops, work->bytes_written};
+    for (int field = 0; field < WORK_FIELDS; field++) {
+        if ((int64_t)amounts[field] < 0)
+            node->flags |= NODE_NEGATIVE_WORK << field;
+        else if (__builtin_add_overflow(node->work[field], amounts[field], &node->work[field]))
+            node->flags |= NODE_WORK_OVERFLOWED << field;
+    }
+}

@@ -1,0 +1,181 @@
+/* A thread's event table: one node for each path of labels, in a mapping of fixed size.
+ *
+ * Only the owning thread writes to a table. Another thread may copy it at any time, under the registry's lock, and
+ * tells a torn copy of a node by its `start` and `calls`. */
+#ifndef PERCYCLE_HARNESS_REGIONS_TABLE_H
+#define PERCYCLE_HARNESS_REGIONS_TABLE_H
+
+#include "counters/counter.h"
+#include "results/model/result.h"
+
+#include <percycle/base.h>
+#include <stdalign.h>
+
+enum {
+    TABLE_PATHS = 8192,
+    TABLE_DEPTH = 128,
+    TABLE_LABEL_BYTES = 1 << 20,
+    TABLE_METRICS = 4096,
+    TABLE_NAME_SIZE = 256,
+    TABLE_SHORTCUT_BITS = 9,
+    TABLE_BUCKETS = 2048,
+    TABLE_COUNTERS = 1 + PERCYCLE_MAX_EVENTS, /* the cycle counter, then the events */
+};
+
+/* Times are in subticks, since the wrapper's cost is no whole number of ticks. Only their differences mean anything. */
+enum { SUBTICK_BITS = 8 };
+
+/* A token is the table's serial, the node's index, how the table reads its clock, and the depth of recursion from 1. */
+#define TOKEN_FENCED 0x40000000U
+#define TOKEN_WITH_COUNTERS 0x80000000U
+#define TOKEN_TRACED 0x20000000U /* only in the caller's copy */
+#define TOKEN_DEPTH 0x1fffffffU
+
+/* The values of a node's `start` that are no time. */
+enum { START_CLOSED, START_CHANGING };
+
+/* The flags for work are shifted by the field. */
+enum node_flag {
+    NODE_NEGATIVE_WORK = 1,
+    NODE_WORK_OVERFLOWED = 1 << WORK_FIELDS,
+    NODE_RECURSED = 1 << 2 * WORK_FIELDS,
+    NODE_CUT_BY_RESET = NODE_RECURSED << 1,
+    NODE_LEFT_OPEN = NODE_RECURSED << 2,
+    NODE_IS_OVERFLOW = NODE_RECURSED << 3, /* it takes the paths below its parent that found no room */
+};
+
+struct metric {
+    const char *name;
+    double sum;
+    uint64_t count;
+    struct metric *next;
+};
+
+/* Calls that are no shorter or longer than earlier ones, while the core's speed holds. They need only be added up. */
+struct routine {
+    uint64_t until; /* in ticks */
+    int64_t shortest;
+    uint64_t range;
+    int64_t subticks;
+};
+
+/* A path is open at most once on a thread, so its node holds the open call too, and there is no stack. */
+struct node {
+    alignas(64) struct node *parent;
+    uint64_t key; /* the hash that a call site made of the label, once one has been seen */
+    uint64_t token;
+    uint64_t start; /* less the debt, so that what is excused during the call drops out of its length */
+    uint64_t calls, work[WORK_FIELDS];
+    struct routine routine;
+    const char *label;
+    size_t length;
+
+    double routine_speed; /* in cycles per subtick */
+    double subticks, cycles, min_cycles, max_cycles;
+    double carried_cycles; /* corrects the open call for changes of speed since it began */
+    struct tally *tallies; /* one for each counter, or NULL in a table without any */
+    struct metric *metrics;
+    struct node *next_in_bucket, *overflow;
+    uint32_t depth, flags;
+};
+
+/* One counter's part of a node. */
+struct tally {
+    struct count start;
+    double bias; /* the debt when the open call began, less the inner cost */
+    double sum;
+    bool was_unobserved; /* a call lacks one of its two readings */
+
+    /* Of the calls since the counter first left the PMU: what it counted, wrappers included, and its times. */
+    double partial_count;
+    uint64_t enabled_ns, lost_ns;
+};
+
+/* The value of a count that another thread could not read. */
+#define UNOBSERVED UINT64_MAX
+
+struct instant {
+    uint64_t ticks;
+    struct count counts[TABLE_COUNTERS];
+};
+
+/* What the wrapper costs, in subticks or in one counter's unit. */
+struct costs {
+    double inner;  /* what an empty region reads */
+    double outer;  /* what an empty region adds to its parent */
+    double nested; /* what a directly recursive call adds */
+};
+
+struct table {
+    struct node *current;
+    uint64_t control;      /* the last value of percycle_control, with capture on, that this table has acted on */
+    uint64_t debt;         /* the subticks so far that open regions must not be charged for */
+    uint64_t inner, outer; /* `time_costs`, rounded */
+    struct node *shortcuts[1 << TABLE_SHORTCUT_BITS]; /* by parent, and the label's key or address; only hints */
+
+    struct lane *lane; /* NULL unless its calls are traced */
+
+    double speed;                     /* estimated cycles per subtick */
+    uint64_t last_upkeep, upkeep_due; /* in ticks */
+    struct costs time_costs, counter_costs[TABLE_COUNTERS];
+    double counter_debts[TABLE_COUNTERS];
+    bool fenced, uses_pmu, has_costs;
+    size_t counter_count;
+    struct counter counters[TABLE_COUNTERS];
+    int open_errors[TABLE_COUNTERS];
+    struct instant last_reset;
+
+    struct node *nodes; /* in order of first use, so a parent comes before its children */
+    size_t node_count, path_count;
+    uint16_t buckets[TABLE_BUCKETS];
+    struct tally *tallies;
+    char *labels;
+    size_t label_bytes;
+    struct metric *metrics;
+    size_t metric_count;
+
+    struct table *next;
+    pid_t
+        late_thread; /* the ID of its thread if that had begun to exit, which may leave it no call to end it; else 0 */
+    uint64_t first_token;
+    size_t mapped_bytes;
+    char name[TABLE_NAME_SIZE];
+};
+
+/* The first nodes of every table. The trial nodes measure the wrapper, and are never reported. */
+enum { ROOT_NODE, TRIAL_ROOT_NODE, TRIAL_PARENT_NODE, TRIAL_CHILD_NODE, FIRST_USER_NODE };
+#define TRIAL_PARENT_LABEL "trials"
+#define TRIAL_CHILD_LABEL "trial"
+#define OVERFLOW_LABEL "(other)"
+
+/* Every path may need an overflow node below it. Pages that are never touched cost nothing. */
+enum { TABLE_NODES = FIRST_USER_NODE + 2 * TABLE_PATHS + 1 };
+
+/* NULL if the mapping fails. Like the rest of table.c, it is safe in a signal handler. */
+struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_count);
+void percycle_table_free(struct table *table);
+
+/* The node for `label` below the current one, or the overflow node that stands for it. NULL if it has to be added. */
+struct node *percycle_table_find(struct table *table, const char *label, size_t length);
+struct node *percycle_table_add(struct table *table, const char *label, size_t length);
+
+/* The metric of the current node. With `may_add` it is NULL only if there is no room. */
+struct metric *percycle_table_metric(struct table *table, const char *name, bool may_add);
+
+void percycle_node_clear(const struct table *table, struct node *node);
+
+/* Flags a negative amount or an overflow. */
+void percycle_node_add_work(struct node *node, const percycle_work *work);
+
+/* The stores between these two are published together. */
+static inline void percycle_node_begin_change(struct node *node) {
+    node->start = START_CHANGING;
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
+static inline void percycle_node_end_change(struct node *node, uint64_t start) {
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    node->start = start;
+}
+
+#endif

@@ -1,0 +1,180 @@
+#include "harness/regions/upkeep.h"
+
+#include "counters/estimate.h"
+#include "counters/tick_rate.h"
+#include "harness/regions/timing.h"
+#include "harness/regions/visit.h"
+#include "harness/trace/calls.h"
+
+#include <math.h>
+#include <percycle.h>
+#include <string.h>
+
+#define SHORTEST_INTERVAL_NS 10e6
+#define LONGEST_INTERVAL_NS 1e9
+#define LARGEST_SHARE_OF_TIME 0.003
+#define NEW_SAMPLE_WEIGHT 0.25
+
+enum { TRIAL_CALLS = 16, TRIALS = 3 };
+
+void percycle_retune(struct table *table, uint64_t now) {
+    if (table->uses_pmu)
+        return;
+    double speed = ldexp(percycle_cycles_per_tick(), -SUBTICK_BITS);
+    /* Each moment gets the speed measured nearest to it. Calls that ended before the upkeep was due have used the old
+     * speed already, and their parents must agree with them. */
+    uint64_t change = table->last_upkeep + (now - table->last_upkeep) / 2;
+    change = change < table->upkeep_due ? table->upkeep_due : change;
+    for (struct node *node = table->current; node->parent; node = node->parent) {
+        int64_t before_change = percycle_elapsed(table, node, change);
+        if (node->start > START_CHANGING && before_change > 0)
+            node->carried_cycles += (double)before_change * (table->speed - speed);
+    }
+    if (table->lane)
+        percycle_retune_frames(table->lane, change, table->speed - speed);
+    table->speed = speed;
+}
+
+/* The trials go through the public macro, as a caller's regions do. */
+static inline __attribute__((always_inline)) void run_empty_regions(void) {
+#pragma GCC unroll 16
+    for (int call = 0; call < TRIAL_CALLS; call++)
+        PERCYCLE_PROFILE(TRIAL_CHILD_LABEL, (void)0);
+}
+
+static __attribute__((noinline)) void run_side_by_side(void) {
+    PERCYCLE_PROFILE(TRIAL_PARENT_LABEL, run_empty_regions());
+}
+
+static __attribute__((noinline)) void run_recursively(void) {
+    PERCYCLE_PROFILE(TRIAL_PARENT_LABEL, PERCYCLE_PROFILE(TRIAL_CHILD_LABEL, run_empty_regions()));
+}
+
+/* Measure 0 is time, and the rest are the counters. */
+struct trial {
+    struct costs costs[1 + TABLE_COUNTERS];
+};
+
+static double measure_of(const struct node *node, size_t measure) {
+    if (measure == 0)
+        return node->subticks + (double)node->routine.subticks;
+    return node->tallies[measure - 1].lost_ns ? NAN : node->tallies[measure - 1].sum;
+}
+
+static struct node *clear_for_trial(struct table *table, size_t index) {
+    struct node *node = &table->nodes[index];
+    percycle_node_clear(table, node);
+    node->token = (node->token & ~(uint64_t)TOKEN_DEPTH) | 1; /* an earlier trial may have been abandoned */
+    node->routine = (struct routine){.until = UINT64_MAX, .range = UINT64_MAX};
+    return node;
+}
+
+/* False if another thread turned capture off or reset meanwhile. */
+static bool run_trial(struct table *table, struct trial *trial) {
+    const struct node *parent = clear_for_trial(table, TRIAL_PARENT_NODE);
+    const struct node *child = clear_for_trial(table, TRIAL_CHILD_NODE);
+    run_side_by_side();
+    bool is_whole = child->calls == TRIAL_CALLS;
+    for (size_t i = 0; i <= table->counter_count; i++) {
+        trial->costs[i].inner = measure_of(child, i) / TRIAL_CALLS;
+        trial->costs[i].outer = (measure_of(parent, i) - trial->costs[i].inner) / TRIAL_CALLS;
+    }
+    clear_for_trial(table, TRIAL_CHILD_NODE);
+    run_recursively();
+    for (size_t i = 0; i <= table->counter_count; i++)
+        trial->costs[i].nested = (measure_of(child, i) - trial->costs[i].inner) / TRIAL_CALLS;
+    return is_whole && child->calls == TRIAL_CALLS + 1;
+}
+
+/* The median drops a trial that was cold or interrupted, and a running mean then follows the typical cost. A leap that
+ * all three show is real: reads have turned into system calls. A trial is NaN if its counter was off the PMU. */
+static void revise(double *cost, double a, double b, double c, bool has_old) {
+    if (isnan(a + b + c))
+        return;
+    double sample = fmax(fmax(fmin(a, b), fmin(fmax(a, b), c)), 0);
+    bool has_leapt = !has_old || fmin(fmin(a, b), c) > 3 * *cost;
+    *cost = has_leapt ? sample : *cost + NEW_SAMPLE_WEIGHT * (fmin(sample, 2 * *cost + 1) - *cost);
+}
+
+static void adopt(struct table *table, const struct trial trials[static TRIALS]) {
+    for (size_t i = 0; i <= table->counter_count; i++) {
+        struct costs *costs = i == 0 ? &table->time_costs : &table->counter_costs[i - 1];
+        const struct costs *a = &trials[0].costs[i], *b = &trials[1].costs[i], *c = &trials[2].costs[i];
+        revise(&costs->inner, a->inner, b->inner, c->inner, table->has_costs);
+        revise(&costs->outer, a->outer, b->outer, c->outer, table->has_costs);
+        revise(&costs->nested, a->nested, b->nested, c->nested, table->has_costs);
+    }
+    table->has_costs = true;
+}
+
+/* What the trials displace. */
+struct set_aside {
+    struct table *table;
+    struct node *current;
+    struct costs time_costs, counter_costs[TABLE_COUNTERS];
+    struct lane_mark lane;
+};
+
+static void put_back(const struct set_aside *aside) {
+    struct table *table = aside->table;
+    table->current = aside->current;
+    table->time_costs = aside->time_costs;
+    memcpy(table->counter_costs, aside->counter_costs, table->counter_count * sizeof *table->counter_costs);
+}
+
+static void round_costs(struct table *table) {
+    table->inner = (uint64_t)llround(table->time_costs.inner);
+    table->outer = (uint64_t)llround(table->time_costs.outer);
+}
+
+static void abandon_trials(void *state) {
+    struct set_aside *aside = state;
+    put_back(aside);
+    round_costs(aside->table);
+    if (aside->table->lane)
+        percycle_rewind_lane(&aside->lane);
+    aside->table->upkeep_due = aside->table->last_upkeep;
+}
+
+/* With every cost at 0 the trials read raw figures, and leave the debts alone. The caller excuses their time. */
+static bool run_trials(struct table *table, struct trial trials[static TRIALS]) {
+    memset(table->counter_costs, 0, table->counter_count * sizeof *table->counter_costs);
+    table->time_costs = (struct costs){0};
+    table->inner = table->outer = 0;
+    table->current = &table->nodes[TRIAL_ROOT_NODE];
+
+    /* The first time, the processor's predictors have yet to learn this code. */
+    for (int warm_up = 0; !table->has_costs && warm_up < TRIALS; warm_up++)
+        run_trial(table, &trials[0]);
+    bool is_whole = true;
+    for (int i = 0; i < TRIALS; i++)
+        is_whole &= run_trial(table, &trials[i]);
+    return is_whole;
+}
+
+void percycle_measure_costs(struct table *table, uint64_t began) {
+    struct set_aside aside = {.table = table, .current = table->current, .time_costs = table->time_costs};
+    memcpy(aside.counter_costs, table->counter_costs, table->counter_count * sizeof *table->counter_costs);
+    if (table->lane)
+        aside.lane = percycle_mark_lane(table->lane);
+    struct guard guard;
+    percycle_guard(&guard, abandon_trials, &aside);
+
+    struct trial trials[TRIALS];
+    table->upkeep_due = UINT64_MAX;
+    bool is_whole = run_trials(table, trials);
+    put_back(&aside);
+    if (is_whole)
+        adopt(table, trials);
+    round_costs(table);
+
+    table->last_upkeep = percycle_ticks();
+    double affordable_ns = (double)(table->last_upkeep - began) / percycle_ticks_per_ns() / LARGEST_SHARE_OF_TIME;
+    double interval_ns = fmin(fmax(affordable_ns, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS);
+    table->upkeep_due = table->last_upkeep + (table->has_costs ? (uint64_t)(interval_ns * percycle_ticks_per_ns()) : 0);
+    percycle_unguard(&guard);
+}
+
+bool percycle_is_trial(const struct table *table, const char *label) {
+    return table->upkeep_due == UINT64_MAX && (!strcmp(label, TRIAL_PARENT_LABEL) || !strcmp(label, TRIAL_CHILD_LABEL));
+}

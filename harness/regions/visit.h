@@ -1,0 +1,46 @@
+/* Keeps the library's slow work from disturbing the program, and the program's signal handlers from disturbing it. */
+#ifndef PERCYCLE_HARNESS_REGIONS_VISIT_H
+#define PERCYCLE_HARNESS_REGIONS_VISIT_H
+
+#include <fenv.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+
+#define PERCYCLE_INTERNAL __attribute__((visibility("hidden")))
+
+/* This model needs no call to find the variable, and no allocation on a thread's first use. */
+#define PERCYCLE_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+/* Calls `undo` if a signal handler jumps out of the guarded code, or ends its thread. Holding signals off would take
+ * system calls. A guard lies on the stack, and guards nest. */
+struct guard {
+    struct _pthread_cleanup_buffer buffer;
+};
+
+void percycle_guard(struct guard *guard, void (*undo)(void *state), void *state);
+void percycle_unguard(struct guard *guard);
+
+/* Brackets slow work. It keeps errno, holds off cancellation, and keeps signal handlers' slow work out. */
+struct visit {
+    int saved_errno, cancel_state;
+    fenv_t floating_point; /* NaN means "not measured" here, and the program may trap it */
+    struct guard guard;
+};
+
+/* False if this thread is inside the library already. */
+bool percycle_enter(struct visit *visit);
+
+/* The same on behalf of a region, which may be in a signal handler. The work must not use the heap or the registry's
+ * lock, and may be abandoned at any instruction. */
+bool percycle_enter_for_region(struct visit *visit);
+
+void percycle_leave(struct visit *visit);
+
+/* At exit: a visit for a region that a signal handler has interrupted will never resume. */
+void percycle_forget_region_visit(void);
+
+/* For work that cannot be abandoned. Faults still arrive, and so do the signals that would end a stuck program. */
+void percycle_hold_handlers(sigset_t *before);
+
+#endif

@@ -1,0 +1,14 @@
+/* A process as one of the ranks of an MPI or Slurm job. */
+#ifndef PERCYCLE_HARNESS_RUNTIME_RANK_H
+#define PERCYCLE_HARNESS_RUNTIME_RANK_H
+
+#include <limits.h>
+
+/* How many ranks the job has, or -1. */
+long percycle_rank_count(void);
+
+/* The ranks of a job would overwrite each other's file, so there a name with neither %r nor %p gains ".rank%r" before
+ * its extension. Rank 0 keeps the name, which a script may expect. Returns `pattern` or `buffer`. */
+const char *percycle_pattern_for_rank(char buffer[static PATH_MAX], const char *pattern);
+
+#endif

@@ -1,0 +1,180 @@
+#include "harness/runtime/report.h"
+
+#include "base/json.h"
+#include "base/whole_file.h"
+#include "harness/gpu/ledger.h"
+#include "harness/regions/mishaps.h"
+#include "harness/regions/registry.h"
+#include "harness/runtime/describe.h"
+#include "harness/runtime/rank.h"
+#include "harness/runtime/setup.h"
+#include "harness/runtime/unload.h"
+#include "results/analysis/merge.h"
+#include "results/formats/output.h"
+
+#include <math.h>
+#include <percycle.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct result *collect_regions(void) {
+    struct result *result = percycle_result_new();
+    if (!result)
+        return NULL;
+    percycle_collect_threads(result);
+    percycle_report_mishaps(result);
+    for (size_t i = 0; i < result->threads.count; i++)
+        percycle_merge_children(result, &result->rows, NULL, &result->threads.items[i]->root);
+    return result;
+}
+
+static struct result *collect(void) {
+    struct result *result = collect_regions();
+    if (result)
+        percycle_ledger_to_rows(result);
+    return result;
+}
+
+struct result *percycle_snapshot_regions(void) {
+    struct visit visit;
+    if (!percycle_enter(&visit))
+        return NULL;
+    struct result *result = collect_regions();
+    percycle_leave(&visit);
+    return result;
+}
+
+/* A run of a program is one sample. */
+static void add_samples(struct result *result, struct tree *tree) {
+    FOR_EACH_ROW (row, tree) {
+        if (!isnan(row->cycles_per_call))
+            ARENA_APPEND(&result->arena, row->cycle_samples, row->cycles_per_call);
+        if (!isnan(row->ns_per_call))
+            ARENA_APPEND(&result->arena, row->ns_samples, row->ns_per_call);
+    }
+}
+
+/* Only a JSON file has room for the topology, so only then is hwloc loaded into the program, and only once. */
+static struct topology topology;
+
+static void load_topology(void) {
+    /* It runs again in a child that was forked meanwhile, where hwloc's lock may be held for good. */
+    static bool has_begun;
+    bool is_first = !__atomic_exchange_n(&has_begun, true, __ATOMIC_RELAXED);
+    if (!is_first || percycle_topology_load(&topology, sched_getcpu()) != 0)
+        topology.cpus = 0;
+    if (is_first)
+        percycle_topology_free(&topology);
+}
+
+static void describe_topology(struct result *result) {
+    /* hwloc loads and unloads plug-ins of its own, which corrupts a dlclose() that is under way. */
+    if (percycle_is_being_unloaded())
+        return;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_topology);
+    if (topology.cpus > 0)
+        percycle_describe_topology(result, &topology);
+}
+
+static void describe(struct result *result, const struct setup *setup) {
+    percycle_lock_registry(); /* the date takes the time zone's lock */
+    percycle_describe_machine(result, &setup->clock, sched_getcpu());
+    percycle_unlock_registry();
+    percycle_json_set_flag(result->context, "fenced", setup->settings.fenced);
+    /* A counter stops while its thread sleeps, so only estimated cycles tell the core's speed. */
+    double cycles = 0, ns = 0;
+    FOR_EACH_CHILD (row, &result->rows.root) {
+        cycles += row->clock == ROW_CLOCK_ESTIMATED ? row->cycles : 0;
+        ns += row->clock == ROW_CLOCK_ESTIMATED ? row->ns_per_call * (double)row->calls.value : 0;
+    }
+    if (ns > 1000)
+        percycle_context_set_number(result, "ghz", round(cycles / ns * 1000) / 1000);
+    add_samples(result, &result->rows);
+    for (size_t i = 0; i < result->threads.count; i++)
+        add_samples(result, result->threads.items[i]);
+}
+
+static bool save(struct result *result, const char *pattern, struct problem *problem) {
+    const char *extension = strrchr(pattern, '.');
+    if (extension && strcasecmp(extension, ".json") == 0)
+        describe_topology(result);
+    char path[PATH_MAX];
+    return percycle_expand_path(path, pattern, percycle_is_forked_child(), problem) &&
+           percycle_save(&percycle_result_type, result, path, problem);
+}
+
+static bool print(const struct result *result, struct problem *problem) {
+    return percycle_print(&percycle_result_type, result, FORMAT_TABLE, STDERR_FILENO, problem);
+}
+
+int percycle_write(const char *path) {
+    struct visit visit;
+    if (!percycle_enter(&visit))
+        return -1;
+    struct problem problem = {"cannot take a snapshot: out of memory"};
+    struct result *result = collect();
+    if (result)
+        describe(result, percycle_setup());
+    bool ok = result && (path ? save(result, path, &problem) : print(result, &problem));
+    if (!ok)
+        percycle_say("percycle", "%s", problem.text);
+    percycle_result_free(result);
+    percycle_leave(&visit);
+    return ok ? 0 : -1;
+}
+
+static void report_at_exit(struct result *result, const struct setup *setup) {
+    bool is_empty = !result->rows.root.first_child && result->dropped.count == 0;
+    if (is_empty && (!setup->out[0] || percycle_is_forked_child()))
+        return;
+    describe(result, setup);
+    struct problem problem;
+    if (setup->out[0] && save(result, setup->out, &problem))
+        return;
+    if (setup->out[0] && !setup->warned_of_out)
+        percycle_say("percycle", "PERCYCLE_OUT: %s; the table follows", problem.text);
+    if (!print(result, &problem))
+        percycle_say("percycle", "%s", problem.text);
+}
+
+static void collect_and_report(const struct setup *setup) {
+    percycle_close_own_regions();
+    struct result *result = collect();
+    if (result)
+        report_at_exit(result, setup);
+    else
+        percycle_say("percycle", "cannot report: out of memory");
+    percycle_result_free(result);
+}
+
+/* The file may be that of a parent process, so an empty result must not replace it. */
+static void warn_of_stale_file(void) {
+    const char *pattern = secure_getenv("PERCYCLE_OUT");
+    char path[PATH_MAX], ranked[PATH_MAX];
+    if (pattern && !percycle_is_forked_child() &&
+        percycle_expand_path(path, percycle_pattern_for_rank(ranked, pattern), false, &(struct problem){""}) &&
+        access(path, F_OK) == 0 && !percycle_is_written_in_place(path))
+        percycle_say("percycle", "no region ran, so %s is left as it was", path);
+}
+
+void percycle_report_at_exit(void) {
+    const struct setup *setup = percycle_setup_if_done();
+    if (percycle_is_hosted())
+        return;
+    struct visit visit;
+    if (!percycle_enter(&visit)) {
+        static const char why[] = "percycle: there is no report: a signal handler called exit() while percycle was "
+                                  "taking a snapshot or the like\n";
+        percycle_write_all(STDERR_FILENO, why, sizeof why - 1);
+        return;
+    }
+    if (setup)
+        collect_and_report(setup);
+    else
+        warn_of_stale_file();
+    percycle_leave(&visit);
+}

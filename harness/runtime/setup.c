@@ -1,0 +1,97 @@
+#include "harness/runtime/setup.h"
+
+#include "counters/self_test.h"
+#include "harness/runtime/rank.h"
+#include "results/formats/output.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static struct setup setup;
+static bool is_done;
+
+static void warn(const char *text, void *state) {
+    (void)state;
+    if (!setup.is_hosted)
+        percycle_say("percycle", "%s", text);
+}
+
+/* The program may change its folder before it exits. */
+static void anchor(char anchored[static PATH_MAX], const char *pattern) {
+    char folder[PATH_MAX];
+    size_t length = 0;
+    if (pattern[0] != '/' && getcwd(folder, sizeof folder)) {
+        for (const char *at = folder; *at && length < PATH_MAX - 3; at++) {
+            if (*at == '%')
+                anchored[length++] = '%';
+            anchored[length++] = *at;
+        }
+        anchored[length++] = '/';
+    }
+    snprintf(anchored + length, PATH_MAX - length, "%s", pattern);
+}
+
+static void check_output(const char *pattern) {
+    anchor(setup.out, pattern);
+    char path[PATH_MAX];
+    struct problem problem;
+    if (percycle_expand_path(path, pattern, false, &problem) &&
+        percycle_check_output(&percycle_result_type, path, &problem))
+        return;
+    percycle_say("percycle", "PERCYCLE_OUT: %s; the table will go to stderr", problem.text);
+    setup.warned_of_out = true;
+}
+
+static void try_event(const struct event *event, struct event_status *status) {
+    struct counter counter;
+    int error = percycle_counter_open(&counter, event, 0);
+    if (error) {
+        snprintf(status->why, sizeof status->why, "%s", percycle_explain_refusal("", error).reason);
+        return;
+    }
+    enum self_test verdict = percycle_self_test(&counter, event, status->why);
+    status->is_usable = verdict != SELF_TEST_WRONG;
+    status->has_counted = verdict == SELF_TEST_PASSED;
+    percycle_counter_close(&counter);
+}
+
+static void set_up(void) {
+    percycle_read_settings(&setup.settings, warn, NULL);
+    if (setup.is_hosted)
+        setup.settings.events.count = 0;
+    if (setup.settings.out && !setup.is_hosted)
+        check_output(percycle_pattern_for_rank((char[PATH_MAX]){0}, setup.settings.out));
+    if (setup.settings.trace)
+        anchor(setup.trace, setup.settings.trace);
+    setup.clock = percycle_choose_clock(setup.settings.clock);
+    if (setup.settings.clock == CLOCK_WISH_PMU && !setup.clock.uses_pmu && !setup.is_hosted)
+        percycle_say("percycle", "PERCYCLE_CLOCK is pmu, but there is no cycle counter (%s); cycles are estimated",
+                     setup.clock.reason);
+    for (size_t i = 0; i < setup.settings.events.count; i++)
+        try_event(&setup.settings.events.events[i], &setup.events[i]);
+    __atomic_store_n(&is_done, true, __ATOMIC_RELEASE);
+}
+
+struct setup *percycle_setup(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    return &setup;
+}
+
+struct setup *percycle_setup_if_done(void) {
+    return __atomic_load_n(&is_done, __ATOMIC_ACQUIRE) ? &setup : NULL;
+}
+
+void percycle_host_regions(void) {
+    setup.is_hosted = true;
+}
+
+bool percycle_is_hosted(void) {
+    return setup.is_hosted;
+}
+
+void percycle_mark_as_worker(void) {
+    setup.is_worker = true;
+}

@@ -1,0 +1,37 @@
+/* What the region library settles once in a process: its variables, its clock, and which events can be counted. */
+#ifndef PERCYCLE_HARNESS_RUNTIME_SETUP_H
+#define PERCYCLE_HARNESS_RUNTIME_SETUP_H
+
+#include "harness/runtime/settings.h"
+
+struct event_status {
+    bool is_usable;
+    bool has_counted; /* until it has, a 0 may mean that the PMU does not implement it */
+    char why[PERCYCLE_REASON_SIZE];
+};
+
+struct setup {
+    struct settings settings;
+    struct clock_choice clock;
+    struct event_status events[PERCYCLE_MAX_EVENTS];
+    char out[PATH_MAX];   /* PERCYCLE_OUT, as an absolute pattern; empty for stderr */
+    char trace[PATH_MAX]; /* PERCYCLE_TRACE, likewise; empty for none */
+    bool warned_of_out;
+    bool is_hosted; /* a bench binary or the `percycle` command does the reporting */
+    bool is_worker;
+};
+
+/* Sets up on the first call, and warns of bad variables. */
+struct setup *percycle_setup(void);
+
+/* NULL if nothing has needed it yet. */
+struct setup *percycle_setup_if_done(void);
+
+/* For bench binaries: no warnings, no report at exit, and no events but the case's own, which they would crowd out. */
+void percycle_host_regions(void);
+bool percycle_is_hosted(void);
+
+/* For a bench binary's worker process, which is one of many and so needs a trace file of its own. */
+void percycle_mark_as_worker(void);
+
+#endif

@@ -1,0 +1,17 @@
+/* The shards and ranks that a result is made of. A file of one process names its own in its context, and a merged one
+ * lists them all there, as "parts". */
+#ifndef PERCYCLE_RESULTS_ANALYSIS_COVERAGE_H
+#define PERCYCLE_RESULTS_ANALYSIS_COVERAGE_H
+
+#include "results/model/result.h"
+
+/* Lists the parts of `from` among those of `into`. */
+void percycle_merge_parts(struct result *into, const struct result *from);
+
+bool percycle_has_shards(const struct result *result);
+
+/* Replaces the notes that name missing, duplicate and mismatched parts. */
+void percycle_note_coverage(struct result *result);
+bool percycle_is_coverage_note(const char *note);
+
+#endif

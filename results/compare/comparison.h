@@ -1,0 +1,98 @@
+/* What changed between two results: a verdict for each row, and the exit status that they add up to. */
+#ifndef PERCYCLE_RESULTS_COMPARE_COMPARISON_H
+#define PERCYCLE_RESULTS_COMPARE_COMPARISON_H
+
+#include "results/analysis/intervals.h"
+#include "results/formats/output.h"
+
+enum { PERCYCLE_COMPARISON_FORMAT = 1 };
+
+/* The chance that any interval of a table misses. */
+#define PERCYCLE_TABLE_RISK 0.05
+
+enum metric { METRIC_AUTOMATIC, METRIC_CYCLES, METRIC_NS, METRIC_INSTRUCTIONS, METRICS };
+
+/* Worst first. */
+enum verdict {
+    VERDICT_FAILED,
+    VERDICT_MISSING,
+    VERDICT_SLOWER,
+    VERDICT_CHANGED,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_FASTER,
+    VERDICT_SAME,
+    VERDICT_ADDED,
+    VERDICT_SKIPPED,
+    VERDICTS
+};
+
+extern const char *const percycle_metric_names[METRICS];
+extern const char *const percycle_verdict_names[VERDICTS];
+
+/* A figure that does not apply is NaN, and a text NULL. */
+struct change {
+    const char *id;
+    const struct row *old_row, *new_row; /* NULL where that side lacks it */
+    size_t position;
+    enum verdict verdict;
+    enum metric metric;
+    double old_value, new_value, ratio, work_ratio;
+    struct interval interval;
+    double pairs;       /* of processes, behind an interleaved ratio */
+    const char *reason; /* of a failure or a skip */
+    struct texts notes;
+
+    /* The child row that moved most, with its cycles in one call of the case. */
+    const char *child;
+    double child_old, child_new;
+};
+
+/* Set the first four fields. `store` is an empty result, which holds the texts, the notes and the context. */
+struct comparison {
+    struct result *store;
+    double threshold;
+    enum metric metric;
+    bool is_strict;
+    struct {
+        struct change *items;
+        size_t count;
+    } changes;
+};
+
+/* Adds a change for each row of either side that gates, with its values. The results must outlive the comparison. */
+void percycle_match_rows(struct comparison *comparison, const struct result *old, const struct result *new);
+
+/* Makes a row `missing` if only its old side has the metric that was asked for. */
+void percycle_miss_lost_figures(struct comparison *comparison);
+
+/* Whether both sides have a figure to compare. Such a change is `inconclusive` or `changed` until it is judged. */
+bool percycle_is_open(const struct change *change);
+
+/* The verdict of a ratio and its interval. With no interval, the threshold decides alone. */
+enum verdict percycle_verdict_of(double ratio, struct interval interval, double threshold);
+
+/* Adds a note if `time_verdict` says that the time moved while the change's own verdict says that its cycles did not.
+ */
+void percycle_note_moved_time(struct comparison *comparison, struct change *change, enum verdict time_verdict,
+                              double time_ratio);
+
+/* Judges every open change from the samples of two separate runs. */
+void percycle_judge_stored(struct comparison *comparison, const struct result *old, const struct result *new);
+
+/* Notes where the sides come from different CPUs, clocks or compilers, and carries over their own notes. */
+void percycle_note_differences(struct comparison *comparison, const struct result *old, const struct result *new);
+
+void percycle_sort_worst_first(struct comparison *comparison);
+
+size_t percycle_count_verdict(const struct comparison *comparison, enum verdict verdict);
+
+/* Whether the change makes the exit status other than 0. */
+bool percycle_fails_gate(const struct comparison *comparison, const struct change *change);
+
+/* The geometric mean of the ratios of rows that both sides measured with the same work. */
+double percycle_mean_ratio(const struct comparison *comparison);
+
+/* A row's figure in a metric, or NaN. */
+double percycle_metric_value(const struct row *row, enum metric metric);
+
+#endif

@@ -1,0 +1,208 @@
+/* Judges two runs that were made at different times. Their samples show how processes differ, but not how the machine
+ * drifted in between. So a change must also be larger than the machine could have made it. */
+#include "base/json.h"
+#include "results/compare/comparison.h"
+#include "results/model/derived.h"
+#include "results/model/samples.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The ratios that a machine was seen to make by itself. docs/method.md says how they were found. */
+#define MOST_FROM_NEIGHBOUR 1.9
+#define LEAST_FROM_NEIGHBOUR 1.1
+#define NEIGHBOUR_PER_JITTER 10.0
+#define FROM_SHARED_MEMORY 1.4
+#define FROM_NEIGHBOUR_AND_MEMORY 1.5
+#define FROM_HOST_CLOCK 1.1
+
+/* Between the logarithms of runs, unless so few samples as two or three show more. */
+#define MOST_ASSUMED_DEVIATION 0.1
+
+/* A process of a benchmark that is this much slower than the typical one was hit by something else. */
+#define OUTLYING 1.5
+
+/* Where more than one process in this many is left out, the rest cannot clear a build. */
+enum { PROCESSES_PER_OUTLIER = 5 };
+
+/* Too few quiet samples to stand alone. */
+enum { FEWEST_QUIET_SAMPLES = 3 };
+
+struct side {
+    double *logs;
+    size_t count;
+    struct moments moments; /* of the logarithms */
+    double value, fastest;
+    double spread;
+    bool is_disturbed, has_many_outliers;
+};
+
+static size_t quiet_count(const struct row *row, const struct numbers *samples) {
+    size_t count = 0;
+    for (size_t i = 0; row->quiet_samples.count == samples->count && i < samples->count; i++)
+        count += row->quiet_samples.items[i] > 0;
+    return count;
+}
+
+/* The caller frees `logs`. Where a row was disturbed but has enough quiet samples, those alone speak for it. */
+static struct side side_of(const struct row *row, enum metric metric) {
+    struct numbers samples = metric == METRIC_CYCLES ? row->cycle_samples
+                             : metric == METRIC_NS   ? row->ns_samples
+                                                     : (struct numbers){0};
+    struct side side = {.logs = malloc((samples.count + 1) * sizeof *side.logs),
+                        .value = percycle_metric_value(row, metric)};
+    bool is_disturbed = metric != METRIC_INSTRUCTIONS && percycle_is_disturbed(row);
+    bool only_quiet = is_disturbed && quiet_count(row, &samples) >= FEWEST_QUIET_SAMPLES;
+    double limit = row->quiet_samples.count > 0 ? OUTLYING * percycle_median(samples.items, samples.count) : INFINITY;
+    for (size_t i = 0; side.logs && i < samples.count; i++)
+        if (samples.items[i] > 0 && (only_quiet ? row->quiet_samples.items[i] > 0 : samples.items[i] <= limit))
+            side.logs[side.count++] = log(samples.items[i]);
+    side.has_many_outliers =
+        isfinite(limit) && !only_quiet && (samples.count - side.count) * PROCESSES_PER_OUTLIER > samples.count;
+    side.spread =
+        side.count > 1
+            ? (percycle_quantile(side.logs, side.count, 0.9) - percycle_quantile(side.logs, side.count, 0.1)) / 2
+            : 0;
+    side.is_disturbed = is_disturbed && !only_quiet;
+    side.value = only_quiet ? exp(percycle_median(side.logs, side.count)) : side.value;
+    side.fastest = side.count > 0 ? exp(percycle_quantile(side.logs, side.count, 0)) : side.value;
+    if (side.count > 0)
+        side.moments = percycle_moments(side.logs, side.count);
+    else if (metric == METRIC_NS && row->ns_summary.count > 1)
+        side.moments = (struct moments){row->ns_summary.count, log(side.value), row->ns_summary.deviation / side.value};
+    else
+        side.moments = (struct moments){1, log(side.value), NAN};
+    return side;
+}
+
+static struct interval interval_of(const struct side *old, const struct side *new, double risk) {
+    struct interval shift = percycle_shift_interval(old->logs, old->count, new->logs, new->count, risk);
+    if (isnan(shift.low))
+        shift = percycle_bounded_interval(old->moments, new->moments, MOST_ASSUMED_DEVIATION, risk);
+    if (isnan(shift.low))
+        return shift;
+    /* The ratio is that of the two figures shown, which the interval is stretched to hold. */
+    double ratio = new->value / old->value;
+    return (struct interval){fmin(exp(fmax(shift.low, -100)), ratio), fmax(exp(fmin(shift.high, 100)), ratio)};
+}
+
+/* How much a busy neighbour may have added. A kernel that waits on latency hardly feels one, and its batches agree. */
+static double from_neighbour(const struct row *row, const struct side *side) {
+    if (!side->is_disturbed)
+        return 1;
+    return fmin(fmax(1 + NEIGHBOUR_PER_JITTER * (isnan(row->jitter) ? 1 : row->jitter), LEAST_FROM_NEIGHBOUR),
+                MOST_FROM_NEIGHBOUR);
+}
+
+static double private_cache_bytes(const struct result *result) {
+    const struct json_object *caches = json_object_object_get(result->context, "caches");
+    double bytes = 0;
+    for (size_t i = 0; i < percycle_json_length(caches); i++)
+        if (percycle_json_number(json_object_array_get_idx(caches, i), "level") <= 2)
+            bytes = fmax(bytes, percycle_json_number(json_object_array_get_idx(caches, i), "bytes"));
+    return bytes;
+}
+
+/* In a VM, other guests share the last cache, the memory and the power budget, and no probe of ours sees that. */
+static double from_other_guests(const struct row *row, const struct result *result) {
+    if (!percycle_json_flag(result->context, "virtual_machine") || row->kind != ROW_BENCH || isnan(row->memory_bytes))
+        return 1;
+    bool leaves_core = row->memory_bytes > private_cache_bytes(result) || percycle_has_param(row, "cold");
+    return leaves_core ? FROM_SHARED_MEMORY : FROM_HOST_CLOCK;
+}
+
+struct sides {
+    const struct result *old_result, *new_result;
+    struct side old, new;
+};
+
+static void doubt(struct comparison *comparison, struct change *change, const struct sides *sides) {
+    bool is_slower = change->verdict == VERDICT_SLOWER, has_moved = is_slower || change->verdict == VERDICT_FASTER;
+    double old_excess = from_neighbour(change->old_row, &sides->old),
+           new_excess = from_neighbour(change->new_row, &sides->new);
+    /* A neighbour only ever slows. Where it slowed both runs, about half of its effect cancels. */
+    double by_neighbour = is_slower ? new_excess : old_excess;
+    by_neighbour =
+        sides->old.is_disturbed && sides->new.is_disturbed ? sqrt(fmax(old_excess, new_excess)) : by_neighbour;
+    double by_guests = fmax(from_other_guests(change->old_row, sides->old_result),
+                            from_other_guests(change->new_row, sides->new_result));
+    /* A case that waits on memory has a large jitter of its own, and feels a neighbour less. */
+    bool leaves_core = by_guests > FROM_HOST_CLOCK;
+    by_neighbour = leaves_core ? fmin(by_neighbour, FROM_NEIGHBOUR_AND_MEMORY) : by_neighbour;
+    /* A core can be throttled for a whole run in a way that no probe sees. Its processes then disagree. */
+    if (by_guests == FROM_HOST_CLOCK)
+        by_guests = fmin(by_guests + (is_slower ? sides->new : sides->old).spread, FROM_SHARED_MEMORY);
+    /* A machine only adds, so it moves the fastest processes least. */
+    double size = pow(sides->new.fastest / sides->old.fastest, is_slower ? 1 : -1);
+
+    if ((sides->old.is_disturbed || sides->new.is_disturbed) && (!has_moved || size <= by_neighbour)) {
+        change->verdict = VERDICT_INCONCLUSIVE;
+        percycle_add_note(comparison->store, &change->notes,
+                          "%s disturbed by a busy core; `percycle ab` needs no quiet",
+                          !sides->new.is_disturbed   ? "the old run was"
+                          : !sides->old.is_disturbed ? "the new run was"
+                                                     : "both runs were");
+    } else if (has_moved && by_guests > 1 && size <= by_guests && change->metric != METRIC_INSTRUCTIONS) {
+        change->verdict = VERDICT_INCONCLUSIVE;
+        percycle_add_note(comparison->store, &change->notes,
+                          "in a VM, the fastest process of %s can differ by %.0f%% between two runs of one build; "
+                          "`percycle ab` can tell",
+                          leaves_core ? "a case that leaves the core's own caches" : "this case",
+                          100 * (by_guests - 1));
+    } else if (change->verdict == VERDICT_SAME && (sides->old.has_many_outliers || sides->new.has_many_outliers)) {
+        change->verdict = VERDICT_INCONCLUSIVE;
+        percycle_add_note(comparison->store, &change->notes,
+                          "several processes of the %s run took half as long again as the rest, and are left out",
+                          sides->new.has_many_outliers ? "new" : "old");
+    }
+}
+
+static void check_time(struct comparison *comparison, struct change *change, double risk) {
+    struct side old = side_of(change->old_row, METRIC_NS), new = side_of(change->new_row, METRIC_NS);
+    double ratio = new.value / old.value;
+    if (fabs(log(ratio)) > log1p(comparison->threshold))
+        percycle_note_moved_time(comparison, change,
+                                 percycle_verdict_of(ratio, interval_of(&old, &new, risk), comparison->threshold),
+                                 ratio);
+    free(old.logs);
+    free(new.logs);
+}
+
+static void judge(struct comparison *comparison, struct change *change, struct sides sides, double risk) {
+    sides.old = side_of(change->old_row, change->metric);
+    sides.new = side_of(change->new_row, change->metric);
+    comparison->store->arena.failed |= !sides.old.logs || !sides.new.logs;
+    change->old_value = sides.old.value;
+    change->new_value = sides.new.value;
+    change->ratio = sides.new.value / sides.old.value;
+    change->interval = interval_of(&sides.old, &sides.new, risk);
+    if (change->verdict != VERDICT_CHANGED) {
+        change->verdict = percycle_verdict_of(change->ratio, change->interval, comparison->threshold);
+        doubt(comparison, change, &sides);
+    }
+    if (change->old_value != percycle_metric_value(change->old_row, change->metric) ||
+        change->new_value != percycle_metric_value(change->new_row, change->metric))
+        percycle_add_note(comparison->store, &change->notes,
+                          "a disturbed side's figure is that of its quiet processes, so it differs from its own table");
+    bool is_exact = change->metric == METRIC_INSTRUCTIONS && change->new_row->clock == ROW_CLOCK_NONE &&
+                    change->old_row->clock == ROW_CLOCK_NONE;
+    if (isnan(change->interval.low) && !is_exact)
+        percycle_add_note(comparison->store, &change->notes,
+                          "one sample a side, so there is no interval: the threshold alone decides");
+    if (change->metric == METRIC_CYCLES && change->old_row->clock != change->new_row->clock)
+        percycle_add_note(comparison->store, &change->notes, "the two sides' cycles come from different clocks");
+    if (change->metric == METRIC_CYCLES && change->verdict == VERDICT_SAME)
+        check_time(comparison, change, risk);
+    free(sides.old.logs);
+    free(sides.new.logs);
+}
+
+void percycle_judge_stored(struct comparison *comparison, const struct result *old, const struct result *new) {
+    double open = 0;
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        open += percycle_is_open(&comparison->changes.items[i]);
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        if (percycle_is_open(&comparison->changes.items[i]))
+            judge(comparison, &comparison->changes.items[i], (struct sides){.old_result = old, .new_result = new},
+                  PERCYCLE_TABLE_RISK / open);
+}

@@ -1,0 +1,91 @@
+/* A comparison for a program to read, as JSON or CSV. */
+#include "base/json_repair.h"
+#include "results/formats/comparison/formats.h"
+#include "results/formats/csv_record.h"
+#include "results/formats/html/html.h"
+
+static struct json_object *change_to_json(const struct change *change) {
+    struct json_object *object = json_object_new_object();
+    percycle_json_set_text(object, "id", change->id);
+    percycle_json_set_text(object, "metric", percycle_metric_names[change->metric]);
+    percycle_json_set_number(object, "old", change->old_value);
+    percycle_json_set_number(object, "new", change->new_value);
+    percycle_json_set_number(object, "ratio", change->ratio);
+    percycle_json_set_number(object, "low", change->interval.low);
+    percycle_json_set_number(object, "high", change->interval.high);
+    percycle_json_set_text(object, "verdict", percycle_verdict_names[change->verdict]);
+    percycle_json_set_number(object, "work_ratio", change->work_ratio);
+    percycle_json_set_number(object, "pairs", change->pairs);
+    percycle_json_set_text(object, "reason", change->reason);
+    if (change->child) {
+        struct json_object *child = percycle_json_set(object, "child", json_object_new_object());
+        percycle_json_set_text(child, "name", change->child);
+        percycle_json_set_number(child, "old", change->child_old);
+        percycle_json_set_number(child, "new", change->child_new);
+    }
+    percycle_json_set(object, "notes", percycle_json_new_texts(change->notes.items, change->notes.count));
+    return object;
+}
+
+static bool write_json(FILE *stream, const struct comparison *comparison) {
+    const struct result *store = comparison->store;
+    struct json_object *summary = json_object_new_object();
+    for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
+        percycle_json_set_number(summary, percycle_verdict_names[verdict],
+                                 (double)percycle_count_verdict(comparison, verdict));
+    percycle_json_set_number(summary, "mean_ratio", percycle_mean_ratio(comparison));
+
+    fprintf(stream, "{\"percycle_comparison\": %d,\n", PERCYCLE_COMPARISON_FORMAT);
+    bool whole = percycle_json_put(stream, " \"threshold\": ", percycle_json_new_number(comparison->threshold));
+    fputs(store->partial ? ",\n \"partial\": true" : "", stream);
+    whole &= percycle_json_put(stream, ",\n \"context\": ", percycle_json_repaired(store->context));
+    whole &= percycle_json_put(stream, ",\n \"summary\": ", summary);
+    whole &=
+        percycle_json_put(stream, ",\n \"notes\": ", percycle_json_new_texts(store->notes.items, store->notes.count));
+    fputs(",\n \"rows\": [", stream);
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        whole &= percycle_json_put(stream, i ? ",\n  " : "\n  ", change_to_json(&comparison->changes.items[i]));
+    fputs("]}\n", stream);
+    return whole;
+}
+
+static void put_record(struct record record, const struct change *change) {
+    percycle_csv_text(&record, "id", change->id);
+    percycle_csv_text(&record, "metric", percycle_metric_names[change->metric]);
+    percycle_csv_number(&record, "old", change->old_value);
+    percycle_csv_number(&record, "new", change->new_value);
+    percycle_csv_number(&record, "ratio", change->ratio);
+    percycle_csv_number(&record, "low", change->interval.low);
+    percycle_csv_number(&record, "high", change->interval.high);
+    percycle_csv_text(&record, "verdict", percycle_verdict_names[change->verdict]);
+    percycle_csv_number(&record, "work_ratio", change->work_ratio);
+    percycle_csv_text(&record, "child", change->child);
+    percycle_csv_text(&record, "reason", change->reason);
+    percycle_csv_text(&record, "notes", percycle_join_notes(record.arena, &change->notes));
+    percycle_csv_end(&record);
+}
+
+static bool write_csv(FILE *stream, const struct comparison *comparison) {
+    struct arena arena = {0};
+    put_record((struct record){stream, &arena, .is_header = true}, &(struct change){0});
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        put_record((struct record){stream, &arena, .is_header = false}, &comparison->changes.items[i]);
+    return percycle_arena_free(&arena);
+}
+
+static bool write_comparison(FILE *stream, const void *document, enum format format, enum sheet_style style) {
+    const struct comparison *comparison = document;
+    if (comparison->store->arena.failed)
+        return false;
+    switch (format) {
+    case FORMAT_CSV: return write_csv(stream, comparison);
+    case FORMAT_JSON: return write_json(stream, comparison);
+    case FORMAT_JUNIT: return percycle_write_junit(stream, comparison);
+    case FORMAT_HTML: return percycle_write_html(stream, &percycle_comparison_type, comparison);
+    default: return percycle_write_comparison_table(stream, comparison, style);
+    }
+}
+
+const struct document_type percycle_comparison_type = {1 << FORMAT_TABLE | 1 << FORMAT_MARKDOWN | 1 << FORMAT_CSV |
+                                                           1 << FORMAT_JSON | 1 << FORMAT_JUNIT | 1 << FORMAT_HTML,
+                                                       write_comparison};

@@ -1,0 +1,22 @@
+/* The formats that a comparison is written in, and read from. */
+#ifndef PERCYCLE_RESULTS_FORMATS_COMPARISON_FORMATS_H
+#define PERCYCLE_RESULTS_FORMATS_COMPARISON_FORMATS_H
+
+#include "results/compare/comparison.h"
+
+extern const struct document_type percycle_comparison_type;
+
+bool percycle_write_comparison_table(FILE *stream, const struct comparison *comparison, enum sheet_style style);
+bool percycle_write_junit(FILE *stream, const struct comparison *comparison);
+
+/* Fills a comparison that has only its empty store. Its changes point to no rows. */
+bool percycle_comparison_from_json(struct comparison *comparison, const struct json_object *file,
+                                   struct problem *problem);
+
+/* "+3.1%", or "x5.02" for a doubling and more. NULL for NaN. */
+const char *percycle_change_text(struct arena *arena, double ratio);
+
+/* One line: the count of each verdict, and the mean change. */
+const char *percycle_summary_text(struct arena *arena, const struct comparison *comparison);
+
+#endif

@@ -1,0 +1,84 @@
+/* A comparison as JUnit XML: a test case for each row, which fails exactly when the row fails the gate. */
+#include "base/text.h"
+#include "results/formats/comparison/formats.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void put_xml(FILE *stream, struct arena *arena, const char *text) {
+    char *printable = percycle_printable(text);
+    arena->failed |= !printable;
+    for (const char *at = printable; at && *at; at++) {
+        const char *entity = *at == '<'   ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '&' ? "&amp;"
+                             : *at == '"' ? "&quot;"
+                                          : NULL;
+        if (entity)
+            fputs(entity, stream);
+        else
+            fputc(*at, stream);
+    }
+    free(printable);
+}
+
+static const char *describe(struct arena *arena, const struct change *change) {
+    const char *text = percycle_verdict_names[change->verdict];
+    if (!isnan(change->ratio))
+        text =
+            percycle_arena_text(arena, "%s: %s, from %s to %s %s", text, percycle_change_text(arena, change->ratio),
+                                percycle_number_cell(arena, change->old_value),
+                                percycle_number_cell(arena, change->new_value), percycle_metric_names[change->metric]);
+    if (!isnan(change->interval.low))
+        text = percycle_arena_text(arena, "%s (%s to %s)", text, percycle_change_text(arena, change->interval.low),
+                                   percycle_change_text(arena, change->interval.high));
+    if (change->reason)
+        text = percycle_arena_text(arena, "%s: %s", text, change->reason);
+    if (change->child)
+        text = percycle_arena_text(arena, "%s; moved most: %s", text, change->child);
+    return change->notes.count ? percycle_arena_text(arena, "%s; %s", text, percycle_join_notes(arena, &change->notes))
+                               : text;
+}
+
+/* NULL for a row that passes. */
+static const char *element_of(const struct comparison *comparison, const struct change *change) {
+    if (percycle_fails_gate(comparison, change))
+        return "failure";
+    return change->verdict == VERDICT_SKIPPED ? "skipped" : NULL;
+}
+
+bool percycle_write_junit(FILE *stream, const struct comparison *comparison) {
+    struct arena arena = {0};
+    size_t failures = 0;
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        failures += percycle_fails_gate(comparison, &comparison->changes.items[i]);
+    const char *counts =
+        percycle_arena_text(&arena, "name=\"percycle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\"",
+                            comparison->changes.count + comparison->store->partial, failures,
+                            comparison->store->partial, percycle_count_verdict(comparison, VERDICT_SKIPPED));
+    fprintf(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s>\n", counts, counts);
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        const struct change *change = &comparison->changes.items[i];
+        const char *element = element_of(comparison, change), *description = describe(&arena, change);
+        fputs("    <testcase classname=\"percycle\" name=\"", stream);
+        put_xml(stream, &arena, change->id);
+        fputs("\">", stream);
+        if (element) {
+            fprintf(stream, "<%s message=\"", element);
+            put_xml(stream, &arena, description);
+            fputs("\"/>", stream);
+        }
+        fputs("<system-out>", stream);
+        put_xml(stream, &arena, description);
+        fputs("</system-out></testcase>\n", stream);
+    }
+    if (comparison->store->partial)
+        fputs("    <testcase classname=\"percycle\" name=\"(the run)\"><error message=\"it was interrupted, so this "
+              "comparison is partial\"/></testcase>\n",
+              stream);
+    fputs("    <system-out>", stream);
+    put_xml(stream, &arena, percycle_summary_text(&arena, comparison));
+    put_xml(stream, &arena, percycle_arena_text(&arena, " %s", percycle_join_notes(&arena, &comparison->store->notes)));
+    fputs("</system-out>\n  </testsuite>\n</testsuites>\n", stream);
+    return percycle_arena_free(&arena);
+}

@@ -1,0 +1,74 @@
+/* A comparison's file, back into the model, so that it can be written in another format. Nothing is judged again. */
+#include "base/json.h"
+#include "results/formats/comparison/formats.h"
+
+#include <string.h>
+
+/* `count` if it is none of them. */
+static int find_name(const char *const *names, int count, const char *name) {
+    int index = 0;
+    while (index < count && !(name && names[index] && strcmp(names[index], name) == 0))
+        index++;
+    return index;
+}
+
+static const char *kept_text(struct result *store, const struct json_object *object, const char *key) {
+    const char *text = percycle_json_text(object, key);
+    return text ? percycle_arena_text(&store->arena, "%s", text) : NULL;
+}
+
+static void keep_notes(struct result *store, const struct json_object *object, struct texts *notes) {
+    const struct json_object *array = json_object_object_get(object, "notes");
+    for (size_t i = 0; i < percycle_json_length(array); i++)
+        if (json_object_array_get_idx(array, i))
+            percycle_add_note(store, notes, "%s", json_object_get_string(json_object_array_get_idx(array, i)));
+}
+
+static bool read_change(struct comparison *comparison, const struct json_object *row, struct problem *problem) {
+    struct result *store = comparison->store;
+    const struct json_object *child = json_object_object_get(row, "child");
+    struct change change = {
+        .id = kept_text(store, row, "id"),
+        .position = comparison->changes.count,
+        .verdict = find_name(percycle_verdict_names, VERDICTS, percycle_json_text(row, "verdict")),
+        .metric = find_name(percycle_metric_names, METRICS, percycle_json_text(row, "metric")) % METRICS,
+        .old_value = percycle_json_number(row, "old"),
+        .new_value = percycle_json_number(row, "new"),
+        .ratio = percycle_json_number(row, "ratio"),
+        .work_ratio = percycle_json_number(row, "work_ratio"),
+        .interval = {percycle_json_number(row, "low"), percycle_json_number(row, "high")},
+        .pairs = percycle_json_number(row, "pairs"),
+        .reason = kept_text(store, row, "reason"),
+        .child = kept_text(store, child, "name"),
+        .child_old = percycle_json_number(child, "old"),
+        .child_new = percycle_json_number(child, "new"),
+    };
+    if (!change.id || change.verdict == VERDICTS)
+        return PROBLEM(problem, "row %zu needs an 'id', and a 'verdict' that this percycle knows", change.position + 1);
+    keep_notes(store, row, &change.notes);
+    ARENA_APPEND(&store->arena, comparison->changes, change);
+    return true;
+}
+
+bool percycle_comparison_from_json(struct comparison *comparison, const struct json_object *file,
+                                   struct problem *problem) {
+    struct result *store = comparison->store;
+    struct json_object *context = percycle_json_member(file, "context", json_type_object);
+    const struct json_object *rows = percycle_json_member(file, "rows", json_type_array);
+    comparison->threshold = percycle_json_number(file, "threshold");
+    if (percycle_json_number(file, "percycle_comparison") != PERCYCLE_COMPARISON_FORMAT)
+        return PROBLEM(problem, "the comparison is not in this percycle's format %d; upgrade percycle",
+                       PERCYCLE_COMPARISON_FORMAT);
+    if (!rows || !(comparison->threshold >= 0))
+        return PROBLEM(problem, "a comparison needs a 'threshold' and 'rows'");
+    if (context) {
+        json_object_put(store->context);
+        store->context = json_object_get(context);
+    }
+    store->partial = percycle_json_flag(file, "partial");
+    keep_notes(store, file, &store->notes);
+    for (size_t i = 0; i < percycle_json_length(rows); i++)
+        if (!read_change(comparison, json_object_array_get_idx(rows, i), problem))
+            return false;
+    return !store->arena.failed || PROBLEM(problem, "out of memory");
+}

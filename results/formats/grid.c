@@ -1,0 +1,238 @@
+#include "results/formats/grid.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GAP = 3, INDENT = 2 };
+
+struct footnote {
+    const char *text;
+    size_t number;
+};
+
+void percycle_sheet_add_heading(struct sheet *sheet, const char *heading) {
+    ARENA_APPEND(&sheet->page->arena, sheet->headings, heading);
+}
+
+struct sheet_line *percycle_sheet_add_line(struct sheet *sheet, const char *label) {
+    struct arena *arena = &sheet->page->arena;
+    const char **cells = percycle_arena_alloc(arena, (sheet->headings.count + 1) * sizeof *cells);
+    ARENA_APPEND(arena, sheet->lines, (struct sheet_line){.label = label, .cells = cells});
+    return arena->failed ? NULL : &sheet->lines.items[sheet->lines.count - 1];
+}
+
+const char *percycle_number_cell(struct arena *arena, double value) {
+    char text[PERCYCLE_NUMBER_SIZE];
+    return isfinite(value) ? percycle_arena_text(arena, "%s", percycle_short_number(text, value)) : NULL;
+}
+
+static int compare_footnotes(const void *left, const void *right) {
+    return strcmp(((const struct footnote *)left)->text, ((const struct footnote *)right)->text);
+}
+
+void percycle_sheet_add_footnote(struct sheet *sheet, struct sheet_line *line, const char *text) {
+    struct page *page = sheet->page;
+    struct footnote *fresh = percycle_arena_alloc(&page->arena, sizeof *fresh);
+    if (!fresh)
+        return;
+    *fresh = (struct footnote){text, page->footnotes.count + 1};
+    struct footnote **held = tsearch(fresh, &page->footnotes_by_text, compare_footnotes);
+    page->arena.failed |= !held;
+    if (held && *held == fresh)
+        ARENA_APPEND(&page->arena, page->footnotes, text);
+    if (held)
+        line->marks = percycle_arena_text(&page->arena, "%s[%zu]", line->marks ? line->marks : "", (*held)->number);
+}
+
+static bool needs_markdown_escape(const char *text, const char *at) {
+    bool inside_word = at > text && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
+    if (*at == '_')
+        return !inside_word;
+    if (*at == '-' || *at == '+' || *at == '=')
+        return at == text && !isdigit((unsigned char)at[1]);
+    /* GitHub makes links of "http://..." and "www...", and emoji of ":name:". */
+    if (*at == ':')
+        return at[1] != ' ' && at[1] != '\0';
+    if (*at == '.')
+        return at - text >= 3 && strncasecmp(at - 3, "www", 3) == 0;
+    return strchr("\\`*[]|~#$!", *at) != NULL;
+}
+
+static void put_markdown(struct page *page, const char *text) {
+    char *printable = percycle_printable(text);
+    page->arena.failed |= !printable;
+    for (const char *at = printable; at && *at; at++) {
+        const char *entity = *at == '<'   ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '&' ? "&amp;"
+                             : *at == '@' ? "&#64;"
+                                          : NULL;
+        if (entity)
+            fputs(entity, page->stream);
+        else
+            fprintf(page->stream, "%s%c", needs_markdown_escape(printable, at) ? "\\" : "", *at);
+    }
+    free(printable);
+}
+
+static void start_colour(const struct page *page, const char *code) {
+    if (page->style == SHEET_COLOUR && code)
+        fprintf(page->stream, "\033[%sm", code);
+}
+
+static void end_line(const struct page *page, const char *code) {
+    start_colour(page, code ? "0" : NULL);
+    fputc('\n', page->stream);
+}
+
+static const char *colour_of(enum tone tone) {
+    static const char *const codes[] = {NULL, "2", "32", "33", "31"};
+    return codes[tone];
+}
+
+/* A width of 0 leaves the column out. The last entry is the labels'. */
+static size_t *measure_columns(const struct sheet *sheet) {
+    size_t columns = sheet->headings.count;
+    size_t *widths = percycle_arena_alloc(&sheet->page->arena, (columns + 1) * sizeof *widths);
+    for (size_t i = 0; widths && i < sheet->lines.count; i++) {
+        const struct sheet_line *line = &sheet->lines.items[i];
+        for (size_t column = 0; column <= columns; column++) {
+            const char *text = column == columns ? line->label : line->cells[column];
+            size_t width =
+                text ? percycle_put_printable(NULL, text) + (column == columns ? INDENT * line->indent : 0) : 0;
+            widths[column] = width > widths[column] ? width : widths[column];
+        }
+    }
+    for (size_t column = 0; widths && column < columns; column++) {
+        size_t width = percycle_put_printable(NULL, sheet->headings.items[column]);
+        if (widths[column] > 0 && width > widths[column])
+            widths[column] = width;
+    }
+    return widths;
+}
+
+static void draw_aligned_line(const struct sheet *sheet, const size_t *widths, const struct sheet_line *line,
+                              const char *colour) {
+    FILE *stream = sheet->page->stream;
+    size_t columns = sheet->headings.count, indent = INDENT * line->indent;
+    start_colour(sheet->page, colour);
+    fprintf(stream, "%*s", (int)indent, "");
+    /* Spaces are owed until something follows them, so that no line ends in any. */
+    size_t owed = widths[columns] - indent - percycle_put_printable(stream, line->label);
+    size_t owed_after_text = owed;
+    for (size_t column = 0; column < columns; column++) {
+        const char *cell = line->cells[column];
+        owed += widths[column] ? GAP + widths[column] : 0;
+        if (!cell || !widths[column])
+            continue;
+        fprintf(stream, "%*s", (int)(owed - percycle_put_printable(NULL, cell)), "");
+        percycle_put_printable(stream, cell);
+        owed = owed_after_text = 0;
+    }
+    if (line->remark || line->marks)
+        fprintf(stream, "%*s", (int)(GAP + (line->remark ? owed_after_text : owed)), "");
+    if (line->remark)
+        percycle_put_printable(stream, line->remark);
+    if (line->marks)
+        fprintf(stream, "%s%s", line->remark ? " " : "", line->marks);
+    end_line(sheet->page, colour);
+}
+
+static void draw_aligned(const struct sheet *sheet, const size_t *widths) {
+    if (sheet->title) {
+        start_colour(sheet->page, "1");
+        percycle_put_printable(sheet->page->stream, sheet->title);
+        end_line(sheet->page, "1");
+    }
+    bool has_columns = false;
+    for (size_t column = 0; column < sheet->headings.count; column++)
+        has_columns |= widths[column] > 0;
+    if (has_columns)
+        draw_aligned_line(sheet, widths, &(struct sheet_line){.label = "", .cells = sheet->headings.items}, "1");
+    for (size_t i = 0; i < sheet->lines.count; i++)
+        draw_aligned_line(sheet, widths, &sheet->lines.items[i], colour_of(sheet->lines.items[i].tone));
+}
+
+static void draw_markdown_line(const struct sheet *sheet, const size_t *widths, const struct sheet_line *line,
+                               bool with_remarks) {
+    FILE *stream = sheet->page->stream;
+    fputs("| ", stream);
+    for (size_t level = 0; level < line->indent; level++)
+        fputs("&emsp;", stream);
+    put_markdown(sheet->page, line->label);
+    for (size_t column = 0; column < sheet->headings.count; column++) {
+        if (!widths[column])
+            continue;
+        fputs(" | ", stream);
+        put_markdown(sheet->page, line->cells[column] ? line->cells[column] : "");
+    }
+    if (with_remarks) {
+        fputs(" | ", stream);
+        put_markdown(sheet->page, line->remark ? line->remark : "");
+        fprintf(stream, "%s%s", line->remark && line->marks ? " " : "", line->marks ? line->marks : "");
+    }
+    fputs(" |\n", stream);
+}
+
+static void draw_markdown(const struct sheet *sheet, const size_t *widths) {
+    FILE *stream = sheet->page->stream;
+    if (sheet->title) {
+        fputs("### ", stream);
+        put_markdown(sheet->page, sheet->title);
+        fputs("\n\n", stream);
+    }
+    bool with_remarks = false;
+    for (size_t i = 0; i < sheet->lines.count; i++)
+        with_remarks |= sheet->lines.items[i].remark || sheet->lines.items[i].marks;
+    struct sheet_line headings = {.label = "Name", .cells = sheet->headings.items, .remark = "Notes"};
+    draw_markdown_line(sheet, widths, &headings, with_remarks);
+    fputs("|:---|", stream);
+    for (size_t column = 0; column < sheet->headings.count; column++)
+        fputs(widths[column] ? "---:|" : "", stream);
+    fputs(with_remarks ? ":---|\n" : "\n", stream);
+    for (size_t i = 0; i < sheet->lines.count; i++)
+        draw_markdown_line(sheet, widths, &sheet->lines.items[i], with_remarks);
+}
+
+void percycle_sheet_draw(const struct sheet *sheet) {
+    const size_t *widths = measure_columns(sheet);
+    if (sheet->page->arena.failed)
+        return;
+    if (sheet->page->style == SHEET_MARKDOWN)
+        draw_markdown(sheet, widths);
+    else
+        draw_aligned(sheet, widths);
+}
+
+static void say(struct page *page, enum tone tone, const char *lead, const char *text) {
+    if (page->style == SHEET_MARKDOWN) {
+        fprintf(page->stream, "\n%s", lead);
+        put_markdown(page, text);
+        fputc('\n', page->stream);
+        return;
+    }
+    start_colour(page, colour_of(tone));
+    fputs(lead, page->stream);
+    percycle_put_printable(page->stream, text);
+    end_line(page, colour_of(tone));
+}
+
+void percycle_page_say(struct page *page, enum tone tone, const char *text) {
+    say(page, tone, "", text);
+}
+
+void percycle_page_draw_footnotes(struct page *page) {
+    for (size_t i = 0; i < page->footnotes.count; i++)
+        say(page, TONE_NORMAL, percycle_arena_text(&page->arena, "[%zu] ", i + 1), page->footnotes.items[i]);
+}
+
+bool percycle_page_finish(struct page *page) {
+
+    tdestroy(page->footnotes_by_text, percycle_arena_keep);
+    return percycle_arena_free(&page->arena);
+}

@@ -1,0 +1,63 @@
+/* A grid of text with footnotes, drawn as an aligned table or as Markdown. */
+#ifndef PERCYCLE_RESULTS_FORMATS_GRID_H
+#define PERCYCLE_RESULTS_FORMATS_GRID_H
+
+#include "results/model/result.h"
+
+#include <stdio.h>
+
+enum sheet_style { SHEET_PLAIN, SHEET_COLOUR, SHEET_MARKDOWN };
+enum tone { TONE_NORMAL, TONE_FAINT, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD };
+
+struct sheet_line {
+    const char *label;
+    size_t indent;
+    const char **cells; /* one for each heading; NULL is blank */
+    const char *remark; /* text after the last cell that is filled */
+    const char *marks;  /* the numbers of its footnotes */
+    enum tone tone;
+};
+
+/* Footnotes are numbered across all the sheets of a page. All zeros but the first two fields is an empty page. */
+struct page {
+    FILE *stream;
+    enum sheet_style style;
+    struct arena arena;
+    struct texts footnotes;
+    void *footnotes_by_text;
+};
+
+struct sheet {
+    struct page *page;
+    const char *title; /* may be NULL */
+    struct texts headings;
+    struct {
+        struct sheet_line *items;
+        size_t count;
+    } lines;
+};
+
+/* Add every heading before the first line. Texts must outlive the sheet. */
+void percycle_sheet_add_heading(struct sheet *sheet, const char *heading);
+
+/* The new line, valid until the next is added. NULL without memory. */
+struct sheet_line *percycle_sheet_add_line(struct sheet *sheet, const char *label);
+
+void percycle_sheet_add_footnote(struct sheet *sheet, struct sheet_line *line, const char *text);
+
+/* A number for reading, or NULL if it is not finite. */
+const char *percycle_number_cell(struct arena *arena, double value);
+
+/* Columns with no filled cell are left out. */
+void percycle_sheet_draw(const struct sheet *sheet);
+
+/* A line of running text. */
+void percycle_page_say(struct page *page, enum tone tone, const char *text);
+
+/* Draws the footnotes gathered so far. */
+void percycle_page_draw_footnotes(struct page *page);
+
+/* Frees the page. False if it ran out of memory at any point. */
+bool percycle_page_finish(struct page *page);
+
+#endif

@@ -1,0 +1,23 @@
+/* Reads result files. */
+#ifndef PERCYCLE_RESULTS_FORMATS_INPUT_INPUT_H
+#define PERCYCLE_RESULTS_FORMATS_INPUT_INPUT_H
+
+#include "base/problem.h"
+#include "results/model/result.h"
+
+enum { PERCYCLE_INPUT_LIMIT_MIB = 512 };
+
+/* NULL on failure, with the file's name and the cause in `problem`. */
+struct result *percycle_load_result(const char *path, struct problem *problem);
+
+/* The same for a file's bytes, without the name. `text[size]` is a NUL. */
+struct result *percycle_parse_result(const char *text, size_t size, struct problem *problem);
+
+/* NULL unless `path` is a plain file that holds a comparison, so it may be tried after a load has failed. */
+struct json_object *percycle_load_comparison_json(const char *path);
+
+/* Adds an array of rows, as they stand in a file, to `tree`. */
+bool percycle_rows_from_json(struct result *result, struct tree *tree, const struct json_object *rows,
+                             struct problem *problem);
+
+#endif

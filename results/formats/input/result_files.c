@@ -1,0 +1,188 @@
+#include "results/formats/input/result_files.h"
+
+#include "results/analysis/coverage.h"
+#include "results/analysis/merge.h"
+#include "results/analysis/ranks.h"
+#include "results/analysis/roofline.h"
+#include "results/formats/input/input.h"
+#include "results/model/peaks.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int is_json_file(const struct dirent *entry) {
+    const char *extension = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && extension && strcasecmp(extension, ".json") == 0;
+}
+
+/* A path is bytes, and must not pass through the arena's repair of text. */
+static const char *join(struct arena *arena, const char *head, size_t head_length, const char *tail) {
+    char *path = percycle_arena_alloc(arena, head_length + strlen(tail) + 2);
+    if (path)
+        sprintf(path, "%.*s%s%s", (int)head_length, head, tail[0] ? "/" : "", tail);
+    return path ? path : "";
+}
+
+static bool expand(struct arena *arena, const char *argument, struct texts *paths, struct problem *problem) {
+    if (!argument[0])
+        return PROBLEM(problem, "a file's name is empty; join several with commas and no spaces");
+    const char *comma = strchr(argument, ',');
+    if (comma && access(argument, F_OK) != 0)
+        return expand(arena, join(arena, argument, (size_t)(comma - argument), ""), paths, problem) &&
+               expand(arena, comma + 1, paths, problem);
+    struct dirent **entries;
+    int count = scandir(argument, &entries, is_json_file, alphasort);
+    if (count < 0) {
+        ARENA_APPEND(arena, *paths, argument);
+        return true;
+    }
+    for (int i = 0; i < count; i++) {
+        ARENA_APPEND(arena, *paths, join(arena, argument, strlen(argument), entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return count > 0 || PROBLEM(problem, "%s: there is no .json file in this folder", argument);
+}
+
+/* Two programs may each have a case of one name, and pooling those would describe neither. */
+static void note_namesakes(struct result *merged, const struct result *next, struct texts *programs) {
+    const char *program = percycle_context_text(next, "program");
+    size_t known = programs->count;
+    percycle_add_note(merged, programs, "%s", program ? program : "");
+    if (known == 0 || programs->count == known)
+        return;
+    FOR_EACH_CHILD (row, &next->rows.root) {
+        if (percycle_row_find(&merged->rows, row->id)) {
+            percycle_add_note(merged, &merged->notes,
+                              "different programs have rows of the same ID, which were merged: '%s' is one", row->id);
+            return;
+        }
+    }
+}
+
+struct gathering {
+    struct result *merged; /* the first file as it is, until a second comes */
+    const char *first_path;
+    size_t count;
+    struct texts programs;
+};
+
+static void merge_file(struct result *merged, struct texts *programs, struct result *next, const char *path) {
+    note_namesakes(merged, next, programs);
+    percycle_enter_own_rank(next);
+    percycle_merge_result(merged, next, percycle_arena_text(&merged->arena, "%s: ", path));
+    percycle_result_free(next);
+}
+
+/* Takes over `next`. */
+static bool gather(struct gathering *gathering, struct result *next, const char *path, struct problem *problem) {
+    if (gathering->count++ == 0) {
+        gathering->merged = next;
+        gathering->first_path = path;
+        return true;
+    }
+    if (gathering->count == 2) {
+        struct result *merged = percycle_result_new();
+        if (!merged) {
+            percycle_result_free(next);
+            return PROBLEM(problem, "out of memory");
+        }
+        merge_file(merged, &gathering->programs, gathering->merged, gathering->first_path);
+        gathering->merged = merged;
+    }
+    merge_file(gathering->merged, &gathering->programs, next, path);
+    return true;
+}
+
+/* Peaks files lend their ceilings to the other files. Their own rows count only when there are no others. */
+static struct result *choose_rows(struct gathering *rows, struct gathering *peaks) {
+    if (rows->count == 0)
+        return peaks->merged;
+    if (peaks->count > 0)
+        percycle_copy_peaks(rows->merged, peaks->merged);
+    if (peaks->count > 1)
+        percycle_add_note(rows->merged, &rows->merged->notes,
+                          "several files hold peaks; the first is %s, whose peaks count unless --peaks names others",
+                          peaks->first_path);
+    percycle_result_free(peaks->merged);
+    return rows->merged;
+}
+
+static struct result *merge_files(const struct texts *paths, struct problem *problem) {
+    struct gathering rows = {0}, peaks = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        struct result *next = percycle_load_result(paths->items[i], problem);
+        if (next)
+            percycle_erase_roofline(next);
+        ok = next && gather(percycle_is_peaks_file(next) ? &peaks : &rows, next, paths->items[i], problem);
+    }
+    struct result *merged = choose_rows(&rows, &peaks);
+    if (!ok || !merged) {
+        percycle_result_free(merged);
+        return NULL;
+    }
+    if (paths->count > 1)
+        percycle_finish_merging(merged);
+    percycle_note_coverage(merged);
+    return merged;
+}
+
+static int compare_paths(const void *left, const void *right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* A file may be named twice, or both by its name and by its folder. */
+static void drop_repeated_files(struct arena *arena, struct texts *paths) {
+    struct identity {
+        dev_t device;
+        ino_t inode;
+    } *seen = percycle_arena_alloc(arena, paths->count * sizeof *seen);
+    if (!seen)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < paths->count; i++) {
+        struct stat status = {0};
+        bool exists = stat(paths->items[i], &status) == 0, is_new = true;
+        for (size_t j = 0; exists && is_new && j < kept; j++)
+            is_new = seen[j].device != status.st_dev || seen[j].inode != status.st_ino;
+        if (is_new) {
+            seen[kept] = (struct identity){status.st_dev, status.st_ino};
+            paths->items[kept++] = paths->items[i];
+        }
+    }
+    paths->count = kept;
+}
+
+bool percycle_is_among_results(const char *path, const struct texts *arguments) {
+    struct arena arena = {0};
+    struct texts paths = {0};
+    for (size_t i = 0; i < arguments->count; i++)
+        expand(&arena, arguments->items[i], &paths, &(struct problem){""});
+    drop_repeated_files(&arena, &paths);
+    size_t others = paths.count;
+    ARENA_APPEND(&arena, paths, path);
+    drop_repeated_files(&arena, &paths);
+    return percycle_arena_free(&arena) && paths.count == others;
+}
+
+struct result *percycle_load_results(const struct texts *arguments, struct problem *problem) {
+    struct arena arena = {0};
+    struct texts paths = {0};
+    bool ok = arguments->count > 0 || PROBLEM(problem, "name at least one result file");
+    for (size_t i = 0; ok && i < arguments->count; i++)
+        ok = expand(&arena, arguments->items[i], &paths, problem);
+    /* So that the order of the arguments changes nothing, not even a rounding. */
+    if (paths.count > 1) {
+        qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+        drop_repeated_files(&arena, &paths);
+    }
+    ok = ok && (!arena.failed || PROBLEM(problem, "out of memory"));
+    struct result *result = ok ? merge_files(&paths, problem) : NULL;
+    percycle_arena_free(&arena);
+    return result;
+}

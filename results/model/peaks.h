@@ -1,0 +1,48 @@
+/* A machine's ceilings, as `percycle machine --peaks` leaves them in a result's context. */
+#ifndef PERCYCLE_RESULTS_MODEL_PEAKS_H
+#define PERCYCLE_RESULTS_MODEL_PEAKS_H
+
+#include "results/model/result.h"
+
+enum { MOST_LEVELS = 8 };
+
+/* Rates are per cycle of wall time, for all the threads together. What was not measured is NaN. */
+struct level_ceiling {
+    const char *name;
+    double bytes; /* that the threads can keep in it */
+    double read, write, both;
+};
+
+struct ceilings {
+    double ops;
+    struct level_ceiling levels[MOST_LEVELS]; /* the fastest first */
+    size_t level_count;
+};
+
+/* Whether the result was written by `machine --peaks`. One that only has a copy of its peaks was not. */
+bool percycle_is_peaks_file(const struct result *result);
+
+/* Replaces the peaks of `into`, and records which machine they come from. */
+void percycle_copy_peaks(struct result *into, const struct result *from);
+
+/* The CPU that the result's peaks come from if its rows, or some of them, come from another. NULL otherwise. */
+const char *percycle_foreign_peaks(const struct result *result);
+
+/* Whether one core's ceilings were measured beside a busy neighbour, and may read low. */
+bool percycle_peaks_are_disturbed(const struct result *result);
+
+/* A team can do what one of its cores did. Where it measured less, this gives it that ceiling, with a note. */
+void percycle_raise_team_peaks(struct result *result);
+
+/* Whether the peaks have a ceiling for ops of this type. */
+bool percycle_peaks_know_type(const struct result *result, const char *type);
+
+/* The type with the highest such ceiling. */
+const char *percycle_fastest_type(const struct result *result);
+
+struct ceilings percycle_ceilings_for(const struct result *result, double threads, const char *type);
+
+/* For each team size among the rows, the ceilings of one of its threads. NULL without peaks. */
+struct json_object *percycle_roofs_to_json(const struct result *result);
+
+#endif

@@ -1,0 +1,206 @@
+/* The result model: trees of rows, and the context they were measured in. Every format is written from it.
+ *
+ * A figure that was not measured is NaN, a total is not `known`, and a text is NULL. Everything lives in the result's
+ * arena, so an addition that finds no memory does nothing and marks the arena. */
+#ifndef PERCYCLE_RESULTS_MODEL_RESULT_H
+#define PERCYCLE_RESULTS_MODEL_RESULT_H
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+enum { PERCYCLE_RESULT_FORMAT = 1 };
+
+enum row_kind { ROW_BENCH, ROW_REGION, ROW_GPU, ROW_KINDS };
+enum row_clock { ROW_CLOCK_NONE, ROW_CLOCK_PMU, ROW_CLOCK_ESTIMATED, ROW_CLOCK_GPU_NOMINAL, ROW_CLOCKS };
+enum work_field { WORK_READ, WORK_OPS, WORK_WRITTEN, WORK_FIELDS };
+
+/* The words that files use. */
+extern const char *const percycle_kind_names[ROW_KINDS];
+extern const char *const percycle_clock_names[ROW_CLOCKS];
+extern const char *const percycle_work_names[WORK_FIELDS];
+extern const char *const percycle_rate_names[WORK_FIELDS];
+
+struct total {
+    bool known;
+    uint64_t value;
+};
+
+struct numbers {
+    double *items;
+    size_t count;
+};
+
+struct texts {
+    const char **items;
+    size_t count;
+};
+
+/* A named mean: an event's count per call, or a caller's metric. */
+struct figure {
+    const char *name;
+    double value;
+    double weight;      /* how many calls or values the mean is of */
+    const char *absent; /* why there is no value */
+};
+
+struct figures {
+    struct figure *items;
+    size_t count;
+};
+
+struct param {
+    const char *name, *text;
+    bool is_number; /* `text` is then a JSON number */
+};
+
+struct params {
+    struct param *items;
+    size_t count;
+};
+
+/* A case that ran on several threads. In a step, each copy of the body makes one call. */
+struct team {
+    double threads;
+    double calls_per_step;
+    double wall_ns;     /* of a step, from the first start to the last end */
+    double core_cycles; /* of a step, summed over the threads */
+};
+
+/* What one rank of a parallel job measured for a row, over all its runs. */
+struct rank_entry {
+    double rank, runs, calls, cycles_per_call, ns_per_call;
+};
+
+/* Where a row stands under the machine's ceilings. It is worked out for a report, and never read from a file. */
+struct roofline {
+    double intensity;  /* ops per byte */
+    const char *bound; /* "compute", or a level of memory */
+    double share;      /* of that ceiling */
+    double ceiling;    /* the row's ops or bytes per cycle, were it at that ceiling */
+    bool is_guess;     /* what the row records allows another bound */
+    bool is_above;     /* no honest row can be this fast */
+};
+
+struct row {
+    const char *id, *name;
+    struct row *parent, *first_child, *last_child, *next_sibling;
+    size_t depth; /* 1 at the top level; 0 for a tree's root, which holds no figures */
+
+    enum row_kind kind;
+    enum row_clock clock;
+    struct params params;
+    struct total calls, work[WORK_FIELDS];
+    double cycles_per_call, ns_per_call;
+    struct numbers cycle_samples, ns_samples;
+    struct figures events, metrics;
+    bool weighs_by_calls; /* their weights are calls, as in a row that was read, and so are worth keeping in a file */
+    struct texts notes;
+    const char *error, *skipped;
+    struct roofline roofline;
+    struct {
+        struct rank_entry *items;
+        size_t count;
+    } ranks; /* only once results have been merged */
+
+    /* GPU rows, which are top-level. `ns_per_call` is device time. Cycles are that time at the device's rated clock
+     * (ROW_CLOCK_GPU_NOMINAL), or absent (ROW_CLOCK_NONE). The row is one of two things:
+     * - a benchmark case: a sample for each process, and figures that are their medians;
+     * - with `is_tracked`, a program's own launches: totals and means, as a region has. It stands in the merged rows
+     *   only. Its ID must not be a CPU row's: rows of those two sorts do not merge. */
+    const char *device;
+    double queue_ns_per_call; /* waiting in the queue */
+    bool is_tracked;
+
+    /* Regions and tracked launches. */
+    double cycles, min_cycles, max_cycles;
+
+    /* Benchmarks. */
+    double mean_cycles_per_call;  /* over every batch, where `cycles_per_call` favours the fast ones */
+    struct numbers quiet_samples; /* for each sample, 1 if the core was quiet and 0 if not */
+    double jitter;                /* how far the batches of a process spread, as a share of its sample */
+    double memory_bytes;          /* that the case had in use */
+    struct team team;
+    bool awaits_medians; /* while it is being merged */
+
+    /* All that a Google Benchmark file of aggregates says of its repetitions. The count is 0 otherwise. */
+    struct {
+        double count, deviation;
+    } ns_summary;
+};
+
+struct tree {
+    struct row root;
+    struct lh_table *rows_by_id;
+    const char *name; /* of a thread */
+};
+
+struct result {
+    struct arena arena;
+    struct json_object *context;
+    struct tree rows; /* merged over threads */
+    struct {
+        struct tree **items;
+        size_t count;
+    } threads;
+    struct texts notes;
+    struct figures dropped; /* counts of what limits and misuse kept out */
+    bool partial;           /* the run was interrupted */
+};
+
+/* Parents come before their children. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name being declared. */
+#define FOR_EACH_ROW(each, tree) \
+    for (struct row *each = (tree)->root.first_child; (each); (each) = percycle_row_after(each))
+#define FOR_EACH_CHILD(each, row_) for (struct row *each = (row_)->first_child; (each); (each) = (each)->next_sibling)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* NULL without memory. */
+struct result *percycle_result_new(void);
+void percycle_result_free(struct result *result);
+
+/* NULL without memory. */
+struct tree *percycle_result_add_thread(struct result *result, const char *name);
+
+/* The row `name` under `parent`, or at the top level if that is NULL. A new row has nothing measured. NULL without
+ * memory. */
+struct row *percycle_row_at(struct result *result, struct tree *tree, struct row *parent, const char *name);
+
+/* A row that is in no tree, with nothing measured. */
+struct row percycle_blank_row(void);
+
+struct row *percycle_row_find(const struct tree *tree, const char *id);
+struct row *percycle_row_after(const struct row *row);
+
+/* Orders the top-level rows by ID, with numbers in order of size. */
+void percycle_sort_rows(struct result *result);
+
+/* Adds a note, unless it is there already. */
+void percycle_add_note(struct result *result, struct texts *notes, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+void percycle_drop_notes(struct texts *notes, bool (*is_stale)(const char *note));
+
+/* The notes as one text, with semicolons between them. */
+const char *percycle_join_notes(struct arena *arena, const struct texts *notes);
+
+void percycle_note_scaled(struct result *result, struct row *row, const char *event_name);
+
+/* Say why a total is left out. */
+void percycle_note_negative_work(struct result *result, struct row *row, enum work_field field);
+void percycle_note_overflow(struct result *result, struct row *row, const char *total_name);
+
+struct figure *percycle_figure_find(const struct figures *figures, const char *name);
+
+/* Adds `figure`, or folds it into the mean of that name. Its texts are copied. */
+void percycle_figure_add(struct result *result, struct figures *figures, struct figure figure);
+
+void percycle_count_dropped(struct result *result, const char *name, double count);
+
+/* Setters ignore NULL, empty text and NaN. The getter gives NULL for what is absent or not text. */
+void percycle_context_set_text(struct result *result, const char *key, const char *text);
+void percycle_context_set_number(struct result *result, const char *key, double number);
+const char *percycle_context_text(const struct result *result, const char *key);
+double percycle_context_number(const struct result *result, const char *key);
+
+#endif
