@@ -33,7 +33,7 @@ static bool add_run(struct roster *roster, struct arena *arena, const struct cas
     return entry != NULL;
 }
 
-bool percycle_make_roster(struct roster *roster, const struct venue *venue, const struct build builds[static SIDES],
+bool percycle_make_roster(struct roster *roster, const struct run_env *env, const struct build builds[static SIDES],
                           struct result *const results[static SIDES]) {
     struct arena *arena = &results[NEW]->arena;
     struct json_object *owners = find_owners(builds);
@@ -48,7 +48,7 @@ bool percycle_make_roster(struct roster *roster, const struct venue *venue, cons
                                      ? spec->id
                                      : percycle_arena_text(arena, "%s:%s", binary->key, spec->id);
                 struct case_run run;
-                ok = percycle_begin_case(&run, venue, &binary->program, spec, id, results[side]) &&
+                ok = percycle_case_begin(&run, env, &binary->program, spec, id, results[side]) &&
                      add_run(roster, arena, &run, side);
             }
         }

@@ -21,7 +21,7 @@ struct roster {
 };
 
 /* Gives each case a row in its side's result. False without memory. */
-bool percycle_make_roster(struct roster *roster, const struct venue *venue, const struct build builds[static SIDES],
+bool percycle_make_roster(struct roster *roster, const struct run_env *env, const struct build builds[static SIDES],
                           struct result *const results[static SIDES]);
 const struct entry *percycle_roster_find(const struct roster *roster, const char *row_id);
 void percycle_free_roster(struct roster *roster);

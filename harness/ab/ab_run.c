@@ -25,7 +25,7 @@
 enum { PAIRS_BEFORE_PLANNING = 2, MOST_PAIRS = 2000 };
 
 struct contest {
-    struct venue *venue;
+    struct run_env *env;
     struct comparison *comparison;
     struct roster roster;
     double budget_ns;
@@ -35,7 +35,7 @@ struct contest {
 static const struct testimony *testimony_in(const struct entry *entry, const struct evidence *evidence,
                                             enum metric metric) {
     const struct case_run *runs = entry->duel.runs;
-    bool is_on_gpu = percycle_is_on_gpu(&runs[OLD]) || percycle_is_on_gpu(&runs[NEW]);
+    bool is_on_gpu = percycle_case_is_on_gpu(&runs[OLD]) || percycle_case_is_on_gpu(&runs[NEW]);
     return metric == METRIC_NS || (metric == METRIC_AUTOMATIC && is_on_gpu) ? &evidence->ns : &evidence->cycles;
 }
 
@@ -45,11 +45,11 @@ static struct finding finding_in(const struct contest *contest, const struct ent
 }
 
 static bool may_run(const struct contest *contest, const struct duel *duel) {
-    double timeout_ns = percycle_timeout_ns(contest->venue->options);
+    double timeout_ns = percycle_options_timeout_ns(contest->env->options);
     double spent_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns);
     bool has_time =
         timeout_ns == 0 || duel->pairs_run == 0 || spent_ns * (1 + 2 / (double)duel->pairs_run) < timeout_ns;
-    return percycle_duel_is_alive(duel) && has_time && !percycle_interrupting_signal();
+    return percycle_duel_is_alive(duel) && has_time && !percycle_interrupt_signal();
 }
 
 static double usual_pair_ns(const struct duel *duel) {
@@ -74,8 +74,8 @@ static void run_stage(struct contest *contest, const char *phase) {
                 finished++;
                 continue;
             }
-            percycle_show_progress(phase, done, contest->roster.count, entry->id);
-            percycle_run_pair(contest->venue, &entry->duel);
+            percycle_progress_show(phase, done, contest->roster.count, entry->id);
+            percycle_run_pair(contest->env, &entry->duel);
             entry->stage_pairs++;
             running++;
         }
@@ -84,7 +84,7 @@ static void run_stage(struct contest *contest, const char *phase) {
 }
 
 static size_t fewest_pairs(const struct contest *contest, const struct entry *entry, size_t rounds_factor) {
-    size_t asked = (size_t)contest->venue->options->rounds * rounds_factor, fewest = percycle_fewest_pairs(entry->risk);
+    size_t asked = (size_t)contest->env->options->rounds * rounds_factor, fewest = percycle_fewest_pairs(entry->risk);
     return (size_t)fmin(fmax((double)asked, (double)fewest), MOST_PAIRS);
 }
 
@@ -109,7 +109,7 @@ static void screen(struct contest *contest) {
     for (size_t i = 0; i < contest->roster.count; i++) {
         struct entry *entry = &contest->roster.items[i];
         entry->fewest_pairs = entry->is_in_stage ? fewest_pairs(contest, entry, 1) : 0;
-        entry->until_ns = contest->venue->options->rounds ? 0 : SCREENING_SHARE * contest->budget_ns;
+        entry->until_ns = contest->env->options->rounds ? 0 : SCREENING_SHARE * contest->budget_ns;
     }
     run_stage(contest, "screening");
 }
@@ -118,7 +118,7 @@ static bool is_suspect(const struct contest *contest, struct entry *entry) {
     const struct duel *duel = &entry->duel;
     double spent_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns);
     /* A case that is too slow to run as often again keeps what it has. */
-    bool has_time = 2.2 * spent_ns < percycle_timeout_ns(contest->venue->options);
+    bool has_time = 2.2 * spent_ns < percycle_options_timeout_ns(contest->env->options);
     if (!entry->is_in_stage || !may_run(contest, duel) || !has_time)
         return false;
     struct finding finding = finding_in(contest, entry, contest->comparison->metric);
@@ -146,7 +146,7 @@ static void share_time(struct contest *contest, double pool_ns) {
     }
     double error =
         WANTED_ERROR * fmax(contest->comparison->threshold, 1e-4) * sqrt(PERCYCLE_AB_BUDGET_NS / contest->budget_ns);
-    percycle_grant_time(needs.items, needs.count, error, pool_ns);
+    percycle_time_budget_share(needs.items, needs.count, error, pool_ns);
     for (size_t i = 0, taken = 0; taken < needs.count; i++) {
         struct entry *entry = &contest->roster.items[i];
         if (entry->is_in_stage)
@@ -171,7 +171,7 @@ static void confirm(struct contest *contest) {
         entry->stage_pairs = 0;
         entry->fewest_pairs = fewest_pairs(contest, entry, 2);
     }
-    if (!contest->venue->options->rounds)
+    if (!contest->env->options->rounds)
         share_time(contest, pool_ns);
     run_stage(contest, "confirming");
     /* After an interrupt, a case that got no fresh pair still has its screening to show, without a verdict. */
@@ -179,7 +179,7 @@ static void confirm(struct contest *contest) {
         struct entry *entry = &contest->roster.items[i];
         if (entry->duel.evidence.pairs == 0) {
             entry->duel.evidence = entry->screening;
-            entry->risk = percycle_interrupting_signal() ? 0 : entry->risk;
+            entry->risk = percycle_interrupt_signal() ? 0 : entry->risk;
         }
     }
 }
@@ -190,10 +190,10 @@ static void fill_paired_row(const struct contest *contest, struct duel *duel, in
                          *ns = &duel->evidence.ns.typical.values[side];
     run->row->cycles_per_call = percycle_median(cycles->items, cycles->count);
     run->row->ns_per_call = percycle_median(ns->items, ns->count);
-    percycle_set_clock(contest->venue, run);
-    percycle_doubt_build(run);
-    percycle_set_totals(run, duel->child_steps ? duel->child_steps : 1);
-    percycle_add_child_rows(run, &duel->children[side], &(bool){true}, 1);
+    percycle_summary_set_clock(contest->env, run);
+    percycle_summary_note_build(run);
+    percycle_summary_set_totals(run, duel->child_steps ? duel->child_steps : 1);
+    percycle_regions_pass_add_rows(run, &duel->children[side], &(bool){true}, 1);
 }
 
 /* A case that only one side can run is measured alone, once, to tell `missing` and `added` from `failed` and `skipped`.
@@ -202,11 +202,11 @@ static void fill_rows(struct contest *contest, struct entry *entry) {
     struct duel *duel = &entry->duel;
     for (int side = OLD; side <= NEW; side++) {
         struct case_run *run = &duel->runs[side];
-        if (run->row && percycle_is_alive(run) && duel->evidence.pairs > 0)
+        if (run->row && percycle_case_is_alive(run) && duel->evidence.pairs > 0)
             fill_paired_row(contest, duel, side);
-        else if (run->row && percycle_is_alive(run))
-            percycle_measure_once(contest->venue, run);
-        percycle_free_child_passes(&duel->children[side]);
+        else if (run->row && percycle_case_is_alive(run))
+            percycle_schedule_measure_once(contest->env, run);
+        percycle_regions_pass_free(&duel->children[side]);
     }
 }
 
@@ -222,45 +222,45 @@ static void judge(struct contest *contest, struct change *change) {
     if (change->verdict != VERDICT_CHANGED)
         change->verdict = finding.verdict;
     if (isnan(finding.interval.low))
-        percycle_add_note(contest->comparison->store, &change->notes,
-                          "too few pairs for an interval, before the interrupt");
+        percycle_notes_add(contest->comparison->store, &change->notes,
+                           "too few pairs for an interval, before the interrupt");
     else if (change->pairs < (double)percycle_fewest_pairs(entry->risk))
-        percycle_add_note(
+        percycle_notes_add(
             contest->comparison->store, &change->notes,
             "few pairs ran before the --timeout came near, so the interval assumes that pairs differ by about %.0f%%",
             100 * PERCYCLE_ASSUMED_DEVIATION);
     if (finding.is_of_means)
-        percycle_add_note(
+        percycle_notes_add(
             contest->comparison->store, &change->notes,
             "the change lies in a cost that only some calls pay, so these figures are means over all calls");
     else if (finding.means_stray)
-        percycle_add_note(contest->comparison->store, &change->notes,
-                          "the mean over all calls moved by %+.0f%%: that is noise, or a cost that only some calls pay",
-                          100 * (finding.mean_ratio - 1));
-    percycle_note_moved_time(contest->comparison, change, time.verdict, time.ratio);
+        percycle_notes_add(
+            contest->comparison->store, &change->notes,
+            "the mean over all calls moved by %+.0f%%: that is noise, or a cost that only some calls pay",
+            100 * (finding.mean_ratio - 1));
+    percycle_change_note_moved_time(contest->comparison, change, time.verdict, time.ratio);
 }
 
 static void count_instructions(struct contest *contest) {
     for (size_t i = 0; i < contest->roster.count; i++) {
         struct entry *entry = &contest->roster.items[i];
-        percycle_show_progress("counting", i, contest->roster.count, entry->id);
+        percycle_progress_show("counting", i, contest->roster.count, entry->id);
         /* Calls may differ in their cost, so both sides count the same ones. */
         struct case_run *old = &entry->duel.runs[OLD], *new = &entry->duel.runs[NEW];
         if (old->row)
-            percycle_count_case(contest->venue, old);
+            percycle_instructions_pass_run(contest->env, old);
         new->calls_per_batch = old->calls_per_batch;
         if (new->row)
-            percycle_count_case(contest->venue, new);
+            percycle_instructions_pass_run(contest->env, new);
     }
 }
 
-void percycle_hold_contest(struct venue *venue, const struct build builds[static SIDES],
+void percycle_hold_contest(struct run_env *env, const struct build builds[static SIDES],
                            struct result *const results[static SIDES], struct comparison *comparison) {
-    struct contest contest = {venue, comparison,
-                              .budget_ns =
-                                  venue->options->budget_ns > 0 ? venue->options->budget_ns : PERCYCLE_AB_BUDGET_NS};
+    struct contest contest = {
+        env, comparison, .budget_ns = env->options->budget_ns > 0 ? env->options->budget_ns : PERCYCLE_AB_BUDGET_NS};
     bool counts = comparison->metric == METRIC_INSTRUCTIONS;
-    bool has_roster = percycle_make_roster(&contest.roster, venue, builds, results);
+    bool has_roster = percycle_make_roster(&contest.roster, env, builds, results);
     if (has_roster && counts) {
         count_instructions(&contest);
     } else if (has_roster) {
@@ -269,15 +269,15 @@ void percycle_hold_contest(struct venue *venue, const struct build builds[static
         for (size_t i = 0; i < contest.roster.count; i++)
             fill_rows(&contest, &contest.roster.items[i]);
     }
-    percycle_clear_progress();
+    percycle_progress_clear();
 
-    percycle_match_rows(comparison, results[OLD], results[NEW]);
+    percycle_comparison_match_rows(comparison, results[OLD], results[NEW]);
     if (counts)
-        percycle_judge_stored(comparison, results[OLD], results[NEW]);
+        percycle_stored_runs_judge(comparison, results[OLD], results[NEW]);
     for (size_t i = 0; has_roster && !counts && i < comparison->changes.count; i++)
-        if (percycle_is_open(&comparison->changes.items[i]))
+        if (percycle_change_is_comparable(&comparison->changes.items[i]))
             judge(&contest, &comparison->changes.items[i]);
-    comparison->store->partial = percycle_interrupting_signal() != 0;
+    comparison->store->partial = percycle_interrupt_signal() != 0;
     comparison->store->arena.failed |= !has_roster || results[OLD]->arena.failed || results[NEW]->arena.failed;
     percycle_free_roster(&contest.roster);
 }

@@ -9,7 +9,7 @@
 #define PERCYCLE_AB_BUDGET_NS 900e6
 
 /* Fills in a result for each side, and the comparison of the two. */
-void percycle_hold_contest(struct venue *venue, const struct build builds[static SIDES],
+void percycle_hold_contest(struct run_env *env, const struct build builds[static SIDES],
                            struct result *const results[static SIDES], struct comparison *comparison);
 
 #endif

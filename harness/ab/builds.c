@@ -111,14 +111,14 @@ static const char *text_in(struct arena *arena, const struct json_object *entry,
     return percycle_arena_text(arena, "%s", text ? text : "");
 }
 
-static bool ask_for_catalogue(struct arena *arena, struct binary *binary, struct texts *libraries,
-                              struct problem *problem) {
+static bool ask_for_benchmarks(struct arena *arena, struct binary *binary, struct texts *libraries,
+                               struct problem *problem) {
     struct process process;
     struct program silenced = binary->program;
     silenced.is_silenced = true;
     struct json_object *answer = NULL;
     if (percycle_process_start(&process, &silenced, percycle_now_ns() + GREETING_NS, problem)) {
-        percycle_list_libraries(arena, process.pid, libraries);
+        percycle_libraries_list(arena, process.pid, libraries);
         percycle_process_tell(&process, percycle_message("do", "list"));
         answer = percycle_process_hear(&process, problem);
     }
@@ -126,7 +126,7 @@ static bool ask_for_catalogue(struct arena *arena, struct binary *binary, struct
     const struct json_object *list = json_object_object_get(answer, "benchmarks");
     for (size_t i = 0; i < percycle_json_length(list); i++) {
         const struct json_object *entry = json_object_array_get_idx(list, i);
-        ARENA_APPEND(arena, binary->catalogue,
+        ARENA_APPEND(arena, binary->benchmarks,
                      (struct benchmark){text_in(arena, entry, "name"), text_in(arena, entry, "axes"),
                                         text_in(arena, entry, "compiler"), text_in(arena, entry, "flags"),
                                         .optimised = percycle_json_flag(entry, "optimised")});
@@ -138,7 +138,7 @@ static bool ask_for_catalogue(struct arena *arena, struct binary *binary, struct
                    binary->program.path, process.timed_out ? "it did not answer in 5 s" : problem->text);
 }
 
-bool percycle_open_builds(struct run_options *options, const char *const paths[static SIDES],
+bool percycle_builds_open(struct run_options *options, const char *const paths[static SIDES],
                           struct build builds[static SIDES], struct problem *problem) {
     struct arena *arena = &options->arena;
     if (!find_binaries(arena, paths[OLD], &builds[OLD], problem) ||
@@ -150,20 +150,20 @@ bool percycle_open_builds(struct run_options *options, const char *const paths[s
         return PROBLEM(problem, "give two bench binaries or two folders, not one of each");
     shorten_keys(builds);
 
-    struct catalogue everything = {0};
+    struct benchmark_list everything = {0};
     size_t cases = 0;
     for (int side = OLD; side <= NEW; side++) {
         for (size_t i = 0; i < builds[side].count; i++) {
             struct binary *binary = &builds[side].items[i];
-            if (!ask_for_catalogue(arena, binary, &builds[side].libraries, problem))
+            if (!ask_for_benchmarks(arena, binary, &builds[side].libraries, problem))
                 return false;
-            if (!percycle_expand_cases(options, &binary->catalogue, &binary->cases, problem))
+            if (!percycle_cases_expand(options, &binary->benchmarks, &binary->cases, problem))
                 return PROBLEM(problem, "%s: %s", binary->program.path, problem->text);
-            for (size_t j = 0; j < binary->catalogue.count; j++)
-                ARENA_APPEND(arena, everything, binary->catalogue.items[j]);
+            for (size_t j = 0; j < binary->benchmarks.count; j++)
+                ARENA_APPEND(arena, everything, binary->benchmarks.items[j]);
             cases += binary->cases.count;
         }
     }
-    return percycle_check_libraries(arena, paths, builds, problem) &&
-           percycle_check_choice(options, &everything, cases, problem);
+    return percycle_libraries_check(arena, paths, builds, problem) &&
+           percycle_cases_check_choice(options, &everything, cases, problem);
 }

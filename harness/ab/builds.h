@@ -10,7 +10,7 @@ enum { OLD, NEW, SIDES };
 struct binary {
     const char *key; /* what the other side's must be called to match; empty where a side is one file */
     struct program program;
-    struct catalogue catalogue;
+    struct benchmark_list benchmarks;
     struct cases cases;
 };
 
@@ -22,7 +22,7 @@ struct build {
 };
 
 /* Finds the bench binaries of two files or two folders, and asks each for its cases. */
-bool percycle_open_builds(struct run_options *options, const char *const paths[static SIDES],
+bool percycle_builds_open(struct run_options *options, const char *const paths[static SIDES],
                           struct build builds[static SIDES], struct problem *problem);
 
 #endif

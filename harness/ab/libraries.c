@@ -20,7 +20,7 @@ static bool holds(const struct texts *libraries, const char *path) {
     return false;
 }
 
-void percycle_list_libraries(struct arena *arena, pid_t pid, struct texts *libraries) {
+void percycle_libraries_list(struct arena *arena, pid_t pid, struct texts *libraries) {
     FILE *maps = fopen(percycle_arena_text(arena, "/proc/%d/maps", (int)pid), "re");
     if (!maps)
         return;
@@ -39,7 +39,7 @@ static const char *part_below(const char *path, const char *folder) {
     return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length : NULL;
 }
 
-bool percycle_check_libraries(struct arena *arena, const char *const paths[static SIDES],
+bool percycle_libraries_check(struct arena *arena, const char *const paths[static SIDES],
                               const struct build builds[static SIDES], struct problem *problem) {
     char folders[SIDES][PATH_MAX], own[PATH_MAX];
     if (!realpath(paths[OLD], folders[OLD]) || !realpath(paths[NEW], folders[NEW]))
@@ -58,9 +58,9 @@ bool percycle_check_libraries(struct arena *arena, const char *const paths[stati
     return true;
 }
 
-void percycle_note_common_libraries(struct result *result, const struct build builds[static SIDES]) {
+void percycle_libraries_note_common(struct result *result, const struct build builds[static SIDES]) {
     for (size_t i = 0; i < builds[OLD].libraries.count; i++)
         if (holds(&builds[NEW].libraries, builds[OLD].libraries.items[i]))
-            percycle_add_note(result, &result->notes, "both sides load %s, so a change in it cannot show",
-                              builds[OLD].libraries.items[i]);
+            percycle_notes_add(result, &result->notes, "both sides load %s, so a change in it cannot show",
+                               builds[OLD].libraries.items[i]);
 }

@@ -5,12 +5,12 @@
 #include "harness/ab/builds.h"
 
 /* Adds the shared libraries that a process has loaded, other than the system's and percycle's. */
-void percycle_list_libraries(struct arena *arena, pid_t pid, struct texts *libraries);
+void percycle_libraries_list(struct arena *arena, pid_t pid, struct texts *libraries);
 
 /* False if one folder's binaries load a library from the other folder in place of their own. */
-bool percycle_check_libraries(struct arena *arena, const char *const paths[static SIDES],
+bool percycle_libraries_check(struct arena *arena, const char *const paths[static SIDES],
                               const struct build builds[static SIDES], struct problem *problem);
 
-void percycle_note_common_libraries(struct result *result, const struct build builds[static SIDES]);
+void percycle_libraries_note_common(struct result *result, const struct build builds[static SIDES]);
 
 #endif

@@ -13,7 +13,7 @@
 enum { PAIRS_WITH_CHILDREN = 4 };
 
 static bool has_live_row(const struct case_run *run) {
-    return run->row && percycle_is_alive(run);
+    return run->row && percycle_case_is_alive(run);
 }
 
 bool percycle_duel_is_alive(const struct duel *duel) {
@@ -53,10 +53,10 @@ static void add_evidence(struct duel *duel, const struct contender sides[static 
 
 static bool close_side(struct duel *duel, struct contender *sides, int side, uint64_t child_steps) {
     struct session *session = &sides[side].session;
-    percycle_session_excuse(session, &sides[!side].session);
+    percycle_session_renew_deadline(session, &sides[!side].session);
     percycle_set_running(&sides[side], true);
     if (session->is_open && session->run->has_regions)
-        percycle_measure_children(session, &duel->children[side], child_steps, 0);
+        percycle_regions_pass_run(session, &duel->children[side], child_steps, 0);
     return percycle_session_close(session);
 }
 
@@ -66,16 +66,16 @@ static double turns_length_ns(const struct duel *duel) {
     return fmin(fmax(worth_ns, SHORTEST_TURNS_NS), LONGEST_TURNS_NS);
 }
 
-void percycle_run_pair(struct venue *venue, struct duel *duel) {
+void percycle_run_pair(struct run_env *env, struct duel *duel) {
     uint64_t began_ns = percycle_now_ns();
     /* The worker that starts first gets other pages of memory than the second, so they take turns at that too. */
     int first = (int)(duel->pairs_run++ % SIDES);
     struct contender sides[SIDES] = {0};
     struct arena scratch = {0};
-    percycle_venue_find_quiet_cpu(venue);
+    percycle_run_env_find_quiet_cpu(env);
     size_t turns = 0;
     uint64_t calls = 0;
-    if (percycle_open_contenders(sides, first, venue, duel->runs, duel->quickest_start_ns)) {
+    if (percycle_open_contenders(sides, first, env, duel->runs, duel->quickest_start_ns)) {
         double start_ns = (double)(percycle_now_ns() - began_ns);
         duel->quickest_start_ns = duel->pairs_run > 1 ? fmin(duel->quickest_start_ns, start_ns) : start_ns;
         calls = duel->runs[OLD].calls_per_batch < duel->runs[NEW].calls_per_batch ? duel->runs[OLD].calls_per_batch

@@ -38,6 +38,6 @@ struct duel {
 bool percycle_duel_is_alive(const struct duel *duel);
 
 /* Adds one pair to the evidence, unless a side fails or is skipped. */
-void percycle_run_pair(struct venue *venue, struct duel *duel);
+void percycle_run_pair(struct run_env *env, struct duel *duel);
 
 #endif

@@ -23,7 +23,7 @@
 enum { BATCHES_IN_A_TURN = 3, FEWEST_TURNS = 2, MOST_TURNS = 1024 };
 
 static bool has_threads(const struct case_run *run) {
-    return run->own_threads || percycle_copies(run) > 1;
+    return run->own_threads || percycle_case_copies(run) > 1;
 }
 
 void percycle_set_running(const struct contender *side, bool is_running) {
@@ -31,11 +31,11 @@ void percycle_set_running(const struct contender *side, bool is_running) {
         kill(side->session.process.pid, is_running ? SIGCONT : SIGSTOP);
 }
 
-static bool open_alone(struct contender *side, struct venue *venue, struct case_run *run) {
-    bool is_open = percycle_session_open(&side->session, venue, run, &(struct event_list){0}) &&
-                   percycle_session_size_batches(&side->session, percycle_is_on_gpu(run) ? PERCYCLE_GPU_BATCH_NS
-                                                                 : has_threads(run)      ? THREADED_BATCH_NS
-                                                                                         : PERCYCLE_BATCH_NS);
+static bool open_alone(struct contender *side, struct run_env *env, struct case_run *run) {
+    bool is_open = percycle_session_open(&side->session, env, run, &(struct event_list){0}) &&
+                   percycle_session_size_batches(&side->session, percycle_case_is_on_gpu(run) ? PERCYCLE_GPU_BATCH_NS
+                                                                 : has_threads(run)           ? THREADED_BATCH_NS
+                                                                                              : PERCYCLE_BATCH_NS);
     percycle_set_running(side, false);
     return is_open;
 }
@@ -54,23 +54,22 @@ static bool make_baton(int ends[static SIDES], double patience_ns) {
     return is_usable;
 }
 
-bool percycle_open_contenders(struct contender sides[static SIDES], int first, struct venue *venue,
+bool percycle_open_contenders(struct contender sides[static SIDES], int first, struct run_env *env,
                               struct case_run runs[static SIDES], double usual_ns) {
     int ends[SIDES];
-    if (!runs[OLD].can_relay || !runs[NEW].can_relay || !make_baton(ends, usual_ns + LEAST_PATIENCE_NS))
-        return open_alone(&sides[first], venue, &runs[first]) && open_alone(&sides[!first], venue, &runs[!first]);
+    if (!runs[OLD].can_hand_off || !runs[NEW].can_hand_off || !make_baton(ends, usual_ns + LEAST_PATIENCE_NS))
+        return open_alone(&sides[first], env, &runs[first]) && open_alone(&sides[!first], env, &runs[!first]);
     for (int side = !first, count = 0; count < SIDES; side = !side, count++) {
         runs[side].baton = ends[side];
         runs[side].leads = side == first;
-        sides[side].has_baton =
-            percycle_session_start(&sides[side].session, venue, &runs[side], &(struct event_list){0});
+        sides[side].has_baton = percycle_session_start(&sides[side].session, env, &runs[side], &(struct event_list){0});
         runs[side].baton = 0;
         close(ends[side]);
     }
     for (int side = OLD; side <= NEW; side++) {
         if (sides[side].session.is_open)
             percycle_session_await_loop(&sides[side].session);
-        percycle_session_excuse(&sides[!side].session, &sides[side].session);
+        percycle_session_renew_deadline(&sides[!side].session, &sides[side].session);
     }
     return sides[OLD].session.is_open && sides[NEW].session.is_open;
 }
@@ -121,7 +120,7 @@ static void alternate(struct contender sides[static SIDES], int first, uint64_t 
 
 /* The case's memory, as a multiple of its core's own cache. */
 static double footprint(const struct contender *side) {
-    return side->session.run->memory_bytes / (double)side->session.venue->topology.own_cache_bytes;
+    return side->session.run->memory_bytes / (double)side->session.env->topology.own_cache_bytes;
 }
 
 /* A relay warms nothing up. That is right where both builds fit in the cache together, or neither gains from it. */
@@ -143,9 +142,9 @@ static void relay(struct contender sides[static SIDES], int first, uint64_t usua
         .warm_ups = 1,
         .batches = (uint64_t)fmin(ceil(length_ns / (SIDES * (calls * call_ns + HANDOVER_NS))), MOST_TURNS),
         .relays = true};
-    percycle_session_order(&sides[!first].session, request);
+    percycle_session_request(&sides[!first].session, request);
 
-    percycle_session_order(&sides[first].session, request);
+    percycle_session_request(&sides[first].session, request);
     for (int side = OLD; side <= NEW; side++) {
         struct batches batches = {0};
         json_object_put(percycle_session_collect(&sides[side].session, arena, &batches));
@@ -156,13 +155,13 @@ static void relay(struct contender sides[static SIDES], int first, uint64_t usua
             ARENA_APPEND(arena, sides[side].cycles.turns, fmin(batch->cycles, next->cycles));
             ARENA_APPEND(arena, sides[side].ns.turns, fmin(batch->ns, next->ns));
         }
-        percycle_session_excuse(&sides[!side].session, &sides[side].session);
+        percycle_session_renew_deadline(&sides[!side].session, &sides[side].session);
     }
 }
 
 size_t percycle_take_turns(struct contender sides[static SIDES], int first, uint64_t calls, double length_ns,
                            struct arena *arena) {
-    double warm_up_ns = percycle_is_on_gpu(sides[first].session.run) ? PERCYCLE_GPU_WARM_UP_NS : WARM_UP_NS;
+    double warm_up_ns = percycle_case_is_on_gpu(sides[first].session.run) ? PERCYCLE_GPU_WARM_UP_NS : WARM_UP_NS;
     if (sides[first].session.run->batch_ns < warm_up_ns)
         measure(&sides[first], (struct batch_request){.calls = calls, .warm_up_ns = warm_up_ns, .batches = 1}, arena);
     if (!sides[first].session.is_open)

@@ -18,7 +18,7 @@ struct contender {
 };
 
 /* Takes both workers to their loops, and sizes their batches. `usual_ns` is how long that has taken before. */
-bool percycle_open_contenders(struct contender sides[static SIDES], int first, struct venue *venue,
+bool percycle_open_contenders(struct contender sides[static SIDES], int first, struct run_env *env,
                               struct case_run runs[static SIDES], double usual_ns);
 
 /* The threads of a waiting worker may spin, on the CPUs that the other worker needs. So it is stopped meanwhile. */

@@ -15,7 +15,7 @@
 
 struct invocation {
     struct run_options options;
-    struct delivery delivery;
+    struct output_options output;
     struct cases cases;
     const char *name;
     bool lists, counts;
@@ -34,9 +34,9 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
         {"count", NULL, "Count instructions under Valgrind, exactly, and measure no time", percycle_take_switch,
          &invocation->counts},
         {"format", "NAME", "The format of stdout: table, md, csv, json, gbench or html", percycle_take_format,
-         &invocation->delivery},
+         &invocation->output},
         {"out", "FILE", "Also write the result to FILE, in the format of its extension", percycle_take_out,
-         &invocation->delivery},
+         &invocation->output},
         {"in-process", NULL, "Start no workers, for gdb and perf; a crash ends the run", percycle_take_switch,
          &options->in_process},
         {0},
@@ -46,17 +46,17 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
                               "Runs percycle benchmarks, and prints their cycles per call and work per cycle.\n"
                               "Exit status: 0 fine, 2 bad usage or nothing to run, 3 a case failed.",
                               flags, NULL};
-    return percycle_parse_flags(&command, &options->arena, argc, argv);
+    return percycle_flags_parse(&command, &options->arena, argc, argv);
 }
 
 static bool choose_cases(struct invocation *invocation, struct problem *problem) {
     struct run_options *options = &invocation->options;
-    const struct catalogue *catalogue = percycle_own_catalogue();
-    if (!catalogue)
+    const struct benchmark_list *benchmarks = percycle_own_benchmarks();
+    if (!benchmarks)
         return PROBLEM(problem, "out of memory");
-    return percycle_expand_cases(options, catalogue, &invocation->cases, problem) &&
-           percycle_check_choice(options, catalogue, invocation->cases.count, problem) &&
-           (!invocation->counts || percycle_can_count(options, problem));
+    return percycle_cases_expand(options, benchmarks, &invocation->cases, problem) &&
+           percycle_cases_check_choice(options, benchmarks, invocation->cases.count, problem) &&
+           (!invocation->counts || percycle_instructions_pass_check(options, problem));
 }
 
 static int list_cases(const struct cases *cases) {
@@ -67,37 +67,37 @@ static int list_cases(const struct cases *cases) {
     return fflush(stdout) == 0 ? STATUS_FINE : STATUS_USAGE;
 }
 
-static void count(struct invocation *invocation, struct venue *venue, struct result *result) {
+static void count(struct invocation *invocation, struct run_env *env, struct result *result) {
     char path[PATH_MAX];
     struct program self = {realpath("/proc/self/exe", path) ? path : program_invocation_name,
                            .name = program_invocation_name};
-    percycle_catch_interrupts();
+    percycle_interrupt_catch();
     for (size_t i = 0; i < invocation->cases.count; i++) {
         const struct bench_case *spec = &invocation->cases.items[i];
         struct case_run run;
-        percycle_show_progress("counting", i, invocation->cases.count, spec->id);
-        if (percycle_begin_case(&run, venue, &self, spec, spec->id, result))
-            percycle_count_case(venue, &run);
+        percycle_progress_show("counting", i, invocation->cases.count, spec->id);
+        if (percycle_case_begin(&run, env, &self, spec, spec->id, result))
+            percycle_instructions_pass_run(env, &run);
     }
-    percycle_clear_progress();
-    result->partial = percycle_interrupting_signal() != 0;
-    percycle_venue_describe(venue, invocation->cases.items[0].benchmark, result);
-    percycle_describe_counting(result);
+    percycle_progress_clear();
+    result->partial = percycle_interrupt_signal() != 0;
+    percycle_run_env_describe(env, invocation->cases.items[0].benchmark, result);
+    percycle_instructions_pass_describe(result);
 }
 
-static void measure(struct invocation *invocation, struct venue *venue, struct result *result) {
+static void measure(struct invocation *invocation, struct run_env *env, struct result *result) {
     /* This path still names the same file if the binary is rebuilt during the run. */
     struct program self = {invocation->options.in_process ? NULL : "/proc/self/exe", .name = program_invocation_name};
     fflush(stdout);
     int own_stdout = invocation->options.in_process ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
     if (own_stdout >= 0) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
-        percycle_add_note(result, &result->notes,
-                          "--in-process: the rounds shared one process, so the spread between processes is unknown");
+        percycle_notes_add(result, &result->notes,
+                           "--in-process: the rounds shared one process, so the spread between processes is unknown");
     }
-    percycle_catch_interrupts();
-    percycle_measure_cases(venue, &self, &invocation->cases, result);
-    percycle_venue_describe(venue, invocation->cases.items[0].benchmark, result);
+    percycle_interrupt_catch();
+    percycle_schedule_measure_cases(env, &self, &invocation->cases, result);
+    percycle_run_env_describe(env, invocation->cases.items[0].benchmark, result);
     if (own_stdout >= 0) {
         fflush(stdout);
         dup2(own_stdout, STDOUT_FILENO);
@@ -106,48 +106,48 @@ static void measure(struct invocation *invocation, struct venue *venue, struct r
 }
 
 /* Its file is written all the same, so that `report` can tell an empty shard from a missing one. */
-static void describe_empty_shard(struct invocation *invocation, struct venue *venue, struct result *result) {
-    percycle_say_shard_is_empty(invocation->name, invocation->options.shard);
-    percycle_venue_describe(venue, NULL, result);
+static void describe_empty_shard(struct invocation *invocation, struct run_env *env, struct result *result) {
+    percycle_shard_say_empty(invocation->name, invocation->options.shard);
+    percycle_run_env_describe(env, NULL, result);
     if (invocation->counts)
-        percycle_describe_counting(result);
+        percycle_instructions_pass_describe(result);
 }
 
 static int run_cases(struct invocation *invocation) {
     struct problem problem = {"out of memory"};
-    struct venue venue = {0};
+    struct run_env env = {0};
     struct result *result = percycle_result_new();
     int status;
-    if (result && percycle_venue_open(&venue, &invocation->options, &problem)) {
+    if (result && percycle_run_env_open(&env, &invocation->options, &problem)) {
         (invocation->cases.count == 0 ? describe_empty_shard
          : invocation->counts         ? count
-                                      : measure)(invocation, &venue, result);
+                                      : measure)(invocation, &env, result);
         if (invocation->options.shard.count > 0) {
             percycle_context_set_number(result, "shard", invocation->options.shard.index);
             percycle_context_set_number(result, "shard_count", invocation->options.shard.count);
         }
-        status =
-            percycle_status_of_result(result, percycle_deliver(&invocation->delivery, result, true, invocation->name));
+        status = percycle_status_of_result(result,
+                                           percycle_output_write(&invocation->output, result, true, invocation->name));
     } else {
         status = percycle_refuse(invocation->name, &problem);
     }
-    percycle_venue_close(&venue);
+    percycle_run_env_close(&env);
     percycle_result_free(result);
     return status;
 }
 
 static int drive(struct invocation *invocation, int argc, char **argv) {
     struct problem problem;
-    bool has_good_variables = percycle_init_options(&invocation->options, &problem);
-    invocation->delivery =
-        (struct delivery){&percycle_result_type, .arena = &invocation->options.arena, .is_per_rank = true};
+    bool has_good_variables = percycle_options_init(&invocation->options, &problem);
+    invocation->output =
+        (struct output_options){&percycle_result_type, .arena = &invocation->options.arena, .is_per_rank = true};
     int status = parse_arguments(invocation, argc, argv);
     if (status != STATUS_GO_ON)
         return status;
     if (!has_good_variables || !choose_cases(invocation, &problem))
         return percycle_refuse(invocation->name, &problem);
     const char *out = invocation->options.settings.out;
-    if (out && invocation->delivery.paths.count == 0 && !percycle_take_out(&invocation->delivery, out, &problem)) {
+    if (out && invocation->output.paths.count == 0 && !percycle_take_out(&invocation->output, out, &problem)) {
         percycle_say(invocation->name, "PERCYCLE_OUT: %s", problem.text);
         return STATUS_USAGE;
     }
@@ -156,10 +156,10 @@ static int drive(struct invocation *invocation, int argc, char **argv) {
 
 int percycle_main(int argc, char **argv) {
     percycle_host_regions();
-    percycle_serve_if_worker(argc, argv);
+    percycle_worker_serve_if_asked(argc, argv);
     struct invocation invocation = {.name = program_invocation_short_name};
     int status = drive(&invocation, argc, argv);
-    percycle_free_options(&invocation.options);
-    percycle_pass_on_interrupt();
+    percycle_options_free(&invocation.options);
+    percycle_interrupt_pass_on();
     return status;
 }

@@ -8,13 +8,13 @@
 
 #define NAME "percycle ab"
 
-static void describe(const struct venue *venue, const struct build *build, const char *path, struct result *result,
+static void describe(const struct run_env *env, const struct build *build, const char *path, struct result *result,
                      bool counts) {
-    const struct benchmark *benchmark = build->items[0].catalogue.items;
-    percycle_venue_describe(venue, benchmark, result);
+    const struct benchmark *benchmark = build->items[0].benchmarks.items;
+    percycle_run_env_describe(env, benchmark, result);
     percycle_context_set_text(result, "program", path);
     if (counts)
-        percycle_describe_counting(result);
+        percycle_instructions_pass_describe(result);
 }
 
 static bool has_cases(const struct build *build) {
@@ -27,29 +27,29 @@ static bool has_cases(const struct build *build) {
 static int run(struct gate *gate, struct run_options *options, const struct texts *paths, struct problem *problem) {
     bool counts = gate->comparison.metric == METRIC_INSTRUCTIONS;
     struct build builds[SIDES] = {{0}, {0}};
-    struct venue venue = {0};
+    struct run_env env = {0};
     struct result *const results[SIDES] = {percycle_result_new(), percycle_result_new()};
     bool ok = (results[OLD] && results[NEW]) || PROBLEM(problem, "out of memory");
     ok = ok && (paths->count == SIDES || PROBLEM(problem, "name two bench binaries or two build folders: OLD NEW"));
-    ok = ok && (!counts || percycle_can_count(options, problem)) &&
-         percycle_open_builds(options, paths->items, builds, problem) && percycle_venue_open(&venue, options, problem);
+    ok = ok && (!counts || percycle_instructions_pass_check(options, problem)) &&
+         percycle_builds_open(options, paths->items, builds, problem) && percycle_run_env_open(&env, options, problem);
     if (ok && counts && (builds[OLD].is_script || builds[NEW].is_script))
         ok = PROBLEM(problem, "%s is a script; counting instructions needs the binary itself",
                      paths->items[builds[OLD].is_script ? OLD : NEW]);
     bool has_work = ok && (has_cases(&builds[OLD]) || has_cases(&builds[NEW]));
     if (ok && !has_work)
-        percycle_say_shard_is_empty(NAME, options->shard);
+        percycle_shard_say_empty(NAME, options->shard);
     if (has_work) {
-        percycle_catch_interrupts();
-        percycle_note_common_libraries(gate->comparison.store, builds);
-        percycle_hold_contest(&venue, builds, results, &gate->comparison);
+        percycle_interrupt_catch();
+        percycle_libraries_note_common(gate->comparison.store, builds);
+        percycle_hold_contest(&env, builds, results, &gate->comparison);
         for (int side = OLD; side <= NEW; side++)
-            describe(&venue, &builds[side], paths->items[side], results[side], counts);
+            describe(&env, &builds[side], paths->items[side], results[side], counts);
     }
     int status = has_work ? percycle_gate_finish(gate, results[OLD], results[NEW])
                  : ok     ? STATUS_FINE
                           : percycle_refuse(NAME, problem);
-    percycle_venue_close(&venue);
+    percycle_run_env_close(&env);
     percycle_result_free(results[OLD]);
     percycle_result_free(results[NEW]);
     return status;
@@ -60,9 +60,9 @@ int percycle_ab_command(int argc, char **argv) {
     struct gate gate;
     if (!percycle_gate_init(&gate, NAME, 0.02))
         return percycle_refuse(NAME, &problem);
-    gate.delivery.is_per_rank = true;
+    gate.output.is_per_rank = true;
     struct run_options options;
-    bool has_good_variables = percycle_init_options(&options, &problem);
+    bool has_good_variables = percycle_options_init(&options, &problem);
     struct texts paths = {0};
     const struct flag flags[] = {
         PERCYCLE_GATE_FLAGS(&gate, "2%"),
@@ -77,11 +77,11 @@ int percycle_ab_command(int argc, char **argv) {
         "Runs two bench binaries, or those of two build folders, against each other.\n"
         "Exit status: 0 fine, 1 slower, 2 bad usage or nothing to compare, 3 a case failed or went missing.",
         flags, &paths};
-    int status = percycle_parse_flags(&command, &options.arena, argc, argv);
+    int status = percycle_flags_parse(&command, &options.arena, argc, argv);
     if (status == STATUS_GO_ON)
         status = has_good_variables ? run(&gate, &options, &paths, &problem) : percycle_refuse(NAME, &problem);
-    percycle_free_options(&options);
+    percycle_options_free(&options);
     percycle_result_free(gate.comparison.store);
-    percycle_pass_on_interrupt();
+    percycle_interrupt_pass_on();
     return status;
 }

@@ -28,27 +28,28 @@ static void apply_filter(struct comparison *comparison, const struct filter *fil
 static int compare(struct gate *gate, const struct side *old_side, const struct side *new_side,
                    const struct filter *filter) {
     struct problem problem;
-    for (size_t i = 0; i < gate->delivery.paths.count; i++) {
-        const char *out = gate->delivery.paths.items[i];
-        if (percycle_is_among_results(out, &old_side->paths) || percycle_is_among_results(out, &new_side->paths)) {
+    for (size_t i = 0; i < gate->output.paths.count; i++) {
+        const char *out = gate->output.paths.items[i];
+        if (percycle_result_files_include(out, &old_side->paths) ||
+            percycle_result_files_include(out, &new_side->paths)) {
             percycle_describe_problem(&problem, "--out: %s is among the files to compare, and would be replaced", out);
             return percycle_refuse(NAME, &problem);
         }
     }
-    struct result *old = percycle_load_results(&old_side->paths, &problem);
-    struct result *new = old ? percycle_load_results(&new_side->paths, &problem) : NULL;
+    struct result *old = percycle_result_files_load(&old_side->paths, &problem);
+    struct result *new = old ? percycle_result_files_load(&new_side->paths, &problem) : NULL;
     bool ok = new != NULL;
     if (ok && (!old->rows.root.first_child || !new->rows.root.first_child))
         ok = PROBLEM(&problem, "%s: nothing to compare: it has no rows",
                      (old->rows.root.first_child ? new_side : old_side)->paths.items[0]);
     if (ok) {
-        percycle_match_rows(&gate->comparison, old, new);
+        percycle_comparison_match_rows(&gate->comparison, old, new);
         apply_filter(&gate->comparison, filter);
         ok = gate->comparison.changes.count > 0 || !filter->text ||
              PROBLEM(&problem, "--filter: '%s' matches no row", filter->text);
     }
     if (ok)
-        percycle_judge_stored(&gate->comparison, old, new);
+        percycle_stored_runs_judge(&gate->comparison, old, new);
     int status = ok ? percycle_gate_finish(gate, old, new) : percycle_refuse(NAME, &problem);
     percycle_result_free(old);
     percycle_result_free(new);
@@ -77,7 +78,7 @@ int percycle_compare_command(int argc, char **argv) {
         "files, or several joined by commas.\n"
         "Exit status: 0 fine, 1 slower, 2 bad input or nothing to compare, 3 a case failed or went missing.",
         flags, &operands};
-    int status = percycle_parse_flags(&command, arena, argc, argv);
+    int status = percycle_flags_parse(&command, arena, argc, argv);
     if (operands.count == 2) {
         take_path(&old, operands.items[0], &problem);
         take_path(&new, operands.items[1], &problem);

@@ -61,7 +61,7 @@ int percycle_events_command(int argc, char **argv) {
     struct command command = {NAME, "[WORD...]",
                               "Lists the events of this CPU whose name or description holds every WORD.",
                               (const struct flag[]){{0}}, &search.words};
-    int status = percycle_parse_flags(&command, &arena, argc, argv);
+    int status = percycle_flags_parse(&command, &arena, argc, argv);
     status = status == STATUS_GO_ON ? list(&search) : status;
     percycle_arena_free(&arena);
     return status;

@@ -35,7 +35,8 @@ bool percycle_take_metric(void *target, const char *value, struct problem *probl
 
 static bool has_compared(const struct comparison *comparison) {
     for (size_t i = 0; i < comparison->changes.count; i++)
-        if (percycle_is_open(&comparison->changes.items[i]) || comparison->changes.items[i].verdict == VERDICT_SLOWER)
+        if (percycle_change_is_comparable(&comparison->changes.items[i]) ||
+            comparison->changes.items[i].verdict == VERDICT_SLOWER)
             return true;
     return false;
 }
@@ -46,7 +47,7 @@ static int status_of(const struct comparison *comparison) {
         const struct change *change = &comparison->changes.items[i];
         if (change->verdict <= VERDICT_MISSING)
             return STATUS_FAILED;
-        status = status == STATUS_FINE && percycle_fails_gate(comparison, change) ? STATUS_SLOWER : status;
+        status = status == STATUS_FINE && percycle_change_fails_gate(comparison, change) ? STATUS_SLOWER : status;
     }
     return status;
 }
@@ -59,33 +60,33 @@ static void note_hidden_slowdowns(struct comparison *comparison) {
         struct interval interval = {change->interval.low / work, change->interval.high / work};
         if (change->verdict == VERDICT_CHANGED &&
             percycle_verdict_of(change->ratio / work, interval, comparison->threshold) == VERDICT_SLOWER)
-            percycle_add_note(comparison->store, &change->notes,
-                              "slower even for each unit of its work, but `changed` fails the gate only under "
-                              "--strict; declare only work that the input fixes");
+            percycle_notes_add(comparison->store, &change->notes,
+                               "slower even for each unit of its work, but `changed` fails the gate only under "
+                               "--strict; declare only work that the input fixes");
     }
 }
 
 int percycle_gate_finish(struct gate *gate, const struct result *old, const struct result *new) {
     struct comparison *comparison = &gate->comparison;
-    percycle_note_differences(comparison, old, new);
+    percycle_comparison_note_differences(comparison, old, new);
     percycle_context_set_text(comparison->store, "clock", percycle_context_text(new, "clock"));
     percycle_context_set_text(comparison->store, "clock_reason", percycle_context_text(new, "clock_reason"));
     percycle_json_set(comparison->store->context, "old", json_object_get(old->context));
     percycle_json_set(comparison->store->context, "new", json_object_get(new->context));
     /* Where no row has the metric on both sides, the mistake is in the command. */
     if (has_compared(comparison))
-        percycle_miss_lost_figures(comparison);
+        percycle_comparison_mark_lost_figures(comparison);
     note_hidden_slowdowns(comparison);
-    percycle_sort_worst_first(comparison);
+    percycle_comparison_sort(comparison);
 
     int status = status_of(comparison);
-    bool is_delivered =
-        comparison->changes.count == 0 || percycle_deliver(&gate->delivery, comparison, true, gate->name);
+    bool is_written =
+        comparison->changes.count == 0 || percycle_output_write(&gate->output, comparison, true, gate->name);
     if (status == STATUS_USAGE && comparison->metric != METRIC_AUTOMATIC && comparison->changes.count > 0)
         percycle_say(gate->name, "nothing to compare: no row has %s on both sides%s",
                      percycle_metric_names[comparison->metric],
                      comparison->metric == METRIC_INSTRUCTIONS ? "; a bench binary's --count measures them" : "");
     else if (status == STATUS_USAGE)
         percycle_say(gate->name, "nothing to compare: no row was measured on both sides");
-    return is_delivered || status != STATUS_FINE ? status : STATUS_USAGE;
+    return is_written || status != STATUS_FINE ? status : STATUS_USAGE;
 }

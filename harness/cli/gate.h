@@ -8,7 +8,7 @@
 struct gate {
     const char *name;
     struct comparison comparison;
-    struct delivery delivery;
+    struct output_options output;
 };
 
 /* False without memory. Free `comparison.store` afterwards. */
@@ -17,18 +17,17 @@ bool percycle_gate_init(struct gate *gate, const char *name, double threshold);
 bool percycle_take_threshold(void *threshold, const char *value, struct problem *problem);
 bool percycle_take_metric(void *metric, const char *value, struct problem *problem);
 
-#define PERCYCLE_GATE_FLAGS(gate, usual_threshold)                                                                   \
-    {"threshold", "SHARE", "The smallest change that counts (default " usual_threshold ")", percycle_take_threshold, \
-     &(gate)->comparison.threshold},                                                                                 \
-        {"metric", "NAME", "cycles, ns or instructions (default: cycles where both sides have them)",                \
-         percycle_take_metric, &(gate)->comparison.metric},                                                          \
-        {"strict", NULL, "Exit with 1 for `changed` and `inconclusive` rows too", percycle_take_switch,              \
-         &(gate)->comparison.is_strict},                                                                             \
-        {"format", "NAME", "The format of stdout: table, md, csv, json, junit or html", percycle_take_format,        \
-         &(gate)->delivery},                                                                                         \
-    {                                                                                                                \
-        "out", "FILE", "Also write to FILE: .txt, .md, .csv, .json, .html or .xml", percycle_take_out,               \
-            &(gate)->delivery                                                                                        \
+#define PERCYCLE_GATE_FLAGS(gate, usual_threshold)                                                                     \
+    {"threshold", "SHARE", "The smallest change that counts (default " usual_threshold ")", percycle_take_threshold,   \
+     &(gate)->comparison.threshold},                                                                                   \
+        {"metric", "NAME", "cycles, ns or instructions (default: cycles where both sides have them)",                  \
+         percycle_take_metric, &(gate)->comparison.metric},                                                            \
+        {"strict", NULL, "Exit with 1 for `changed` and `inconclusive` rows too", percycle_take_switch,                \
+         &(gate)->comparison.is_strict},                                                                               \
+        {"format", "NAME", "The format of stdout: table, md, csv, json, junit or html", percycle_take_format,          \
+         &(gate)->output},                                                                                             \
+    {                                                                                                                  \
+        "out", "FILE", "Also write to FILE: .txt, .md, .csv, .json, .html or .xml", percycle_take_out, &(gate)->output \
     }
 
 /* Writes the comparison of `old` and `new`, and returns the exit status. */

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-void percycle_find_gpus(struct result *result) {
+void percycle_gpus_find(struct result *result) {
     struct json_object *devices = percycle_json_set(result->context, "gpu_devices", json_object_new_array());
     struct json_object *absent = percycle_json_set(result->context, "gpu_absent", json_object_new_object());
     for (size_t i = 0; i < GPU_BACKENDS; i++) {
@@ -30,7 +30,7 @@ static const char *amount(struct arena *arena, const struct json_object *device,
     return isnan(value) ? "" : percycle_arena_text(arena, ", %.0f %s", value, name);
 }
 
-struct texts percycle_gpu_lines(const struct result *result, struct arena *arena) {
+struct texts percycle_gpus_describe(const struct result *result, struct arena *arena) {
     const struct json_object *devices = json_object_object_get(result->context, "gpu_devices");
     struct texts lines = {0};
     for (size_t i = 0; i < GPU_BACKENDS; i++) {

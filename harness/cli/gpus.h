@@ -5,9 +5,9 @@
 #include "results/model/result.h"
 
 /* Puts every device in the context's `gpu_devices`, and for a back end with none, the reason in `gpu_absent`. */
-void percycle_find_gpus(struct result *result);
+void percycle_gpus_find(struct result *result);
 
 /* A line for each of those. */
-struct texts percycle_gpu_lines(const struct result *result, struct arena *arena);
+struct texts percycle_gpus_describe(const struct result *result, struct arena *arena);
 
 #endif

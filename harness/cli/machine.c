@@ -15,20 +15,20 @@
 #define NAME "percycle machine"
 #define WATCH_NS 100000000
 
-static void watch_core(struct venue *venue, struct result *result) {
+static void watch_core(struct run_env *env, struct result *result) {
     enum { MOST_PROBES = 20000 };
     struct numbers readings = {0};
     for (uint64_t began = percycle_now_ns(); percycle_now_ns() - began < WATCH_NS && readings.count < MOST_PROBES;) {
         struct probe probe = percycle_probe();
-        percycle_quiet_record(&venue->quiet, probe.nops_per_cycle);
+        percycle_quiet_record(&env->quiet, probe.nops_per_cycle);
         ARENA_APPEND(&result->arena, readings, probe.nops_per_cycle);
-        venue->ghz_sum += probe.cycles_per_tick * percycle_ticks_per_ns();
-        venue->ghz_count++;
+        env->ghz_sum += probe.cycles_per_tick * percycle_ticks_per_ns();
+        env->ghz_count++;
     }
-    double level = percycle_quiet_level(&venue->quiet), quiet = 0;
+    double level = percycle_quiet_level(&env->quiet), quiet = 0;
     for (size_t i = 0; i < readings.count; i++)
         quiet += percycle_is_quiet(readings.items[i], level);
-    percycle_venue_describe(venue, NULL, result);
+    percycle_run_env_describe(env, NULL, result);
     percycle_context_set_number(result, "quiet_time_share", round(quiet / (double)readings.count * 100) / 100);
 }
 
@@ -68,7 +68,7 @@ static const char *number_text(struct arena *arena, const struct result *result,
     return isnan(number) ? "unknown" : percycle_arena_text(arena, "%g", number);
 }
 
-static bool write_facts(FILE *stream, const void *document, enum format format, enum sheet_style style) {
+static bool write_facts(FILE *stream, const void *document, enum format format, enum grid_style style) {
     const struct result *result = document;
     if (format == FORMAT_JSON)
         return percycle_result_type.write(stream, document, format, style);
@@ -97,30 +97,30 @@ static bool write_facts(FILE *stream, const void *document, enum format format, 
     put_caches(stream, result, &arena);
     put_fact(stream, "Governor", text_or(result, "governor", "unknown: the kernel does not show it"));
     put_fact(stream, "Turbo", text_or(result, "turbo", "unknown: the kernel does not show it"));
-    struct texts gpus = percycle_gpu_lines(result, &arena);
+    struct texts gpus = percycle_gpus_describe(result, &arena);
     for (size_t i = 0; i < gpus.count; i++)
         put_fact(stream, i == 0 ? "GPUs" : "", gpus.items[i]);
     put_fact(stream, "Kernel",
              TEXT("Linux %s, %s", text_or(result, "kernel", ""), text_or(result, "architecture", "")));
     bool has_peaks = json_object_object_get(result->context, "peaks");
-    return percycle_arena_free(&arena) && (!has_peaks || percycle_write_peaks(stream, result, style));
+    return percycle_arena_free(&arena) && (!has_peaks || percycle_peaks_write(stream, result, style));
 }
 
 static const struct document_type facts_type = {1 << FORMAT_TABLE | 1 << FORMAT_JSON, write_facts};
 
-static int describe(const struct run_options *options, const struct delivery *delivery, bool with_peaks) {
+static int describe(const struct run_options *options, const struct output_options *output, bool with_peaks) {
     struct problem problem = {"out of memory"};
-    struct venue venue = {0};
+    struct run_env env = {0};
     struct result *result = percycle_result_new();
-    bool is_open = result && percycle_venue_open(&venue, options, &problem);
+    bool is_open = result && percycle_run_env_open(&env, options, &problem);
     if (is_open)
-        watch_core(&venue, result);
-    bool is_measured = is_open && (!with_peaks || percycle_measure_peaks(&venue, result, &problem));
-    percycle_venue_close(&venue);
+        watch_core(&env, result);
+    bool is_measured = is_open && (!with_peaks || percycle_peaks_measure(&env, result, &problem));
+    percycle_run_env_close(&env);
     /* Last, since a runtime leaves threads behind, and counts the CPUs that this process may use. */
     if (is_measured && !with_peaks)
-        percycle_find_gpus(result);
-    int status = is_measured ? percycle_status_of_result(result, percycle_deliver(delivery, result, true, NAME))
+        percycle_gpus_find(result);
+    int status = is_measured ? percycle_status_of_result(result, percycle_output_write(output, result, true, NAME))
                              : percycle_refuse(NAME, &problem);
     percycle_result_free(result);
     return status;
@@ -129,29 +129,29 @@ static int describe(const struct run_options *options, const struct delivery *de
 int percycle_machine_command(int argc, char **argv) {
     struct run_options options;
     struct problem problem;
-    bool has_good_variables = percycle_init_options(&options, &problem);
+    bool has_good_variables = percycle_options_init(&options, &problem);
     /* This is the command that explains why there is no counter, so that must not be an error here. */
     if (options.settings.clock == CLOCK_WISH_PMU)
         options.settings.clock = CLOCK_WISH_AUTO;
-    struct delivery delivery = {&facts_type, .arena = &options.arena, .is_per_rank = true};
+    struct output_options output = {&facts_type, .arena = &options.arena, .is_per_rank = true};
     bool with_peaks = false;
     const struct flag flags[] = {
         {"peaks", NULL, "Also measure the ceilings of one core and of all, for `percycle report`", percycle_take_switch,
          &with_peaks},
         {"budget", "TIME", "Wall time for --peaks (default 8s)", percycle_take_time, &options.budget_ns},
         {"cpu", "N", "Describe this CPU (default: one of the fastest kind)", percycle_take_index, &options.cpu},
-        {"format", "NAME", "The format of stdout: table or json", percycle_take_format, &delivery},
-        {"out", "FILE", "Also write to FILE: .txt or .json", percycle_take_out, &delivery},
+        {"format", "NAME", "The format of stdout: table or json", percycle_take_format, &output},
+        {"out", "FILE", "Also write to FILE: .txt or .json", percycle_take_out, &output},
         {0},
     };
     struct command command = {NAME, "[flags]", "Says which clock is in use, why, and how to get a better one.", flags,
                               NULL};
-    int status = percycle_parse_flags(&command, &options.arena, argc, argv);
+    int status = percycle_flags_parse(&command, &options.arena, argc, argv);
     if (status == STATUS_GO_ON && options.budget_ns > 0 && !with_peaks)
         status = percycle_refuse(NAME, &(struct problem){"--budget is the time for --peaks, which is not given"});
     if (status == STATUS_GO_ON)
-        status = has_good_variables ? describe(&options, &delivery, with_peaks) : percycle_refuse(NAME, &problem);
-    percycle_free_options(&options);
-    percycle_pass_on_interrupt();
+        status = has_good_variables ? describe(&options, &output, with_peaks) : percycle_refuse(NAME, &problem);
+    percycle_options_free(&options);
+    percycle_interrupt_pass_on();
     return status;
 }

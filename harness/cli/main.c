@@ -32,7 +32,7 @@ static void print_help(FILE *stream) {
 
 int main(int argc, char **argv) {
     percycle_host_regions();
-    percycle_serve_if_worker(argc, argv); /* of `machine --peaks` */
+    percycle_worker_serve_if_asked(argc, argv); /* of `machine --peaks` */
     if (argc < 2) {
         print_help(stderr);
         return STATUS_USAGE;

@@ -14,18 +14,18 @@
 struct request {
     struct texts paths;
     const char *peaks_path;
-    struct delivery delivery;
+    struct output_options output;
     bool is_strict;
 };
 
 static bool borrow_peaks(struct result *result, const char *path, struct problem *problem) {
-    struct result *peaks = percycle_load_result(path, problem);
+    struct result *peaks = percycle_result_load(path, problem);
     bool ok =
         peaks &&
         (percycle_json_member(peaks->context, "peaks", json_type_object) ||
          PROBLEM(problem, "%s: it holds no peaks; `percycle machine --peaks --out FILE.json` measures them", path));
     if (ok)
-        percycle_copy_peaks(result, peaks);
+        percycle_peaks_copy(result, peaks);
     percycle_result_free(peaks);
     return ok || PROBLEM(problem, "--peaks: %s", problem->text);
 }
@@ -43,56 +43,57 @@ static bool check_coverage(const struct result *result, bool is_shown) {
     return is_whole;
 }
 
-static bool prints(const struct delivery *delivery) {
-    return delivery->has_format || !delivery->paths.count;
+static bool prints(const struct output_options *output) {
+    return output->has_format || !output->paths.count;
 }
 
 /* Takes over `file`. The gate has spoken already, so a slower row is no failure here. */
 static int report_comparison(const struct request *request, struct json_object *file) {
     struct problem problem = {"out of memory"};
     struct comparison comparison = {.store = percycle_result_new()};
-    struct delivery delivery = request->delivery;
-    delivery.type = &percycle_comparison_type;
-    bool suits = !request->peaks_path && !request->is_strict && delivery.format != FORMAT_GBENCH;
+    struct output_options output = request->output;
+    output.type = &percycle_comparison_type;
+    bool suits = !request->peaks_path && !request->is_strict && output.format != FORMAT_GBENCH;
     bool ok = comparison.store &&
               (suits || PROBLEM(&problem, "this is a comparison; --peaks, --strict and gbench are for results")) &&
               percycle_comparison_from_json(&comparison, file, &problem);
     if (!ok)
         percycle_say(NAME, "%s: %s", request->paths.items[0], problem.text);
-    int status = ok && percycle_deliver(&delivery, &comparison, prints(&delivery), NAME) ? STATUS_FINE : STATUS_USAGE;
-    if (ok &&
-        percycle_count_verdict(&comparison, VERDICT_FAILED) + percycle_count_verdict(&comparison, VERDICT_MISSING) > 0)
+    int status = ok && percycle_output_write(&output, &comparison, prints(&output), NAME) ? STATUS_FINE : STATUS_USAGE;
+    if (ok && percycle_comparison_count(&comparison, VERDICT_FAILED) +
+                      percycle_comparison_count(&comparison, VERDICT_MISSING) >
+                  0)
         status = STATUS_FAILED;
     percycle_result_free(comparison.store);
     json_object_put(file);
     return status;
 }
 
-static bool can_deliver(const struct delivery *delivery, struct problem *problem) {
-    for (size_t i = 0; i < delivery->paths.count; i++)
-        if (!percycle_check_output(delivery->type, delivery->paths.items[i], problem))
+static bool can_write(const struct output_options *output, struct problem *problem) {
+    for (size_t i = 0; i < output->paths.count; i++)
+        if (!percycle_output_check(output->type, output->paths.items[i], problem))
             return false;
-    return delivery->format != FORMAT_JUNIT ||
+    return output->format != FORMAT_JUNIT ||
            PROBLEM(problem, "--format: junit is for a comparison, and this is a result");
 }
 
 static int report(const struct request *request) {
     struct problem problem;
-    struct result *merged = percycle_load_results(&request->paths, &problem);
+    struct result *merged = percycle_result_files_load(&request->paths, &problem);
     struct json_object *comparison =
         !merged && request->paths.count == 1 ? percycle_load_comparison_json(request->paths.items[0]) : NULL;
     if (comparison)
         return report_comparison(request, comparison);
-    struct delivery delivery = request->delivery;
-    delivery.type = &percycle_result_type;
-    if (!merged || !can_deliver(&delivery, &problem) ||
+    struct output_options output = request->output;
+    output.type = &percycle_result_type;
+    if (!merged || !can_write(&output, &problem) ||
         (request->peaks_path && !borrow_peaks(merged, request->peaks_path, &problem))) {
         percycle_result_free(merged);
         return percycle_refuse(NAME, &problem);
     }
-    percycle_draw_roofline(merged);
-    int status = percycle_status_of_result(merged, percycle_deliver(&delivery, merged, prints(&delivery), NAME));
-    bool is_whole = check_coverage(merged, prints(&delivery) && delivery.format == FORMAT_TABLE);
+    percycle_roofline_place_rows(merged);
+    int status = percycle_status_of_result(merged, percycle_output_write(&output, merged, prints(&output), NAME));
+    bool is_whole = check_coverage(merged, prints(&output) && output.format == FORMAT_TABLE);
     if (request->is_strict && merged->partial) {
         percycle_say(NAME, "--strict: a run was interrupted, so cases may be missing");
         is_whole = false;
@@ -105,12 +106,12 @@ int percycle_report_command(int argc, char **argv) {
     struct arena arena = {0};
     /* Only the file tells which kind of document it is, so the flags take the formats of both. */
     const struct document_type either = {.formats = percycle_result_type.formats | percycle_comparison_type.formats};
-    struct request request = {.delivery = {&either, .arena = &arena}};
+    struct request request = {.output = {&either, .arena = &arena}};
     const struct flag flags[] = {
         {"format", "NAME", "The format of stdout: table, md, csv, json, gbench, html, or junit for a comparison",
-         percycle_take_format, &request.delivery},
+         percycle_take_format, &request.output},
         {"out", "FILE", "Write to FILE, in the format of its extension, and not to stdout", percycle_take_out,
-         &request.delivery},
+         &request.output},
         {"peaks", "FILE", "Set each row against the ceilings of `percycle machine --peaks`", percycle_take_text,
          &request.peaks_path},
         {"strict", NULL, "Exit with 3 unless each shard and rank of one job is there, once and whole",
@@ -122,7 +123,7 @@ int percycle_report_command(int argc, char **argv) {
         "Merges result files, such as shards or ranks: totals of the same row are summed, and its samples pooled.\n"
         "Given one stored comparison, it writes that in another format.",
         flags, &request.paths};
-    int status = percycle_parse_flags(&command, &arena, argc, argv);
+    int status = percycle_flags_parse(&command, &arena, argc, argv);
     status = status == STATUS_GO_ON ? report(&request) : status;
     percycle_arena_free(&arena);
     return status;

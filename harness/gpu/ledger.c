@@ -200,9 +200,9 @@ static void fill_row(struct result *result, struct row *row, const struct sums *
     }
     for (int field = 0; field < WORK_FIELDS; field++) {
         if (sums->is_negative[field])
-            percycle_note_negative_work(result, row, field);
+            percycle_row_note_negative_work(result, row, field);
         else if (sums->has_overflowed[field])
-            percycle_note_overflow(result, row, percycle_work_names[field]);
+            percycle_row_note_overflow(result, row, percycle_work_names[field]);
         else
             row->work[field] = (struct total){true, sums->work[field]};
     }
@@ -214,7 +214,7 @@ static void report_untimed(struct result *result, struct row *row, uint64_t coun
     const char *text = percycle_arena_text(&result->arena, "%" PRIu64 " %s not timed: %s", count,
                                            count == 1 ? "command was" : "commands were", why);
     if (row->calls.known || row->error)
-        percycle_add_note(result, &row->notes, "%s", text);
+        percycle_notes_add(result, &row->notes, "%s", text);
     else
         row->error = text;
 }
@@ -234,15 +234,15 @@ static void add_rows(struct result *result, const struct account *account) {
     if (row && account->outstanding)
         report_untimed(result, row, account->outstanding,
                        "not completed when this was written; percycle_gpu_flush waits");
-    percycle_count_dropped(result, "GPU commands that failed or had no times", (double)account->failures);
-    percycle_count_dropped(result, "GPU commands that had not completed", (double)account->outstanding);
+    percycle_result_count_dropped(result, "GPU commands that failed or had no times", (double)account->failures);
+    percycle_result_count_dropped(result, "GPU commands that had not completed", (double)account->outstanding);
 }
 
 void percycle_ledger_to_rows(struct result *result) {
     lock();
     for (const struct account *account = ledger.first; account; account = account->next)
         add_rows(result, account);
-    percycle_count_dropped(result, "GPU commands folded into " OTHER_LABELS, (double)ledger.folded);
-    percycle_count_dropped(result, "GPU commands lost for lack of memory", (double)ledger.lost);
+    percycle_result_count_dropped(result, "GPU commands folded into " OTHER_LABELS, (double)ledger.folded);
+    percycle_result_count_dropped(result, "GPU commands lost for lack of memory", (double)ledger.lost);
     percycle_gpu_unlock();
 }

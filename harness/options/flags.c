@@ -44,7 +44,7 @@ static bool take_flag(const struct command *command, char ***argv, struct proble
     return flag->take(flag->target, value, problem) || PROBLEM(problem, "--%s: %s", flag->name, problem->text);
 }
 
-int percycle_parse_flags(const struct command *command, struct arena *arena, int argc, char **argv) {
+int percycle_flags_parse(const struct command *command, struct arena *arena, int argc, char **argv) {
     struct problem problem;
     bool takes_flags = true;
     for (char **at = argv + 1; at < argv + argc; at++) {

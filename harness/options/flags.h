@@ -30,7 +30,7 @@ struct command {
 enum { STATUS_GO_ON = -1 };
 
 /* Returns STATUS_GO_ON, or the status to exit with after --help or a message. */
-int percycle_parse_flags(const struct command *command, struct arena *arena, int argc, char **argv);
+int percycle_flags_parse(const struct command *command, struct arena *arena, int argc, char **argv);
 
 /* Says `problem` on stderr, and returns STATUS_USAGE. */
 int percycle_refuse(const char *speaker, const struct problem *problem);

@@ -5,7 +5,7 @@
 #include "harness/options/flags.h"
 #include "results/formats/output.h"
 
-struct delivery {
+struct output_options {
     const struct document_type *type;
     struct arena *arena;
     enum format format;
@@ -14,15 +14,15 @@ struct delivery {
     struct texts paths;
 };
 
-/* Takers whose target is a `struct delivery`. The second checks at once that the file can be written. */
-bool percycle_take_format(void *delivery, const char *value, struct problem *problem);
-bool percycle_take_out(void *delivery, const char *value, struct problem *problem);
+/* Takers whose target is a `struct output_options`. The second checks at once that the file can be written. */
+bool percycle_take_format(void *output, const char *value, struct problem *problem);
+bool percycle_take_out(void *output, const char *value, struct problem *problem);
 
 /* Writes the files, and stdout if `prints`. If a file fails, stdout is written regardless, so that nothing is lost.
  * False after a message. */
-bool percycle_deliver(const struct delivery *delivery, const void *document, bool prints, const char *speaker);
+bool percycle_output_write(const struct output_options *output, const void *document, bool prints, const char *speaker);
 
 /* The exit status after a result has been delivered, or has not. */
-int percycle_status_of_result(const struct result *result, bool is_delivered);
+int percycle_status_of_result(const struct result *result, bool is_written);
 
 #endif

@@ -23,7 +23,7 @@ static double best_cycles(const struct trial *trial, struct arena *arena) {
     const struct measured_case *measured = &trial->measured;
     bool is_by_wall = trial->spec.threads && trial->role != ROLE_LATENCY;
     struct numbers cycles = {0};
-    for (size_t i = 0; percycle_is_alive(&measured->run) && i < measured->rounds.count; i++) {
+    for (size_t i = 0; percycle_case_is_alive(&measured->run) && i < measured->rounds.count; i++) {
         const struct batches *batches = &measured->rounds.items[i].batches;
         for (const struct batch_figures *batch = batches->items; batch < batches->items + batches->count; batch++)
             ARENA_APPEND(arena, cycles, batch->cycles * (is_by_wall ? batch->wall_ns / batch->ns : 1));
@@ -63,7 +63,7 @@ static void take_trial(struct json_object *ceilings, const struct trial *trial, 
     }
     struct json_object *level = level_of(ceilings, trial);
     if (trial->role == ROLE_LATENCY) {
-        percycle_json_set_number(level, "latency_cycles", rounded(percycle_copies(&trial->measured.run) / ops));
+        percycle_json_set_number(level, "latency_cycles", rounded(percycle_case_copies(&trial->measured.run) / ops));
         return;
     }
     /* Beyond L2, a kernel that does both can still beat `read` or `write`. */
@@ -86,7 +86,7 @@ static struct json_object *ceilings_of(const struct trial *trials, const struct 
                                        const struct topology *topology, struct result *result) {
     struct json_object *ceilings = json_object_new_object();
     const struct row *first = trials->measured.run.row;
-    percycle_json_set_number(ceilings, "threads", percycle_copies(&trials->measured.run));
+    percycle_json_set_number(ceilings, "threads", percycle_case_copies(&trials->measured.run));
     percycle_json_set_number(ceilings, "ghz", rounded(first->cycles_per_call / first->ns_per_call));
     percycle_json_set(ceilings, "ops_per_cycle", json_object_new_object());
     percycle_json_set(ceilings, "levels", json_object_new_array());
@@ -97,43 +97,43 @@ static struct json_object *ceilings_of(const struct trial *trials, const struct 
             continue;
         if (needs_credit(trial, topology) && steps_alone > steps) {
             steps = steps_alone;
-            percycle_add_note(result, &result->notes,
-                              "where the cores were never all quiet at once, and share nothing, their ceiling is that "
-                              "of one times their number");
+            percycle_notes_add(result, &result->notes,
+                               "where the cores were never all quiet at once, and share nothing, their ceiling is that "
+                               "of one times their number");
         } else if (!trial->spec.threads && trial->is_private && !trial->was_quiet) {
             percycle_json_set_flag(ceilings, "disturbed", true);
-            percycle_add_note(result, &result->notes,
-                              "disturbed: the core was never quiet for some ceilings, so they may read low; a longer "
-                              "--budget waits longer");
+            percycle_notes_add(result, &result->notes,
+                               "disturbed: the core was never quiet for some ceilings, so they may read low; a longer "
+                               "--budget waits longer");
         }
         take_trial(ceilings, trial, steps);
     }
     return ceilings;
 }
 
-bool percycle_measure_peaks(struct venue *venue, struct result *result, struct problem *problem) {
+bool percycle_peaks_measure(struct run_env *env, struct result *result, struct problem *problem) {
     struct trials trials = {0};
-    int cores = venue->topology.separate_cores;
-    if (!percycle_plan_trials(&venue->topology, 1, &result->arena, &trials, problem))
+    int cores = env->topology.separate_cores;
+    if (!percycle_trials_plan(&env->topology, 1, &result->arena, &trials, problem))
         return false;
     size_t each = trials.count;
-    if (cores > 1 && !percycle_plan_trials(&venue->topology, cores, &result->arena, &trials, problem))
+    if (cores > 1 && !percycle_trials_plan(&env->topology, cores, &result->arena, &trials, problem))
         return false;
 
-    double budget_ns = venue->options->budget_ns > 0 ? venue->options->budget_ns : DEFAULT_BUDGET_NS;
-    percycle_catch_interrupts();
-    percycle_run_trials(venue, &trials, budget_ns, result);
+    double budget_ns = env->options->budget_ns > 0 ? env->options->budget_ns : DEFAULT_BUDGET_NS;
+    percycle_interrupt_catch();
+    percycle_trials_run(env, &trials, budget_ns, result);
     if (result->arena.failed)
         return PROBLEM(problem, "out of memory");
     /* The level that counts as quiet has been learned since. */
     for (size_t i = 0; i < trials.count; i++)
-        trials.items[i].was_quiet = percycle_quiet_rounds(venue, &trials.items[i].measured) > 0;
+        trials.items[i].was_quiet = percycle_summary_quiet_rounds(env, &trials.items[i].measured) > 0;
 
-    percycle_venue_describe(venue, trials.items[0].spec.benchmark, result);
+    percycle_run_env_describe(env, trials.items[0].spec.benchmark, result);
     struct json_object *peaks = percycle_json_set(result->context, "peaks", json_object_new_object());
-    percycle_json_set(peaks, "one", ceilings_of(trials.items, trials.items, each, &venue->topology, result));
+    percycle_json_set(peaks, "one", ceilings_of(trials.items, trials.items, each, &env->topology, result));
     percycle_json_set(peaks, "all",
-                      ceilings_of(trials.items + trials.count - each, trials.items, each, &venue->topology, result));
-    percycle_raise_team_peaks(result);
+                      ceilings_of(trials.items + trials.count - each, trials.items, each, &env->topology, result));
+    percycle_peaks_raise_team(result);
     return true;
 }

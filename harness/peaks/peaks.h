@@ -7,9 +7,9 @@
 #include "results/formats/grid.h"
 
 /* Adds a row for each measurement, and "peaks" to the context. It takes about the options' budget. */
-bool percycle_measure_peaks(struct venue *venue, struct result *result, struct problem *problem);
+bool percycle_peaks_measure(struct run_env *env, struct result *result, struct problem *problem);
 
 /* The table of a result that has peaks. False if memory ran out. */
-bool percycle_write_peaks(FILE *stream, const struct result *result, enum sheet_style style);
+bool percycle_peaks_write(FILE *stream, const struct result *result, enum grid_style style);
 
 #endif

@@ -5,30 +5,30 @@
 #include <math.h>
 
 static void draw_ops(struct page *page, const char *title, struct json_object *ceilings) {
-    struct sheet sheet = {page, .title = title};
-    percycle_sheet_add_heading(&sheet, "Ops/cycle");
-    percycle_sheet_add_heading(&sheet, "Gop/s");
+    struct grid grid = {page, .title = title};
+    percycle_grid_add_heading(&grid, "Ops/cycle");
+    percycle_grid_add_heading(&grid, "Gop/s");
     struct json_object *types = percycle_json_member(ceilings, "ops_per_cycle", json_type_object);
     if (!types)
         return;
     json_object_object_foreach(types, type, value) {
-        struct sheet_line *line = percycle_sheet_add_line(&sheet, type);
+        struct grid_line *line = percycle_grid_add_line(&grid, type);
         double ops = percycle_json_as_number(value);
         if (!line)
             return;
         line->cells[0] = percycle_number_cell(&page->arena, ops);
         line->cells[1] = percycle_number_cell(&page->arena, ops * percycle_json_number(ceilings, "ghz"));
     }
-    percycle_sheet_draw(&sheet);
+    percycle_grid_draw(&grid);
 }
 
 static void draw_levels(struct page *page, const struct json_object *ceilings) {
     static const char *const headings[] = {"KiB",       "Reads/cycle",    "Writes/cycle", "Both/cycle",
                                            "Both GB/s", "Latency cycles", "Latency ns"};
     enum { COLUMNS = sizeof headings / sizeof *headings };
-    struct sheet sheet = {.page = page};
+    struct grid grid = {.page = page};
     for (size_t i = 0; i < COLUMNS; i++)
-        percycle_sheet_add_heading(&sheet, headings[i]);
+        percycle_grid_add_heading(&grid, headings[i]);
     const struct json_object *levels = json_object_object_get(ceilings, "levels");
     double ghz = percycle_json_number(ceilings, "ghz");
     for (size_t i = 0; i < percycle_json_length(levels); i++) {
@@ -41,14 +41,14 @@ static void draw_levels(struct page *page, const struct json_object *ceilings) {
                                              both * ghz,
                                              latency,
                                              latency / ghz};
-        struct sheet_line *line = percycle_sheet_add_line(&sheet, percycle_json_text(level, "name"));
+        struct grid_line *line = percycle_grid_add_line(&grid, percycle_json_text(level, "name"));
         if (!line)
             return;
         line->cells[0] = isnan(bytes) ? NULL : percycle_arena_text(&page->arena, "%.0f", bytes / 1024);
         for (size_t column = 1; column < COLUMNS; column++)
             line->cells[column] = percycle_number_cell(&page->arena, figures[column - 1]);
     }
-    percycle_sheet_draw(&sheet);
+    percycle_grid_draw(&grid);
 }
 
 static void draw_ceilings(struct page *page, const char *team, struct json_object *ceilings) {
@@ -59,7 +59,7 @@ static void draw_ceilings(struct page *page, const char *team, struct json_objec
     draw_levels(page, ceilings);
 }
 
-bool percycle_write_peaks(FILE *stream, const struct result *result, enum sheet_style style) {
+bool percycle_peaks_write(FILE *stream, const struct result *result, enum grid_style style) {
     struct page page = {.stream = stream, .style = style};
     const struct json_object *peaks = json_object_object_get(result->context, "peaks");
     struct json_object *all = json_object_object_get(peaks, "all");

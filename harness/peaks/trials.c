@@ -34,15 +34,15 @@ struct plan {
 };
 
 static bool add_trial(const struct plan *plan, struct trial trial, const char *name, struct param param) {
-    const struct catalogue *catalogue = percycle_own_catalogue();
+    const struct benchmark_list *benchmarks = percycle_own_benchmarks();
     size_t index = 0;
-    while (catalogue && index < catalogue->count && strcmp(catalogue->items[index].name, name) != 0)
+    while (benchmarks && index < benchmarks->count && strcmp(benchmarks->items[index].name, name) != 0)
         index++;
-    if (!catalogue || index == catalogue->count)
+    if (!benchmarks || index == benchmarks->count)
         return false;
     struct bench_case *spec = &trial.spec;
     *spec = (struct bench_case){percycle_arena_text(plan->arena, "%s/%s=%s", name, param.name, param.text),
-                                .benchmark = &catalogue->items[index], .benchmark_index = index};
+                                .benchmark = &benchmarks->items[index], .benchmark_index = index};
     ARENA_APPEND(plan->arena, spec->params, param);
     if (plan->threads > 1) {
         const char *count = percycle_arena_text(plan->arena, "%d", plan->threads);
@@ -71,11 +71,11 @@ static bool add_level(const struct plan *plan, struct trial level, uint64_t byte
 /* A level is measured where it is fastest: just far enough beyond the levels before it that they no longer help. Some
  * last caches are no larger than the L2s together, and hold only what those do not. */
 static bool add_levels(const struct plan *plan, const struct topology *topology) {
-    double beyond = (double)percycle_beyond_caches(topology), in_memory = beyond / plan->threads;
+    double beyond = (double)percycle_cache_size_beyond_all(topology), in_memory = beyond / plan->threads;
     double held = 0; /* for each thread, by the levels so far */
     bool ok = true;
     for (int level = 1; ok && level <= DEEPEST_LEVEL; level++) {
-        const struct cache *cache = percycle_data_cache(topology, level);
+        const struct cache *cache = percycle_cache_at_level(topology, level);
         if (!cache)
             continue;
         double sharers = fmin(ceil((double)cache->cpus_sharing / topology->threads_per_core), plan->threads);
@@ -90,7 +90,7 @@ static bool add_levels(const struct plan *plan, const struct topology *topology)
     return ok && add_level(plan, (struct trial){.subject = "memory"}, (uint64_t)in_memory);
 }
 
-bool percycle_plan_trials(const struct topology *topology, int threads, struct arena *arena, struct trials *trials,
+bool percycle_trials_plan(const struct topology *topology, int threads, struct arena *arena, struct trials *trials,
                           struct problem *problem) {
     static const char *const types[] = {"float", "double", "int8"};
     struct plan plan = {arena, trials, threads};
@@ -118,7 +118,7 @@ static struct trial *next_trial(const struct trials *trials, double left_ns) {
     for (struct trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
         const struct case_run *run = &trial->measured.run;
         double rounds = (double)trial->measured.rounds.count, had = run->spent_ns / claim_on_time(trial);
-        if (percycle_is_alive(run) && (rounds == 0 || run->spent_ns / rounds < left_ns) && had < least) {
+        if (percycle_case_is_alive(run) && (rounds == 0 || run->spent_ns / rounds < left_ns) && had < least) {
             least = had;
             next = trial;
         }
@@ -126,29 +126,29 @@ static struct trial *next_trial(const struct trials *trials, double left_ns) {
     return next;
 }
 
-void percycle_run_trials(struct venue *venue, struct trials *trials, double budget_ns, struct result *result) {
+void percycle_trials_run(struct run_env *env, struct trials *trials, double budget_ns, struct result *result) {
     static const struct program self = {"/proc/self/exe", .name = "percycle"};
     for (struct trial *trial = trials->items; trial < trials->items + trials->count; trial++) {
         struct measured_case *measured = &trial->measured;
-        percycle_begin_case(&measured->run, venue, &self, &trial->spec, trial->spec.id, result);
-        measured->events = percycle_arena_alloc(&result->arena, venue->events.count * sizeof *measured->events);
+        percycle_case_begin(&measured->run, env, &self, &trial->spec, trial->spec.id, result);
+        measured->events = percycle_arena_alloc(&result->arena, env->events.count * sizeof *measured->events);
     }
-    for (uint64_t began_ns = percycle_now_ns(); !result->arena.failed && !percycle_interrupting_signal();) {
+    for (uint64_t began_ns = percycle_now_ns(); !result->arena.failed && !percycle_interrupt_signal();) {
         double spent_ns = (double)(percycle_now_ns() - began_ns);
         struct trial *trial = next_trial(trials, budget_ns - spent_ns);
         if (!trial)
             break;
-        percycle_show_progress("measuring", (size_t)(99 * fmin(spent_ns / budget_ns, 1)), 100, trial->spec.id);
-        percycle_run_round(venue, &trial->measured, fmin(ROUND_NS, budget_ns / (double)trials->count));
-        trial->was_quiet = percycle_quiet_rounds(venue, &trial->measured) > 0;
+        percycle_progress_show("measuring", (size_t)(99 * fmin(spent_ns / budget_ns, 1)), 100, trial->spec.id);
+        percycle_round_run(env, &trial->measured, fmin(ROUND_NS, budget_ns / (double)trials->count));
+        trial->was_quiet = percycle_summary_quiet_rounds(env, &trial->measured) > 0;
     }
-    percycle_clear_progress();
+    percycle_progress_clear();
     for (size_t i = 0; i < trials->count && !result->arena.failed; i++) {
         struct measured_case *measured = &trials->items[i].measured;
-        if (percycle_is_alive(&measured->run) && measured->rounds.count == 0)
+        if (percycle_case_is_alive(&measured->run) && measured->rounds.count == 0)
             measured->run.row->skipped = PERCYCLE_NOT_REACHED;
-        if (percycle_is_alive(&measured->run))
-            percycle_summarise(venue, measured, measured->rounds.count);
+        if (percycle_case_is_alive(&measured->run))
+            percycle_summary_fill_row(env, measured, measured->rounds.count);
     }
-    result->partial = percycle_interrupting_signal() != 0;
+    result->partial = percycle_interrupt_signal() != 0;
 }

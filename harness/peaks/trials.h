@@ -24,10 +24,10 @@ struct trials {
 };
 
 /* Appends the trials of a team of `threads`, each on a core of its own. */
-bool percycle_plan_trials(const struct topology *topology, int threads, struct arena *arena, struct trials *trials,
+bool percycle_trials_plan(const struct topology *topology, int threads, struct arena *arena, struct trials *trials,
                           struct problem *problem);
 
 /* Gives each trial a round, then more until the time is up, and fills in their rows. */
-void percycle_run_trials(struct venue *venue, struct trials *trials, double budget_ns, struct result *result);
+void percycle_trials_run(struct run_env *env, struct trials *trials, double budget_ns, struct result *result);
 
 #endif

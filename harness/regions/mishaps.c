@@ -41,7 +41,7 @@ void percycle_count_mishap(enum mishap mishap) {
 
 void percycle_report_mishaps(struct result *result) {
     for (int i = 0; i < MISHAPS; i++)
-        percycle_count_dropped(result, descriptions[i], (double)__atomic_load_n(&counts[i], __ATOMIC_RELAXED));
+        percycle_result_count_dropped(result, descriptions[i], (double)__atomic_load_n(&counts[i], __ATOMIC_RELAXED));
     percycle_trace_report_losses(result);
 }
 

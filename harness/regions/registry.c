@@ -188,7 +188,7 @@ static void keep_ended_thread(struct table *table) {
     if (!tree)
         return;
     bool is_shared = ended->threads.count > ENDED_THREADS_LISTED;
-    percycle_count_dropped(ended, "threads folded into (other threads)", is_shared);
+    percycle_result_count_dropped(ended, "threads folded into (other threads)", is_shared);
     percycle_table_to_rows(table, ended, tree, is_shared ? TABLE_PATHS : SIZE_MAX);
 }
 

@@ -111,29 +111,29 @@ static void fill_cycles(const struct snapshot *snapshot, const struct entry *ent
     struct result *result = snapshot->scratch;
     double share = table->uses_pmu ? share_counted(&entry->node.tallies[0]) : 1;
     if (table->open_errors[0])
-        percycle_add_note(result, &row->notes, "cycles are estimated on a thread that got no counter: %s",
-                          percycle_refusal_reason(table->open_errors[0]));
+        percycle_notes_add(result, &row->notes, "cycles are estimated on a thread that got no counter: %s",
+                           percycle_refusal_reason(table->open_errors[0]));
     if (table->counters[0].broken || share == 0 || (table->uses_pmu && node->tallies[0].was_unobserved)) {
-        percycle_add_note(result, &row->notes, "cycles were not counted: %s",
-                          share == 0 ? "it ran only on another kind of core than its counter"
-                                     : "the counter was closed by the program, or lost its place on the PMU");
+        percycle_notes_add(result, &row->notes, "cycles were not counted: %s",
+                           share == 0 ? "it ran only on another kind of core than its counter"
+                                      : "the counter was closed by the program, or lost its place on the PMU");
         return;
     }
     row->clock = table->uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
     row->cycles = node->cycles;
     row->cycles_per_call = row->cycles / (double)node->calls;
     if (share < 1) {
-        percycle_add_note(result, &row->notes,
-                          "cycles are scaled: it ran partly where its counter did not, such as on "
-                          "another kind of core");
+        percycle_notes_add(result, &row->notes,
+                           "cycles are scaled: it ran partly where its counter did not, such as on "
+                           "another kind of core");
     } else {
         row->max_cycles = ceil(fmax(node->max_cycles, row->cycles_per_call));
         if (!(entry->node.flags & NODE_RECURSED)) /* inner calls are not timed on their own */
             row->min_cycles = floor(fmax(fmin(node->min_cycles, row->cycles_per_call), 0));
     }
     if (row->cycles < wrapper_cycles(table, node) + entry->wrappers_below)
-        percycle_add_note(result, &row->notes,
-                          "near the wrapper's own cost (overhead), which was taken out: the figure is rough");
+        percycle_notes_add(result, &row->notes,
+                           "near the wrapper's own cost (overhead), which was taken out: the figure is rough");
 }
 
 static void fill_event(const struct snapshot *snapshot, const struct entry *entry, size_t slot, struct row *row) {
@@ -156,7 +156,7 @@ static void fill_event(const struct snapshot *snapshot, const struct entry *entr
     if (event.absent && setup->settings.events.events[slot - 1].unasked)
         return;
     if (!event.absent && share < 1)
-        percycle_note_scaled(snapshot->scratch, row, event.name);
+        percycle_row_note_scaled(snapshot->scratch, row, event.name);
     percycle_figure_add(snapshot->scratch, &row->events, event);
 }
 
@@ -166,27 +166,27 @@ static void fill_work(struct result *result, const struct node *node, struct row
         bool has_overflowed = node->flags & NODE_WORK_OVERFLOWED << field;
         row->work[field] = (struct total){!is_negative && !has_overflowed, node->work[field]};
         if (is_negative)
-            percycle_note_negative_work(result, row, field);
+            percycle_row_note_negative_work(result, row, field);
         if (has_overflowed)
-            percycle_note_overflow(result, row, percycle_work_names[field]);
+            percycle_row_note_overflow(result, row, percycle_work_names[field]);
     }
 }
 
 static void fill_notes(struct result *result, const struct entry *entry, struct row *row) {
     uint32_t flags = entry->node.flags;
     if (flags & NODE_IS_OVERFLOW)
-        percycle_add_note(
+        percycle_notes_add(
             result, &row->notes,
             "the regions here that found no room: a thread holds %d paths, %d deep, with %d KiB of labels", TABLE_PATHS,
             TABLE_DEPTH, TABLE_LABEL_BYTES >> 10);
     else if (flags & NODE_RECURSED)
-        percycle_add_note(result, &row->notes, "recursive: every call is counted, and its cycles only once");
+        percycle_notes_add(result, &row->notes, "recursive: every call is counted, and its cycles only once");
     if (flags & NODE_CUT_BY_RESET)
-        percycle_add_note(result, &row->notes, "one call began before percycle_reset, and counts from there");
+        percycle_notes_add(result, &row->notes, "one call began before percycle_reset, and counts from there");
     if (flags & NODE_LEFT_OPEN)
-        percycle_add_note(result, &row->notes, "a call was left open, by a longjmp or an exit, and was closed later");
+        percycle_notes_add(result, &row->notes, "a call was left open, by a longjmp or an exit, and was closed later");
     if (entry->is_open)
-        percycle_add_note(result, &row->notes, "a call was still open, and counts up to the snapshot");
+        percycle_notes_add(result, &row->notes, "a call was still open, and counts up to the snapshot");
 }
 
 static void fill_row(const struct snapshot *snapshot, const struct entry *entry, struct row *row) {
@@ -250,11 +250,11 @@ static void add_rows(struct snapshot *snapshot, struct result *result) {
         struct entry *entry = &snapshot->entries[i];
         if (!entry->row || entry->node.calls == 0)
             continue;
-        struct row figures = percycle_blank_row();
+        struct row figures = percycle_row_blank();
         fill_row(snapshot, entry, &figures);
         percycle_merge_row(result, entry->row, &figures);
         if (entry->node.flags & NODE_IS_OVERFLOW)
-            percycle_count_dropped(result, "calls folded into (other)", (double)entry->node.calls);
+            percycle_result_count_dropped(result, "calls folded into (other)", (double)entry->node.calls);
     }
     if (costs_in_cycles(&snapshot->table).outer > 0)
         percycle_context_set_number(result, "wrapper_cycles", round(costs_in_cycles(&snapshot->table).outer));

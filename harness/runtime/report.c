@@ -104,11 +104,11 @@ static bool save(struct result *result, const char *pattern, struct problem *pro
         describe_topology(result);
     char path[PATH_MAX];
     return percycle_expand_path(path, pattern, percycle_is_forked_child(), problem) &&
-           percycle_save(&percycle_result_type, result, path, problem);
+           percycle_output_save(&percycle_result_type, result, path, problem);
 }
 
 static bool print(const struct result *result, struct problem *problem) {
-    return percycle_print(&percycle_result_type, result, FORMAT_TABLE, STDERR_FILENO, problem);
+    return percycle_output_print(&percycle_result_type, result, FORMAT_TABLE, STDERR_FILENO, problem);
 }
 
 int percycle_write(const char *path) {

@@ -38,7 +38,7 @@ static void check_output(const char *pattern) {
     char path[PATH_MAX];
     struct problem problem;
     if (percycle_expand_path(path, pattern, false, &problem) &&
-        percycle_check_output(&percycle_result_type, path, &problem))
+        percycle_output_check(&percycle_result_type, path, &problem))
         return;
     percycle_say("percycle", "PERCYCLE_OUT: %s; the table will go to stderr", problem.text);
     setup.warned_of_out = true;

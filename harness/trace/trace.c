@@ -189,6 +189,6 @@ void percycle_trace_forget_parent(void) {
 
 void percycle_trace_report_losses(struct result *result) {
     for (int loss = 0; loss < LOSSES && writer_if_open(); loss++)
-        percycle_count_dropped(result, percycle_loss_names[loss],
-                               (double)__atomic_load_n(&percycle_lanes.losses[loss], __ATOMIC_RELAXED));
+        percycle_result_count_dropped(result, percycle_loss_names[loss],
+                                      (double)__atomic_load_n(&percycle_lanes.losses[loss], __ATOMIC_RELAXED));
 }

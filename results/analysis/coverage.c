@@ -66,7 +66,7 @@ static void set_index(struct json_object *object, const char *key, long index) {
     percycle_json_set_number(object, key, index < 0 ? NAN : (double)index);
 }
 
-void percycle_merge_parts(struct result *into, const struct result *from) {
+void percycle_coverage_merge_parts(struct result *into, const struct result *from) {
     struct arena scratch = {0};
     struct parts parts = parts_of(&scratch, from);
     struct json_object *listed = percycle_json_member(into->context, "parts", json_type_array);
@@ -85,7 +85,7 @@ void percycle_merge_parts(struct result *into, const struct result *from) {
     into->arena.failed |= !percycle_arena_free(&scratch);
 }
 
-bool percycle_has_shards(const struct result *result) {
+bool percycle_coverage_has_shards(const struct result *result) {
     struct arena scratch = {0};
     struct parts parts = parts_of(&scratch, result);
     bool has_shards = false;
@@ -149,7 +149,7 @@ static void note_missing_shards(struct result *result, struct arena *arena, stru
             add_gap(&missing, part->shard, part->shard_count + 1, suffix);
     }
     if (missing.count > 0)
-        percycle_add_note(result, &result->notes, MISSING "shards of %s: %s", parts.items->program, missing.text);
+        percycle_notes_add(result, &result->notes, MISSING "shards of %s: %s", parts.items->program, missing.text);
 }
 
 static void note_duplicates(struct result *result, struct arena *arena, struct parts parts, bool has_ranks) {
@@ -166,8 +166,8 @@ static void note_duplicates(struct result *result, struct arena *arena, struct p
             add_item(&twice, shard);
     }
     if (twice.count > 0)
-        percycle_add_note(result, &result->notes, DUPLICATE "results of %s were added up as repeated runs: %s",
-                          parts.items->program, twice.text);
+        percycle_notes_add(result, &result->notes, DUPLICATE "results of %s were added up as repeated runs: %s",
+                           parts.items->program, twice.text);
 }
 
 /* Each split holds every case, so a complete one beside another leaves no gap to notice. */
@@ -177,10 +177,10 @@ static void note_mixed_splits(struct result *result, struct parts parts) {
     while (first->shard_count < 0 && most > 0)
         first++;
     if (first->shard_count < most)
-        percycle_add_note(result, &result->notes,
-                          MISMATCHED "shards of %s: they come from splits into %ld and into %ld, so some files may be "
-                                     "left from an earlier run",
-                          first->program, first->shard_count, most);
+        percycle_notes_add(result, &result->notes,
+                           MISMATCHED "shards of %s: they come from splits into %ld and into %ld, so some files may be "
+                                      "left from an earlier run",
+                           first->program, first->shard_count, most);
 }
 
 /* A size such as @L1/2 is a number by the time that its case's ID is hashed. */
@@ -189,10 +189,10 @@ static void note_mixed_caches(struct result *result, struct parts parts) {
     for (const struct part *part = parts.items; part < parts.items + parts.count; part++) {
         first = first ? first : part->cache_sizes;
         if (part->cache_sizes && strcmp(first, part->cache_sizes) != 0)
-            percycle_add_note(result, &result->notes,
-                              MISMATCHED "shards of %s: they ran with different caches, so a case whose size follows "
-                                         "the caches may have run in none",
-                              part->program);
+            percycle_notes_add(result, &result->notes,
+                               MISMATCHED "shards of %s: they ran with different caches, so a case whose size follows "
+                                          "the caches may have run in none",
+                               part->program);
     }
 }
 
@@ -208,12 +208,12 @@ static void note_ranks_of_job(struct result *result, struct arena *arena, struct
     }
     add_gap(&missing, last, count, "");
     if (missing.count > 0)
-        percycle_add_note(result, &result->notes, MISSING "ranks of %s: %s", name, missing.text);
+        percycle_notes_add(result, &result->notes, MISSING "ranks of %s: %s", name, missing.text);
     if (least_count < count)
-        percycle_add_note(result, &result->notes,
-                          MISMATCHED "ranks of %s: they come from jobs of %ld and of %ld, so some files may be left "
-                                     "from an earlier run",
-                          name, least_count, count);
+        percycle_notes_add(result, &result->notes,
+                           MISMATCHED "ranks of %s: they come from jobs of %ld and of %ld, so some files may be left "
+                                      "from an earlier run",
+                           name, least_count, count);
 }
 
 static bool is_same_shard(const struct part *a, const struct part *b) {
@@ -246,11 +246,11 @@ bool percycle_is_coverage_note(const char *note) {
            strncmp(note, MISMATCHED, strlen(MISMATCHED)) == 0;
 }
 
-void percycle_note_coverage(struct result *result) {
+void percycle_coverage_note_gaps(struct result *result) {
     struct arena scratch = {0};
     struct parts all = parts_of(&scratch, result);
     if (all.count > 0) {
-        percycle_drop_notes(&result->notes, percycle_is_coverage_note);
+        percycle_notes_drop(&result->notes, percycle_is_coverage_note);
         qsort(all.items, all.count, sizeof *all.items, compare_by_shard);
     }
     for (size_t first = 0, end = 0; first < all.count; first = end) {

@@ -6,12 +6,12 @@
 #include "results/model/result.h"
 
 /* Lists the parts of `from` among those of `into`. */
-void percycle_merge_parts(struct result *into, const struct result *from);
+void percycle_coverage_merge_parts(struct result *into, const struct result *from);
 
-bool percycle_has_shards(const struct result *result);
+bool percycle_coverage_has_shards(const struct result *result);
 
 /* Replaces the notes that name missing, duplicate and mismatched parts. */
-void percycle_note_coverage(struct result *result);
+void percycle_coverage_note_gaps(struct result *result);
 bool percycle_is_coverage_note(const char *note);
 
 #endif

@@ -48,7 +48,7 @@ static void add_total(struct result *result, struct row *row, struct total *tota
     total->known &= more.known;
     if (total->known && __builtin_add_overflow(total->value, more.value, &total->value)) {
         total->known = false;
-        percycle_note_overflow(result, row, name);
+        percycle_row_note_overflow(result, row, name);
     }
 }
 
@@ -72,7 +72,7 @@ static void add_figures(struct result *result, struct figures *figures, const st
 
 static void add_notes(struct result *result, struct texts *notes, const struct texts *more) {
     for (size_t i = 0; i < more->count; i++)
-        percycle_add_note(result, notes, "%s", more->items[i]);
+        percycle_notes_add(result, notes, "%s", more->items[i]);
 }
 
 static void copy_figures(struct row *into, const struct row *from) {
@@ -98,7 +98,7 @@ static void combine_clocks(struct result *result, struct row *into, const struct
     bool has_none = into->clock == ROW_CLOCK_NONE || from->clock == ROW_CLOCK_NONE;
     into->clock = has_none ? ROW_CLOCK_NONE : ROW_CLOCK_ESTIMATED;
     if (!has_none)
-        percycle_add_note(result, &into->notes, "this row adds up cycles from different clocks");
+        percycle_notes_add(result, &into->notes, "this row adds up cycles from different clocks");
 }
 
 static void note_partial_events(struct result *result, struct row *into, const struct figures *counted,
@@ -106,15 +106,15 @@ static void note_partial_events(struct result *result, struct row *into, const s
     for (size_t i = 0; i < counted->count; i++) {
         const struct figure *event = &counted->items[i], *other = percycle_figure_find(others, event->name);
         if (!isnan(event->value) && (!other || isnan(other->value)))
-            percycle_add_note(result, &into->notes, "%s was counted in only some of these calls", event->name);
+            percycle_notes_add(result, &into->notes, "%s was counted in only some of these calls", event->name);
     }
 }
 
 static bool differ_in_work(const struct row *a, const struct row *b) {
     bool differ = false;
     for (int field = 0; field < WORK_FIELDS; field++) {
-        double work = percycle_work_per_call(a, field);
-        differ |= fabs(work - percycle_work_per_call(b, field)) > 1e-9 * work;
+        double work = percycle_row_work_per_call(a, field);
+        differ |= fabs(work - percycle_row_work_per_call(b, field)) > 1e-9 * work;
     }
     return differ;
 }
@@ -123,8 +123,8 @@ static bool differ_in_work(const struct row *a, const struct row *b) {
 static void combine_figures(struct result *result, struct row *into, const struct row *from) {
     double calls = (double)into->calls.value, more_calls = (double)from->calls.value;
     double more_runs = (double)from->ns_samples.count, runs = (double)into->ns_samples.count - more_runs;
-    bool by_median = !percycle_holds_means(into) && into->ns_samples.count + into->cycle_samples.count > 0;
-    bool mixes_work = !percycle_holds_means(into) && differ_in_work(into, from);
+    bool by_median = !percycle_row_holds_means(into) && into->ns_samples.count + into->cycle_samples.count > 0;
+    bool mixes_work = !percycle_row_holds_means(into) && differ_in_work(into, from);
 
     struct cost held = cost_of(into);
     into->cycles_per_call = weighted_mean(into->cycles_per_call, calls, from->cycles_per_call, more_calls);
@@ -149,8 +149,8 @@ static void combine_figures(struct result *result, struct row *into, const struc
     for (int field = 0; field < WORK_FIELDS; field++)
         add_total(result, into, &into->work[field], from->work[field], percycle_work_names[field]);
     if (mixes_work)
-        percycle_add_note(result, &into->notes,
-                          "the merged runs declare different work per call, so the rates may describe none of them");
+        percycle_notes_add(result, &into->notes,
+                           "the merged runs declare different work per call, so the rates may describe none of them");
     combine_clocks(result, into, from);
     note_partial_events(result, into, &into->events, &from->events);
     note_partial_events(result, into, &from->events, &into->events);
@@ -163,19 +163,19 @@ static const char *first_in_order(struct result *result, const char *held, const
 /* A case that found no device cannot know that it is a GPU row, so a row with figures has the last word. */
 static void merge_kinds(struct result *result, struct row *into, const struct row *from) {
     if (from->kind != ROW_REGION &&
-        (percycle_has_figures(from) || (!percycle_has_figures(into) && into->kind != ROW_GPU)))
+        (percycle_row_has_figures(from) || (!percycle_row_has_figures(into) && into->kind != ROW_GPU)))
         into->kind = from->kind;
     into->is_tracked |= from->is_tracked;
     if (!into->device) {
         into->device = first_in_order(result, NULL, from->device);
     } else if (from->device && strcmp(into->device, from->device) != 0) {
         into->device = "several devices";
-        percycle_add_note(result, &into->notes, "this row adds up figures from different devices");
+        percycle_notes_add(result, &into->notes, "this row adds up figures from different devices");
     }
 }
 
 static bool can_add_up(const struct row *a, const struct row *b) {
-    return !percycle_has_figures(a) || !percycle_has_figures(b) ||
+    return !percycle_row_has_figures(a) || !percycle_row_has_figures(b) ||
            ((a->kind == ROW_GPU) == (b->kind == ROW_GPU) && a->is_tracked == b->is_tracked);
 }
 
@@ -194,8 +194,8 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
     }
     /* A row that has a figure but no samples, such as a file's aggregate, is one sample when it meets another. Threads'
      * rows, which were not read from files, only add up. */
-    bool meets_another = percycle_has_figures(into) && percycle_has_figures(from) &&
-                         (!percycle_holds_means(into) || (from->weighs_by_calls && percycle_stands_alone(into)));
+    bool meets_another = percycle_row_has_figures(into) && percycle_row_has_figures(from) &&
+                         (!percycle_row_holds_means(into) || (from->weighs_by_calls && percycle_row_gates(into)));
     if (meets_another) {
         add_lone_samples(result, &into->cycle_samples, into->cycles_per_call, &from->cycle_samples,
                          from->cycles_per_call);
@@ -205,9 +205,9 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
     add_samples(result, &into->cycle_samples, &from->cycle_samples);
     add_samples(result, &into->ns_samples, &from->ns_samples);
     add_samples(result, &into->quiet_samples, &from->quiet_samples);
-    if (!percycle_has_figures(into))
+    if (!percycle_row_has_figures(into))
         copy_figures(into, from);
-    else if (percycle_has_figures(from))
+    else if (percycle_row_has_figures(from))
         combine_figures(result, into, from);
     for (size_t i = 0; i < from->ranks.count; i++)
         ARENA_APPEND(arena, into->ranks, from->ranks.items[i]);
@@ -217,7 +217,7 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
     add_notes(result, &into->notes, &from->notes);
     into->error = first_in_order(result, into->error, from->error);
     into->skipped =
-        percycle_has_figures(into) || into->error ? NULL : first_in_order(result, into->skipped, from->skipped);
+        percycle_row_has_figures(into) || into->error ? NULL : first_in_order(result, into->skipped, from->skipped);
 }
 
 void percycle_merge_children(struct result *result, struct tree *tree, struct row *into, const struct row *from) {
@@ -225,7 +225,7 @@ void percycle_merge_children(struct result *result, struct tree *tree, struct ro
         struct row *twin = percycle_row_at(result, tree, into, child->name);
         if (!twin)
             return;
-        bool are_cases = twin->kind == ROW_BENCH && percycle_has_figures(twin) && percycle_has_figures(child);
+        bool are_cases = twin->kind == ROW_BENCH && percycle_row_has_figures(twin) && percycle_row_has_figures(child);
         if (are_cases)
             scale_children(twin, cost_of(twin), cost_of(child));
         percycle_merge_row(result, twin, child);
@@ -243,8 +243,8 @@ static bool texts_differ(const struct result *into, const struct result *from, c
 static bool note_difference(struct result *into, const struct result *from, const char *key) {
     bool differs = texts_differ(into, from, key);
     if (differs)
-        percycle_add_note(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", key,
-                          percycle_context_text(into, key), percycle_context_text(from, key));
+        percycle_notes_add(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", key,
+                           percycle_context_text(into, key), percycle_context_text(from, key));
     return differs;
 }
 
@@ -252,7 +252,7 @@ static void note_different_member(struct result *into, const struct result *from
     struct json_object *held = json_object_object_get(into->context, key),
                        *other = json_object_object_get(from->context, key);
     if (held && other && !json_object_equal(held, other))
-        percycle_add_note(into, &into->notes, "the merged results differ in %s; those of the first file count", key);
+        percycle_notes_add(into, &into->notes, "the merged results differ in %s; those of the first file count", key);
 }
 
 static bool names_parts(const char *key) {
@@ -277,7 +277,7 @@ static void merge_context(struct result *into, const struct result *from) {
         if (!json_object_object_get(into->context, key) && !names_parts(key))
             percycle_json_set(into->context, key, json_object_get(value));
     }
-    percycle_merge_parts(into, from);
+    percycle_coverage_merge_parts(into, from);
 }
 
 void percycle_merge_result(struct result *into, const struct result *from, const char *thread_prefix) {
@@ -292,7 +292,7 @@ void percycle_merge_result(struct result *into, const struct result *from, const
     }
     add_notes(into, &into->notes, &from->notes);
     for (size_t i = 0; i < from->dropped.count; i++)
-        percycle_count_dropped(into, from->dropped.items[i].name, from->dropped.items[i].value);
+        percycle_result_count_dropped(into, from->dropped.items[i].name, from->dropped.items[i].value);
     into->partial |= from->partial;
     into->arena.failed |= from->arena.failed;
 }
@@ -308,13 +308,13 @@ static void take_medians(struct row *row) {
         scale_children(row, mean, cost_of(row));
 }
 
-void percycle_finish_merging(struct result *result) {
+void percycle_merge_finish(struct result *result) {
     FOR_EACH_ROW (row, &result->rows) {
         if (row->awaits_medians)
             take_medians(row);
         row->awaits_medians = false;
-        percycle_fold_ranks(row);
+        percycle_ranks_fold(row);
     }
-    if (percycle_has_shards(result))
-        percycle_sort_rows(result);
+    if (percycle_coverage_has_shards(result))
+        percycle_result_sort_rows(result);
 }

@@ -5,7 +5,7 @@
 #include "results/model/result.h"
 
 /* Adds the figures of `from`, which may belong to another result. Totals are summed and samples are pooled. The figures
- * of a region or of tracked launches stay means, and a benchmark's await percycle_finish_merging(). */
+ * of a region or of tracked launches stay means, and a benchmark's await percycle_merge_finish(). */
 void percycle_merge_row(struct result *result, struct row *into, const struct row *from);
 
 /* Merges every row below `from` into the row of the same path below `into`, which is NULL for the top level. */
@@ -20,6 +20,6 @@ void percycle_merge_result(struct result *into, const struct result *from, const
 /* Call it after the last merge: it does all the sorting. Benchmarks get the medians of their pooled samples, and their
  * child rows keep their shares; a rank's runs become one entry, and rows that were scattered over shards are put in
  * order. */
-void percycle_finish_merging(struct result *result);
+void percycle_merge_finish(struct result *result);
 
 #endif

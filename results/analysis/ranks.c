@@ -9,7 +9,7 @@ const char *const percycle_statistic_names[STATISTICS] = {"min", "mean", "max"};
 const char *const percycle_rank_figure_names[RANK_FIGURES] = {"cycles_per_call", "ns_per_call", "cycles", "ns"};
 
 static bool has_totals(const struct row *row) {
-    return percycle_holds_means(percycle_top_row(row));
+    return percycle_row_holds_means(percycle_row_top(row));
 }
 
 static double figure_of(const struct row *row, const struct rank_entry *entry, enum rank_figure figure) {
@@ -18,7 +18,7 @@ static double figure_of(const struct row *row, const struct rank_entry *entry, e
     return figure < RANK_CYCLES ? per_call : has_totals(row) ? per_call * entry->calls / entry->runs : NAN;
 }
 
-struct rank_summary percycle_summarise_ranks(const struct row *row) {
+struct rank_summary percycle_ranks_summarise(const struct row *row) {
     struct rank_summary summary = {.slowest = NAN};
     for (enum rank_figure figure = 0; figure < RANK_FIGURES; figure++) {
         double least = INFINITY, most = -INFINITY, sum = 0, slowest = NAN;
@@ -38,21 +38,21 @@ struct rank_summary percycle_summarise_ranks(const struct row *row) {
     return summary;
 }
 
-bool percycle_has_ranks(const struct tree *tree) {
+bool percycle_ranks_are_present(const struct tree *tree) {
     FOR_EACH_ROW (row, tree)
         if (row->ranks.count > 0 && row->ranks.items[row->ranks.count - 1].rank > 0)
             return true;
     return false;
 }
 
-void percycle_enter_own_rank(struct result *result) {
+void percycle_ranks_enter_own(struct result *result) {
     double rank = percycle_context_number(result, "rank"), count = percycle_context_number(result, "rank_count");
     if (!(rank >= 0))
         return;
     FOR_EACH_ROW (row, &result->rows) {
         if (row->error && count > 1)
             row->error = percycle_arena_text(&result->arena, "rank %.0f: %s", rank, row->error);
-        if (percycle_has_figures(row) && row->ranks.count == 0)
+        if (percycle_row_has_figures(row) && row->ranks.count == 0)
             ARENA_APPEND(&result->arena, row->ranks,
                          (struct rank_entry){rank, 1, row->calls.known ? (double)row->calls.value : NAN,
                                              row->cycles_per_call, row->ns_per_call});
@@ -72,7 +72,7 @@ static void add_runs(struct rank_entry *into, const struct rank_entry *from, boo
     into->runs += from->runs;
 }
 
-void percycle_fold_ranks(struct row *row) {
+void percycle_ranks_fold(struct row *row) {
     struct rank_entry *entries = row->ranks.items;
     if (row->ranks.count < 2)
         return;

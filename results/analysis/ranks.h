@@ -18,15 +18,15 @@ struct rank_summary {
     double slowest; /* the rank with the most time: in total where there is one, and else per call */
 };
 
-struct rank_summary percycle_summarise_ranks(const struct row *row);
+struct rank_summary percycle_ranks_summarise(const struct row *row);
 
 /* Whether any row has figures from a rank other than 0. */
-bool percycle_has_ranks(const struct tree *tree);
+bool percycle_ranks_are_present(const struct tree *tree);
 
 /* Before a merge: if the result is one rank's, each of its rows gains that rank's entry. */
-void percycle_enter_own_rank(struct result *result);
+void percycle_ranks_enter_own(struct result *result);
 
 /* After a merge: leaves one entry a rank, in order. */
-void percycle_fold_ranks(struct row *row);
+void percycle_ranks_fold(struct row *row);
 
 #endif

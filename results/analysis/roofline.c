@@ -35,7 +35,7 @@ struct working_set {
 };
 
 static double amount(const struct row *row, enum work_field field) {
-    return fmax(percycle_work_per_call(row, field), 0);
+    return fmax(percycle_row_work_per_call(row, field), 0);
 }
 
 static double bytes_per_call(const struct row *row) {
@@ -43,7 +43,7 @@ static double bytes_per_call(const struct row *row) {
 }
 
 static struct load load_of(const struct result *result, const struct row *row) {
-    double calls = percycle_threads_running(row) / row->cycles_per_call;
+    double calls = percycle_row_threads_running(row) / row->cycles_per_call;
     /* A kernel's own threads may idle, and its summed cycles do not show that. */
     double wall_cycles = row->team.wall_ns * percycle_context_number(result, "ghz");
     if (row->team.calls_per_step < row->team.threads && wall_cycles > 0)
@@ -54,15 +54,15 @@ static struct load load_of(const struct result *result, const struct row *row) {
 
 /* A phase of a case shares the caches with the other phases, so the case speaks for it. */
 static struct working_set working_set_of(const struct row *row) {
-    const struct row *top = percycle_top_row(row);
+    const struct row *top = percycle_row_top(row);
     if (top->kind != ROW_BENCH)
         return (struct working_set){0, bytes_per_call(row), INFINITY, false};
-    if (percycle_has_param(top, "cold"))
+    if (percycle_row_has_param(top, "cold"))
         return (struct working_set){INFINITY, INFINITY, INFINITY, true};
-    double likely = percycle_working_set(top);
+    double likely = percycle_row_working_set(top);
     if (isnan(top->memory_bytes))
         return (struct working_set){0, fmax(likely, bytes_per_call(row)), INFINITY, false};
-    return (struct working_set){percycle_least_working_set(top), likely, top->memory_bytes, true};
+    return (struct working_set){percycle_row_least_working_set(top), likely, top->memory_bytes, true};
 }
 
 static size_t level_holding(const struct ceilings *ceilings, double bytes) {
@@ -108,15 +108,15 @@ static double error_of_peaks(const struct result *result) {
 
 /* The type of the row's ops, if it names one that has a ceiling. */
 static const char *known_type(const struct result *result, const struct row *row) {
-    const struct param *type = percycle_param_find(row, "type");
+    const struct param *type = percycle_row_find_param(row, "type");
     return type && percycle_peaks_know_type(result, type->text) ? type->text : NULL;
 }
 
 static struct ceilings ceilings_of(const struct result *result, const struct row *row, const char *untyped) {
     const char *known = known_type(result, row), *type = known ? known : untyped;
-    struct ceilings ceilings = percycle_ceilings_for(result, percycle_threads_running(row), type);
+    struct ceilings ceilings = percycle_peaks_ceilings(result, percycle_row_threads_running(row), type);
     /* The working set is the whole case's, and lies in the caches of all its threads. */
-    struct ceilings team = percycle_ceilings_for(result, percycle_threads_running(percycle_top_row(row)), type);
+    struct ceilings team = percycle_peaks_ceilings(result, percycle_row_threads_running(percycle_row_top(row)), type);
     for (size_t i = 0; i < ceilings.level_count; i++)
         ceilings.levels[i].bytes = team.levels[i].bytes;
     return ceilings;
@@ -132,22 +132,22 @@ static void flag_excess(struct result *result, struct row *row, const struct cei
     double bytes_share = ceilings->level_count == 0 || isnan(fastest->bytes) ? NAN
                          : isnan(fastest->read + fastest->write)             ? level_share(ceilings, 0, load)
                                                                              : one_way_share(fastest, load);
-    const char *known = known_type(result, row), *type = known ? known : percycle_fastest_type(result);
+    const char *known = known_type(result, row), *type = known ? known : percycle_peaks_fastest_type(result);
     bool has_excess_ops = share_of(load.ops, ceilings_of(result, row, type).ops) > limit;
     row->roofline.is_above = has_excess_ops || bytes_share > limit;
     if (!row->roofline.is_above && share_of(load.ops, ceilings->ops) > limit) {
         row->roofline.is_guess = true;
-        percycle_add_note(result, &row->notes,
-                          NOTE "too fast for float: either its ops are of a narrower type, such as %s, or it does "
-                               "fewer than it declares%s",
-                          type, row->kind == ROW_BENCH ? "; an axis `type` tells which" : "");
+        percycle_notes_add(result, &row->notes,
+                           NOTE "too fast for float: either its ops are of a narrower type, such as %s, or it does "
+                                "fewer than it declares%s",
+                           type, row->kind == ROW_BENCH ? "; an axis `type` tells which" : "");
     }
     if (!row->roofline.is_above)
         return;
-    percycle_add_note(
+    percycle_notes_add(
         result, &row->notes, NOTE "above the %s ceiling: the declared work is wrong or was optimised away%s%s",
         has_excess_ops ? type : fastest->name, row->kind == ROW_REGION ? ", or other threads did part of it" : "",
-        percycle_foreign_peaks(result) ? ", or this CPU is faster than the one of the peaks" : "");
+        percycle_peaks_foreign_cpu(result) ? ", or this CPU is faster than the one of the peaks" : "");
 }
 
 /* It holds wherever the data lies, so it is judged by the slowest level that could hold it. */
@@ -158,8 +158,8 @@ static bool is_far_below(const struct ceilings *ceilings, size_t slowest, struct
 
 static void place_row(struct result *result, struct row *row) {
     struct roofline *roofline = &row->roofline;
-    double bytes = percycle_work_per_call(row, WORK_READ) + percycle_work_per_call(row, WORK_WRITTEN);
-    roofline->intensity = bytes > 0 ? percycle_work_per_call(row, WORK_OPS) / bytes : NAN;
+    double bytes = percycle_row_work_per_call(row, WORK_READ) + percycle_row_work_per_call(row, WORK_WRITTEN);
+    roofline->intensity = bytes > 0 ? percycle_row_work_per_call(row, WORK_OPS) / bytes : NAN;
     if (!(row->cycles_per_call > 0))
         return;
     struct ceilings ceilings = ceilings_of(result, row, "float");
@@ -180,33 +180,33 @@ static void place_row(struct result *result, struct row *row) {
         level == slowest && level <= level_holding(&ceilings, set.least) && row->kind == ROW_BENCH && set.is_measured;
     roofline->is_guess = is_compute ? bytes_per_call(row) > 0 && !(level_share(&ceilings, slowest, load) <= of_compute)
                                     : !is_level_sure || (load.ops > 0 && isnan(of_compute));
-    const struct param *type = percycle_param_find(row, "type");
+    const struct param *type = percycle_row_find_param(row, "type");
     if (type && row->depth == 1 && !known_type(result, row) && !isnan(of_compute))
-        percycle_add_note(result, &row->notes, NOTE "the peaks have no type '%s', so its ops are taken as float",
-                          type->text);
+        percycle_notes_add(result, &row->notes, NOTE "the peaks have no type '%s', so its ops are taken as float",
+                           type->text);
     flag_excess(result, row, &ceilings, load);
     if (is_far_below(&ceilings, slowest, load))
-        percycle_add_note(result, &row->notes,
-                          NOTE "far below every ceiling, so bound by none: look for latency, branches or scalar code");
+        percycle_notes_add(result, &row->notes,
+                           NOTE "far below every ceiling, so bound by none: look for latency, branches or scalar code");
     if (!roofline->is_above && !is_compute && row->kind == ROW_BENCH && is_far_beyond(&ceilings, level, set.likely))
-        percycle_add_note(result, &row->notes,
-                          NOTE "too fast for %s, where its data would lie: it reuses data from a faster level, or "
-                               "declares more bytes than it moves",
-                          ceilings.levels[level_holding(&ceilings, set.likely)].name);
+        percycle_notes_add(result, &row->notes,
+                           NOTE "too fast for %s, where its data would lie: it reuses data from a faster level, or "
+                                "declares more bytes than it moves",
+                           ceilings.levels[level_holding(&ceilings, set.likely)].name);
 }
 
-void percycle_draw_roofline(struct result *result) {
+void percycle_roofline_place_rows(struct result *result) {
     if (!percycle_json_member(result->context, "peaks", json_type_object))
         return;
-    const char *foreign = percycle_foreign_peaks(result);
+    const char *foreign = percycle_peaks_foreign_cpu(result);
     if (foreign)
-        percycle_add_note(result, &result->notes,
-                          NOTE "the peaks come from another CPU or kind of core (%s) than some or all of these rows; "
-                               "measure them where the rows ran, with `percycle machine --peaks`",
-                          foreign);
+        percycle_notes_add(result, &result->notes,
+                           NOTE "the peaks come from another CPU or kind of core (%s) than some or all of these rows; "
+                                "measure them where the rows ran, with `percycle machine --peaks`",
+                           foreign);
     if (percycle_peaks_are_disturbed(result))
-        percycle_add_note(result, &result->notes,
-                          NOTE "the peaks were measured on a busy core, so shares may read high");
+        percycle_notes_add(result, &result->notes,
+                           NOTE "the peaks were measured on a busy core, so shares may read high");
     FOR_EACH_ROW (row, &result->rows)
         if (row->kind != ROW_GPU && !row->error && bytes_per_call(row) + amount(row, WORK_OPS) > 0)
             place_row(result, row);
@@ -216,8 +216,8 @@ static bool is_roofline_note(const char *note) {
     return strncmp(note, NOTE, strlen(NOTE)) == 0;
 }
 
-void percycle_erase_roofline(struct result *result) {
-    percycle_drop_notes(&result->notes, is_roofline_note);
+void percycle_roofline_drop_notes(struct result *result) {
+    percycle_notes_drop(&result->notes, is_roofline_note);
     FOR_EACH_ROW (row, &result->rows)
-        percycle_drop_notes(&row->notes, is_roofline_note);
+        percycle_notes_drop(&row->notes, is_roofline_note);
 }

@@ -5,9 +5,9 @@
 #include "results/model/result.h"
 
 /* Gives each CPU row with work its `roofline`, and notes those that are above it. Without peaks it does nothing. */
-void percycle_draw_roofline(struct result *result);
+void percycle_roofline_place_rows(struct result *result);
 
 /* Removes those notes from a result that was read back: they held for other peaks, or for rows before a merge. */
-void percycle_erase_roofline(struct result *result);
+void percycle_roofline_drop_notes(struct result *result);
 
 #endif

@@ -44,8 +44,8 @@ static bool has_work_changed(struct change *change) {
     static const enum work_field most_telling_first[] = {WORK_OPS, WORK_READ, WORK_WRITTEN};
     bool has_changed = false;
     for (int i = 0; i < WORK_FIELDS; i++) {
-        double old = percycle_work_per_call(change->old_row, most_telling_first[i]);
-        double new = percycle_work_per_call(change->new_row, most_telling_first[i]);
+        double old = percycle_row_work_per_call(change->old_row, most_telling_first[i]);
+        double new = percycle_row_work_per_call(change->new_row, most_telling_first[i]);
         if (!(fabs(new - old) > 1e-9 * fmax(old, new)))
             continue;
         has_changed = true;
@@ -57,8 +57,8 @@ static bool has_work_changed(struct change *change) {
 
 /* A row's own cycles, outside its children, in one call of its case. */
 static double own_cycles_per_case(const struct row *row) {
-    return row ? (percycle_total_cycles(row) - percycle_children_cycles(row)) /
-                     (double)percycle_top_row(row)->calls.value
+    return row ? (percycle_row_total_cycles(row) - percycle_row_children_cycles(row)) /
+                     (double)percycle_row_top(row)->calls.value
                : 0;
 }
 
@@ -82,7 +82,7 @@ static void carry_notes(struct comparison *comparison, struct change *change, co
         for (size_t j = 0; j < other->notes.count; j++)
             is_news &= strcmp(row->notes.items[i], other->notes.items[j]) != 0;
         if (is_news)
-            percycle_add_note(comparison->store, &change->notes, "%s: %s", side, row->notes.items[i]);
+            percycle_notes_add(comparison->store, &change->notes, "%s: %s", side, row->notes.items[i]);
     }
 }
 
@@ -124,15 +124,15 @@ static void add_change(struct comparison *comparison, const struct result *old, 
         if (change.old_value > 0 && change.new_value > 0)
             change.ratio = change.new_value / change.old_value;
         else
-            percycle_add_note(comparison->store, &change.notes, "a side has no %s figure, or a figure of 0",
-                              percycle_metric_names[change.metric]);
+            percycle_notes_add(comparison->store, &change.notes, "a side has no %s figure, or a figure of 0",
+                               percycle_metric_names[change.metric]);
         if (change.old_row->error)
-            percycle_add_note(comparison->store, &change.notes, "one of the old runs failed: %s",
-                              change.old_row->error);
+            percycle_notes_add(comparison->store, &change.notes, "one of the old runs failed: %s",
+                               change.old_row->error);
         const char *old_device = change.old_row->device, *new_device = change.new_row->device;
         if (old_device && new_device && strcmp(old_device, new_device) != 0)
-            percycle_add_note(comparison->store, &change.notes, "the two sides ran on different devices: '%s' and '%s'",
-                              old_device, new_device);
+            percycle_notes_add(comparison->store, &change.notes,
+                               "the two sides ran on different devices: '%s' and '%s'", old_device, new_device);
         carry_notes(comparison, &change, change.old_row, change.new_row, "old");
         carry_notes(comparison, &change, change.new_row, change.old_row, "new");
         if (has_work_changed(&change))
@@ -148,16 +148,16 @@ static void add_change(struct comparison *comparison, const struct result *old, 
     ARENA_APPEND(&comparison->store->arena, comparison->changes, change);
 }
 
-void percycle_match_rows(struct comparison *comparison, const struct result *old, const struct result *new) {
+void percycle_comparison_match_rows(struct comparison *comparison, const struct result *old, const struct result *new) {
     FOR_EACH_ROW (row, &new->rows)
-        if (percycle_stands_alone(row))
+        if (percycle_row_gates(row))
             add_change(comparison, old, new, row->id);
     FOR_EACH_ROW (row, &old->rows)
-        if (percycle_stands_alone(row) && !percycle_row_find(&new->rows, row->id))
+        if (percycle_row_gates(row) && !percycle_row_find(&new->rows, row->id))
             add_change(comparison, old, new, row->id);
 }
 
-void percycle_miss_lost_figures(struct comparison *comparison) {
+void percycle_comparison_mark_lost_figures(struct comparison *comparison) {
     for (size_t i = 0; i < comparison->changes.count; i++) {
         struct change *change = &comparison->changes.items[i];
         if (change->verdict == VERDICT_INCONCLUSIVE && !isnan(change->old_value) && isnan(change->new_value))
@@ -165,7 +165,7 @@ void percycle_miss_lost_figures(struct comparison *comparison) {
     }
 }
 
-bool percycle_is_open(const struct change *change) {
+bool percycle_change_is_comparable(const struct change *change) {
     return !isnan(change->ratio);
 }
 
@@ -180,17 +180,18 @@ enum verdict percycle_verdict_of(double ratio, struct interval interval, double 
     return low >= 1 / limit && high <= limit ? VERDICT_SAME : VERDICT_INCONCLUSIVE;
 }
 
-void percycle_note_moved_time(struct comparison *comparison, struct change *change, enum verdict time_verdict,
-                              double time_ratio) {
+void percycle_change_note_moved_time(struct comparison *comparison, struct change *change, enum verdict time_verdict,
+                                     double time_ratio) {
     if (change->metric == METRIC_CYCLES && change->verdict == VERDICT_SAME &&
         (time_verdict == VERDICT_SLOWER || time_verdict == VERDICT_FASTER))
-        percycle_add_note(comparison->store, &change->notes,
-                          "the time moved by %+.1f%% while the cycles did not: the core ran at another speed, or the "
-                          "code waits",
-                          100 * (time_ratio - 1));
+        percycle_notes_add(comparison->store, &change->notes,
+                           "the time moved by %+.1f%% while the cycles did not: the core ran at another speed, or the "
+                           "code waits",
+                           100 * (time_ratio - 1));
 }
 
-void percycle_note_differences(struct comparison *comparison, const struct result *old, const struct result *new) {
+void percycle_comparison_note_differences(struct comparison *comparison, const struct result *old,
+                                          const struct result *new) {
     static const char *const facts[][2] = {{"cpu", "CPUs"},
                                            {"architecture", "architectures"},
                                            {"core_kind", "kinds of core"},
@@ -203,16 +204,16 @@ void percycle_note_differences(struct comparison *comparison, const struct resul
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
         const char *before = percycle_context_text(old, facts[i][0]), *after = percycle_context_text(new, facts[i][0]);
         if (before && after && strcmp(before, after) != 0)
-            percycle_add_note(store, &store->notes, "the two sides come from different %s: '%s' and '%s'", facts[i][1],
-                              before, after);
+            percycle_notes_add(store, &store->notes, "the two sides come from different %s: '%s' and '%s'", facts[i][1],
+                               before, after);
     }
     for (int is_new = 0; is_new <= 1; is_new++) {
         const struct result *result = is_new ? new : old;
         if (result->partial)
-            percycle_add_note(store, &store->notes, "the %s run was interrupted, and is partial",
-                              is_new ? "new" : "old");
+            percycle_notes_add(store, &store->notes, "the %s run was interrupted, and is partial",
+                               is_new ? "new" : "old");
         for (size_t i = 0; i < result->notes.count; i++)
-            percycle_add_note(store, &store->notes, "%s side: %s", is_new ? "new" : "old", result->notes.items[i]);
+            percycle_notes_add(store, &store->notes, "%s side: %s", is_new ? "new" : "old", result->notes.items[i]);
     }
 }
 
@@ -225,23 +226,23 @@ static int compare_changes(const void *left, const void *right) {
                               : (a->position > b->position) - (a->position < b->position);
 }
 
-void percycle_sort_worst_first(struct comparison *comparison) {
+void percycle_comparison_sort(struct comparison *comparison) {
     if (comparison->changes.count > 1)
         qsort(comparison->changes.items, comparison->changes.count, sizeof *comparison->changes.items, compare_changes);
 }
 
-size_t percycle_count_verdict(const struct comparison *comparison, enum verdict verdict) {
+size_t percycle_comparison_count(const struct comparison *comparison, enum verdict verdict) {
     size_t count = 0;
     for (size_t i = 0; i < comparison->changes.count; i++)
         count += comparison->changes.items[i].verdict == verdict;
     return count;
 }
 
-bool percycle_fails_gate(const struct comparison *comparison, const struct change *change) {
+bool percycle_change_fails_gate(const struct comparison *comparison, const struct change *change) {
     return change->verdict <= (comparison->is_strict ? VERDICT_INCONCLUSIVE : VERDICT_SLOWER);
 }
 
-double percycle_mean_ratio(const struct comparison *comparison) {
+double percycle_comparison_mean_ratio(const struct comparison *comparison) {
     double sum = 0, count = 0;
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];

@@ -60,37 +60,38 @@ struct comparison {
 };
 
 /* Adds a change for each row of either side that gates, with its values. The results must outlive the comparison. */
-void percycle_match_rows(struct comparison *comparison, const struct result *old, const struct result *new);
+void percycle_comparison_match_rows(struct comparison *comparison, const struct result *old, const struct result *new);
 
 /* Makes a row `missing` if only its old side has the metric that was asked for. */
-void percycle_miss_lost_figures(struct comparison *comparison);
+void percycle_comparison_mark_lost_figures(struct comparison *comparison);
 
 /* Whether both sides have a figure to compare. Such a change is `inconclusive` or `changed` until it is judged. */
-bool percycle_is_open(const struct change *change);
+bool percycle_change_is_comparable(const struct change *change);
 
 /* The verdict of a ratio and its interval. With no interval, the threshold decides alone. */
 enum verdict percycle_verdict_of(double ratio, struct interval interval, double threshold);
 
 /* Adds a note if `time_verdict` says that the time moved while the change's own verdict says that its cycles did not.
  */
-void percycle_note_moved_time(struct comparison *comparison, struct change *change, enum verdict time_verdict,
-                              double time_ratio);
+void percycle_change_note_moved_time(struct comparison *comparison, struct change *change, enum verdict time_verdict,
+                                     double time_ratio);
 
 /* Judges every open change from the samples of two separate runs. */
-void percycle_judge_stored(struct comparison *comparison, const struct result *old, const struct result *new);
+void percycle_stored_runs_judge(struct comparison *comparison, const struct result *old, const struct result *new);
 
 /* Notes where the sides come from different CPUs, clocks or compilers, and carries over their own notes. */
-void percycle_note_differences(struct comparison *comparison, const struct result *old, const struct result *new);
+void percycle_comparison_note_differences(struct comparison *comparison, const struct result *old,
+                                          const struct result *new);
 
-void percycle_sort_worst_first(struct comparison *comparison);
+void percycle_comparison_sort(struct comparison *comparison);
 
-size_t percycle_count_verdict(const struct comparison *comparison, enum verdict verdict);
+size_t percycle_comparison_count(const struct comparison *comparison, enum verdict verdict);
 
 /* Whether the change makes the exit status other than 0. */
-bool percycle_fails_gate(const struct comparison *comparison, const struct change *change);
+bool percycle_change_fails_gate(const struct comparison *comparison, const struct change *change);
 
 /* The geometric mean of the ratios of rows that both sides measured with the same work. */
-double percycle_mean_ratio(const struct comparison *comparison);
+double percycle_comparison_mean_ratio(const struct comparison *comparison);
 
 /* A row's figure in a metric, or NaN. */
 double percycle_metric_value(const struct row *row, enum metric metric);

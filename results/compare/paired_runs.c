@@ -12,7 +12,7 @@ static struct finding finding_of(const struct series *series, double risk, doubl
     const struct numbers *logs = &series->logs, *old = &series->values[OLD];
     struct estimate estimate = percycle_alternating_estimate(logs->items, logs->count, risk);
     /* A case too slow for enough pairs must still be able to fail the gate. */
-    bool is_short = isnan(estimate.interval.low) && !percycle_interrupting_signal();
+    bool is_short = isnan(estimate.interval.low) && !percycle_interrupt_signal();
     if (is_short)
         estimate = percycle_moderated_estimate(logs->items, logs->count, PERCYCLE_ASSUMED_DEVIATION, risk);
     struct finding finding = {.old_value = percycle_median(old->items, old->count),

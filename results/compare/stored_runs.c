@@ -51,7 +51,7 @@ static struct side side_of(const struct row *row, enum metric metric) {
                                                      : (struct numbers){0};
     struct side side = {.logs = malloc((samples.count + 1) * sizeof *side.logs),
                         .value = percycle_metric_value(row, metric)};
-    bool is_disturbed = metric != METRIC_INSTRUCTIONS && percycle_is_disturbed(row);
+    bool is_disturbed = metric != METRIC_INSTRUCTIONS && percycle_row_is_disturbed(row);
     bool only_quiet = is_disturbed && quiet_count(row, &samples) >= FEWEST_QUIET_SAMPLES;
     double limit = row->quiet_samples.count > 0 ? OUTLYING * percycle_median(samples.items, samples.count) : INFINITY;
     for (size_t i = 0; side.logs && i < samples.count; i++)
@@ -107,7 +107,7 @@ static double private_cache_bytes(const struct result *result) {
 static double from_other_guests(const struct row *row, const struct result *result) {
     if (!percycle_json_flag(result->context, "virtual_machine") || row->kind != ROW_BENCH || isnan(row->memory_bytes))
         return 1;
-    bool leaves_core = row->memory_bytes > private_cache_bytes(result) || percycle_has_param(row, "cold");
+    bool leaves_core = row->memory_bytes > private_cache_bytes(result) || percycle_row_has_param(row, "cold");
     return leaves_core ? FROM_SHARED_MEMORY : FROM_HOST_CLOCK;
 }
 
@@ -137,23 +137,23 @@ static void doubt(struct comparison *comparison, struct change *change, const st
 
     if ((sides->old.is_disturbed || sides->new.is_disturbed) && (!has_moved || size <= by_neighbour)) {
         change->verdict = VERDICT_INCONCLUSIVE;
-        percycle_add_note(comparison->store, &change->notes,
-                          "%s disturbed by a busy core; `percycle ab` needs no quiet",
-                          !sides->new.is_disturbed   ? "the old run was"
-                          : !sides->old.is_disturbed ? "the new run was"
-                                                     : "both runs were");
+        percycle_notes_add(comparison->store, &change->notes,
+                           "%s disturbed by a busy core; `percycle ab` needs no quiet",
+                           !sides->new.is_disturbed   ? "the old run was"
+                           : !sides->old.is_disturbed ? "the new run was"
+                                                      : "both runs were");
     } else if (has_moved && by_guests > 1 && size <= by_guests && change->metric != METRIC_INSTRUCTIONS) {
         change->verdict = VERDICT_INCONCLUSIVE;
-        percycle_add_note(comparison->store, &change->notes,
-                          "in a VM, the fastest process of %s can differ by %.0f%% between two runs of one build; "
-                          "`percycle ab` can tell",
-                          leaves_core ? "a case that leaves the core's own caches" : "this case",
-                          100 * (by_guests - 1));
+        percycle_notes_add(comparison->store, &change->notes,
+                           "in a VM, the fastest process of %s can differ by %.0f%% between two runs of one build; "
+                           "`percycle ab` can tell",
+                           leaves_core ? "a case that leaves the core's own caches" : "this case",
+                           100 * (by_guests - 1));
     } else if (change->verdict == VERDICT_SAME && (sides->old.has_many_outliers || sides->new.has_many_outliers)) {
         change->verdict = VERDICT_INCONCLUSIVE;
-        percycle_add_note(comparison->store, &change->notes,
-                          "several processes of the %s run took half as long again as the rest, and are left out",
-                          sides->new.has_many_outliers ? "new" : "old");
+        percycle_notes_add(comparison->store, &change->notes,
+                           "several processes of the %s run took half as long again as the rest, and are left out",
+                           sides->new.has_many_outliers ? "new" : "old");
     }
 }
 
@@ -161,9 +161,9 @@ static void check_time(struct comparison *comparison, struct change *change, dou
     struct side old = side_of(change->old_row, METRIC_NS), new = side_of(change->new_row, METRIC_NS);
     double ratio = new.value / old.value;
     if (fabs(log(ratio)) > log1p(comparison->threshold))
-        percycle_note_moved_time(comparison, change,
-                                 percycle_verdict_of(ratio, interval_of(&old, &new, risk), comparison->threshold),
-                                 ratio);
+        percycle_change_note_moved_time(
+            comparison, change, percycle_verdict_of(ratio, interval_of(&old, &new, risk), comparison->threshold),
+            ratio);
     free(old.logs);
     free(new.logs);
 }
@@ -182,27 +182,28 @@ static void judge(struct comparison *comparison, struct change *change, struct s
     }
     if (change->old_value != percycle_metric_value(change->old_row, change->metric) ||
         change->new_value != percycle_metric_value(change->new_row, change->metric))
-        percycle_add_note(comparison->store, &change->notes,
-                          "a disturbed side's figure is that of its quiet processes, so it differs from its own table");
+        percycle_notes_add(
+            comparison->store, &change->notes,
+            "a disturbed side's figure is that of its quiet processes, so it differs from its own table");
     bool is_exact = change->metric == METRIC_INSTRUCTIONS && change->new_row->clock == ROW_CLOCK_NONE &&
                     change->old_row->clock == ROW_CLOCK_NONE;
     if (isnan(change->interval.low) && !is_exact)
-        percycle_add_note(comparison->store, &change->notes,
-                          "one sample a side, so there is no interval: the threshold alone decides");
+        percycle_notes_add(comparison->store, &change->notes,
+                           "one sample a side, so there is no interval: the threshold alone decides");
     if (change->metric == METRIC_CYCLES && change->old_row->clock != change->new_row->clock)
-        percycle_add_note(comparison->store, &change->notes, "the two sides' cycles come from different clocks");
+        percycle_notes_add(comparison->store, &change->notes, "the two sides' cycles come from different clocks");
     if (change->metric == METRIC_CYCLES && change->verdict == VERDICT_SAME)
         check_time(comparison, change, risk);
     free(sides.old.logs);
     free(sides.new.logs);
 }
 
-void percycle_judge_stored(struct comparison *comparison, const struct result *old, const struct result *new) {
+void percycle_stored_runs_judge(struct comparison *comparison, const struct result *old, const struct result *new) {
     double open = 0;
     for (size_t i = 0; i < comparison->changes.count; i++)
-        open += percycle_is_open(&comparison->changes.items[i]);
+        open += percycle_change_is_comparable(&comparison->changes.items[i]);
     for (size_t i = 0; i < comparison->changes.count; i++)
-        if (percycle_is_open(&comparison->changes.items[i]))
+        if (percycle_change_is_comparable(&comparison->changes.items[i]))
             judge(comparison, &comparison->changes.items[i], (struct sides){.old_result = old, .new_result = new},
                   PERCYCLE_TABLE_RISK / open);
 }

@@ -21,7 +21,7 @@ static double grant(struct need *needs, size_t count, double effort, double erro
     return total_ns;
 }
 
-void percycle_grant_time(struct need *needs, size_t count, double error, double pool_ns) {
+void percycle_time_budget_share(struct need *needs, size_t count, double error, double pool_ns) {
     double low = 0, high = 1;
     for (int step = 0; step < 40; step++) {
         double middle = (low + high) / 2;

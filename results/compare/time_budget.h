@@ -15,6 +15,6 @@ struct need {
 
 /* Grants each case the time that brings its standard error down to `error`. If `pool_ns` is too little for that, the
  * cases share it so that their errors are alike. Each gets its fewest pairs in any event. */
-void percycle_grant_time(struct need *needs, size_t count, double error, double pool_ns);
+void percycle_time_budget_share(struct need *needs, size_t count, double error, double pool_ns);
 
 #endif

@@ -30,8 +30,8 @@ static void put_gpu_figures(struct record *record, const struct row *row) {
     bool is_gpu = row->kind == ROW_GPU;
     percycle_csv_text(record, "device", row->device);
     percycle_csv_number(record, "queue_ns_per_call", row->queue_ns_per_call);
-    percycle_csv_number(record, "gb_per_s", is_gpu ? percycle_bytes_per_ns(row) : NAN);
-    percycle_csv_number(record, "gop_per_s", is_gpu ? percycle_ops_per_ns(row) : NAN);
+    percycle_csv_number(record, "gb_per_s", is_gpu ? percycle_row_bytes_per_ns(row) : NAN);
+    percycle_csv_number(record, "gop_per_s", is_gpu ? percycle_row_ops_per_ns(row) : NAN);
 }
 
 static void put_roofline(struct record *record, const struct roofline *roofline) {
@@ -43,7 +43,7 @@ static void put_roofline(struct record *record, const struct roofline *roofline)
 }
 
 static void put_ranks(struct record *record, const struct row *row) {
-    struct rank_summary summary = percycle_summarise_ranks(row);
+    struct rank_summary summary = percycle_ranks_summarise(row);
     percycle_csv_total(record, "ranks", (struct total){row->ranks.count > 0, row->ranks.count});
     for (int figure = 0; figure < RANK_FIGURES; figure++) {
         for (int statistic = 0; statistic < STATISTICS; statistic++) {
@@ -58,7 +58,7 @@ static void put_ranks(struct record *record, const struct row *row) {
 }
 
 static const char *join_notes(struct arena *arena, const struct row *row) {
-    const char *joined = percycle_join_notes(arena, &row->notes);
+    const char *joined = percycle_notes_join(arena, &row->notes);
     for (size_t i = 0; i < row->events.count; i++)
         if (row->events.items[i].absent)
             joined = percycle_arena_text(arena, "%s%s%s was not counted: %s", joined, joined[0] ? "; " : "",
@@ -78,18 +78,18 @@ static void put_record(struct record record, const struct result *result, const 
     percycle_csv_number(&record, "cycles_per_call", row->cycles_per_call);
     percycle_csv_number(&record, "ns_per_call", row->ns_per_call);
     for (int field = 0; field < WORK_FIELDS; field++)
-        percycle_csv_number(&record, percycle_rate_names[field], percycle_rate(row, field));
+        percycle_csv_number(&record, percycle_rate_names[field], percycle_row_rate(row, field));
     percycle_csv_number(&record, "spread", percycle_row_spread(row));
     percycle_csv_number(&record, "cycles", row->cycles);
-    percycle_csv_number(&record, "self_cycles", percycle_self_cycles(row));
+    percycle_csv_number(&record, "self_cycles", percycle_row_self_cycles(row));
     percycle_csv_number(&record, "min_cycles", row->min_cycles);
     percycle_csv_number(&record, "max_cycles", row->max_cycles);
     percycle_csv_number(&record, "mean_cycles_per_call", row->mean_cycles_per_call);
-    percycle_csv_number(&record, "quiet_share", percycle_quiet_share(row));
+    percycle_csv_number(&record, "quiet_share", percycle_row_quiet_share(row));
     percycle_csv_number(&record, "team_threads", row->team.threads);
     percycle_csv_number(&record, "team_wall_ns", row->team.wall_ns);
     percycle_csv_number(&record, "team_core_cycles", row->team.core_cycles);
-    percycle_csv_number(&record, "ipc", percycle_ipc(row));
+    percycle_csv_number(&record, "ipc", percycle_row_ipc(row));
     percycle_csv_text(&record, "notes", join_notes(record.arena, row));
     percycle_csv_text(&record, "error", row->error);
     percycle_csv_text(&record, "skipped", row->skipped);
@@ -108,12 +108,12 @@ static void put_record(struct record record, const struct result *result, const 
 
 bool percycle_write_csv(FILE *stream, const struct result *result) {
     struct arena arena = {0};
-    struct columns columns = {.has_ranks = percycle_has_ranks(&result->rows),
+    struct columns columns = {.has_ranks = percycle_ranks_are_present(&result->rows),
                               .events = percycle_event_columns(&arena, &result->rows),
                               .metrics = percycle_metric_columns(&arena, &result->rows)};
     FOR_EACH_ROW (row, &result->rows) {
         columns.has_gpu |= row->kind == ROW_GPU;
-        columns.has_roofline |= percycle_has_roofline(row);
+        columns.has_roofline |= percycle_row_has_roofline(row);
     }
     put_record((struct record){stream, &arena, .is_header = true}, result, &(struct row){0}, &columns);
     FOR_EACH_ROW (row, &result->rows)

@@ -5,7 +5,7 @@
 #include "results/formats/grid.h"
 
 /* The table, aligned or as Markdown. */
-bool percycle_write_table(FILE *stream, const struct result *result, enum sheet_style style);
+bool percycle_write_table(FILE *stream, const struct result *result, enum grid_style style);
 bool percycle_write_csv(FILE *stream, const struct result *result);
 bool percycle_write_json(FILE *stream, const struct result *result);
 

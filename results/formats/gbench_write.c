@@ -79,7 +79,7 @@ static struct json_object *row_to_gbench(const struct row *row, size_t index) {
     percycle_json_set_number(object, "real_time", row->ns_per_call);
     percycle_json_set_number(object, "cpu_time", row->ns_per_call);
     percycle_json_set_text(object, "time_unit", "ns");
-    double bytes = percycle_bytes_per_ns(row), ops = percycle_ops_per_ns(row);
+    double bytes = percycle_row_bytes_per_ns(row), ops = percycle_row_ops_per_ns(row);
     percycle_json_set_number(object, "bytes_per_second", bytes > 0 ? 1e9 * bytes : NAN);
     percycle_json_set_number(object, "items_per_second", ops > 0 ? 1e9 * ops : NAN);
     percycle_json_set_number(object, row->kind == ROW_GPU ? "nominal_cycles" : "cycles", row->cycles_per_call);
@@ -97,7 +97,7 @@ bool percycle_write_gbench(FILE *stream, const struct result *result) {
     fputs(",\n \"benchmarks\": [", stream);
     size_t written = 0;
     FOR_EACH_ROW (row, &result->rows) {
-        if (has_time(row) && percycle_stands_alone(row)) {
+        if (has_time(row) && percycle_row_gates(row)) {
             whole &= percycle_json_put(stream, written ? ",\n  " : "\n  ", row_to_gbench(row, written));
             written++;
         }

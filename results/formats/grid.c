@@ -15,15 +15,15 @@ struct footnote {
     size_t number;
 };
 
-void percycle_sheet_add_heading(struct sheet *sheet, const char *heading) {
-    ARENA_APPEND(&sheet->page->arena, sheet->headings, heading);
+void percycle_grid_add_heading(struct grid *grid, const char *heading) {
+    ARENA_APPEND(&grid->page->arena, grid->headings, heading);
 }
 
-struct sheet_line *percycle_sheet_add_line(struct sheet *sheet, const char *label) {
-    struct arena *arena = &sheet->page->arena;
-    const char **cells = percycle_arena_alloc(arena, (sheet->headings.count + 1) * sizeof *cells);
-    ARENA_APPEND(arena, sheet->lines, (struct sheet_line){.label = label, .cells = cells});
-    return arena->failed ? NULL : &sheet->lines.items[sheet->lines.count - 1];
+struct grid_line *percycle_grid_add_line(struct grid *grid, const char *label) {
+    struct arena *arena = &grid->page->arena;
+    const char **cells = percycle_arena_alloc(arena, (grid->headings.count + 1) * sizeof *cells);
+    ARENA_APPEND(arena, grid->lines, (struct grid_line){.label = label, .cells = cells});
+    return arena->failed ? NULL : &grid->lines.items[grid->lines.count - 1];
 }
 
 const char *percycle_number_cell(struct arena *arena, double value) {
@@ -35,8 +35,8 @@ static int compare_footnotes(const void *left, const void *right) {
     return strcmp(((const struct footnote *)left)->text, ((const struct footnote *)right)->text);
 }
 
-void percycle_sheet_add_footnote(struct sheet *sheet, struct sheet_line *line, const char *text) {
-    struct page *page = sheet->page;
+void percycle_grid_add_footnote(struct grid *grid, struct grid_line *line, const char *text) {
+    struct page *page = grid->page;
     struct footnote *fresh = percycle_arena_alloc(&page->arena, sizeof *fresh);
     if (!fresh)
         return;
@@ -81,7 +81,7 @@ static void put_markdown(struct page *page, const char *text) {
 }
 
 static void start_colour(const struct page *page, const char *code) {
-    if (page->style == SHEET_COLOUR && code)
+    if (page->style == GRID_COLOUR && code)
         fprintf(page->stream, "\033[%sm", code);
 }
 
@@ -96,11 +96,11 @@ static const char *colour_of(enum tone tone) {
 }
 
 /* A width of 0 leaves the column out. The last entry is the labels'. */
-static size_t *measure_columns(const struct sheet *sheet) {
-    size_t columns = sheet->headings.count;
-    size_t *widths = percycle_arena_alloc(&sheet->page->arena, (columns + 1) * sizeof *widths);
-    for (size_t i = 0; widths && i < sheet->lines.count; i++) {
-        const struct sheet_line *line = &sheet->lines.items[i];
+static size_t *measure_columns(const struct grid *grid) {
+    size_t columns = grid->headings.count;
+    size_t *widths = percycle_arena_alloc(&grid->page->arena, (columns + 1) * sizeof *widths);
+    for (size_t i = 0; widths && i < grid->lines.count; i++) {
+        const struct grid_line *line = &grid->lines.items[i];
         for (size_t column = 0; column <= columns; column++) {
             const char *text = column == columns ? line->label : line->cells[column];
             size_t width =
@@ -109,18 +109,18 @@ static size_t *measure_columns(const struct sheet *sheet) {
         }
     }
     for (size_t column = 0; widths && column < columns; column++) {
-        size_t width = percycle_put_printable(NULL, sheet->headings.items[column]);
+        size_t width = percycle_put_printable(NULL, grid->headings.items[column]);
         if (widths[column] > 0 && width > widths[column])
             widths[column] = width;
     }
     return widths;
 }
 
-static void draw_aligned_line(const struct sheet *sheet, const size_t *widths, const struct sheet_line *line,
+static void draw_aligned_line(const struct grid *grid, const size_t *widths, const struct grid_line *line,
                               const char *colour) {
-    FILE *stream = sheet->page->stream;
-    size_t columns = sheet->headings.count, indent = INDENT * line->indent;
-    start_colour(sheet->page, colour);
+    FILE *stream = grid->page->stream;
+    size_t columns = grid->headings.count, indent = INDENT * line->indent;
+    start_colour(grid->page, colour);
     fprintf(stream, "%*s", (int)indent, "");
     /* Spaces are owed until something follows them, so that no line ends in any. */
     size_t owed = widths[columns] - indent - percycle_put_printable(stream, line->label);
@@ -140,77 +140,77 @@ static void draw_aligned_line(const struct sheet *sheet, const size_t *widths, c
         percycle_put_printable(stream, line->remark);
     if (line->marks)
         fprintf(stream, "%s%s", line->remark ? " " : "", line->marks);
-    end_line(sheet->page, colour);
+    end_line(grid->page, colour);
 }
 
-static void draw_aligned(const struct sheet *sheet, const size_t *widths) {
-    if (sheet->title) {
-        start_colour(sheet->page, "1");
-        percycle_put_printable(sheet->page->stream, sheet->title);
-        end_line(sheet->page, "1");
+static void draw_aligned(const struct grid *grid, const size_t *widths) {
+    if (grid->title) {
+        start_colour(grid->page, "1");
+        percycle_put_printable(grid->page->stream, grid->title);
+        end_line(grid->page, "1");
     }
     bool has_columns = false;
-    for (size_t column = 0; column < sheet->headings.count; column++)
+    for (size_t column = 0; column < grid->headings.count; column++)
         has_columns |= widths[column] > 0;
     if (has_columns)
-        draw_aligned_line(sheet, widths, &(struct sheet_line){.label = "", .cells = sheet->headings.items}, "1");
-    for (size_t i = 0; i < sheet->lines.count; i++)
-        draw_aligned_line(sheet, widths, &sheet->lines.items[i], colour_of(sheet->lines.items[i].tone));
+        draw_aligned_line(grid, widths, &(struct grid_line){.label = "", .cells = grid->headings.items}, "1");
+    for (size_t i = 0; i < grid->lines.count; i++)
+        draw_aligned_line(grid, widths, &grid->lines.items[i], colour_of(grid->lines.items[i].tone));
 }
 
-static void draw_markdown_line(const struct sheet *sheet, const size_t *widths, const struct sheet_line *line,
+static void draw_markdown_line(const struct grid *grid, const size_t *widths, const struct grid_line *line,
                                bool with_remarks) {
-    FILE *stream = sheet->page->stream;
+    FILE *stream = grid->page->stream;
     fputs("| ", stream);
     for (size_t level = 0; level < line->indent; level++)
         fputs("&emsp;", stream);
-    put_markdown(sheet->page, line->label);
-    for (size_t column = 0; column < sheet->headings.count; column++) {
+    put_markdown(grid->page, line->label);
+    for (size_t column = 0; column < grid->headings.count; column++) {
         if (!widths[column])
             continue;
         fputs(" | ", stream);
-        put_markdown(sheet->page, line->cells[column] ? line->cells[column] : "");
+        put_markdown(grid->page, line->cells[column] ? line->cells[column] : "");
     }
     if (with_remarks) {
         fputs(" | ", stream);
-        put_markdown(sheet->page, line->remark ? line->remark : "");
+        put_markdown(grid->page, line->remark ? line->remark : "");
         fprintf(stream, "%s%s", line->remark && line->marks ? " " : "", line->marks ? line->marks : "");
     }
     fputs(" |\n", stream);
 }
 
-static void draw_markdown(const struct sheet *sheet, const size_t *widths) {
-    FILE *stream = sheet->page->stream;
-    if (sheet->title) {
+static void draw_markdown(const struct grid *grid, const size_t *widths) {
+    FILE *stream = grid->page->stream;
+    if (grid->title) {
         fputs("### ", stream);
-        put_markdown(sheet->page, sheet->title);
+        put_markdown(grid->page, grid->title);
         fputs("\n\n", stream);
     }
     bool with_remarks = false;
-    for (size_t i = 0; i < sheet->lines.count; i++)
-        with_remarks |= sheet->lines.items[i].remark || sheet->lines.items[i].marks;
-    struct sheet_line headings = {.label = "Name", .cells = sheet->headings.items, .remark = "Notes"};
-    draw_markdown_line(sheet, widths, &headings, with_remarks);
+    for (size_t i = 0; i < grid->lines.count; i++)
+        with_remarks |= grid->lines.items[i].remark || grid->lines.items[i].marks;
+    struct grid_line headings = {.label = "Name", .cells = grid->headings.items, .remark = "Notes"};
+    draw_markdown_line(grid, widths, &headings, with_remarks);
     fputs("|:---|", stream);
-    for (size_t column = 0; column < sheet->headings.count; column++)
+    for (size_t column = 0; column < grid->headings.count; column++)
         fputs(widths[column] ? "---:|" : "", stream);
     fputs(with_remarks ? ":---|\n" : "\n", stream);
-    for (size_t i = 0; i < sheet->lines.count; i++)
-        draw_markdown_line(sheet, widths, &sheet->lines.items[i], with_remarks);
+    for (size_t i = 0; i < grid->lines.count; i++)
+        draw_markdown_line(grid, widths, &grid->lines.items[i], with_remarks);
 }
 
-void percycle_sheet_draw(const struct sheet *sheet) {
-    const size_t *widths = measure_columns(sheet);
-    if (sheet->page->arena.failed)
+void percycle_grid_draw(const struct grid *grid) {
+    const size_t *widths = measure_columns(grid);
+    if (grid->page->arena.failed)
         return;
-    if (sheet->page->style == SHEET_MARKDOWN)
-        draw_markdown(sheet, widths);
+    if (grid->page->style == GRID_MARKDOWN)
+        draw_markdown(grid, widths);
     else
-        draw_aligned(sheet, widths);
+        draw_aligned(grid, widths);
 }
 
 static void say(struct page *page, enum tone tone, const char *lead, const char *text) {
-    if (page->style == SHEET_MARKDOWN) {
+    if (page->style == GRID_MARKDOWN) {
         fprintf(page->stream, "\n%s", lead);
         put_markdown(page, text);
         fputc('\n', page->stream);

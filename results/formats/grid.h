@@ -6,10 +6,10 @@
 
 #include <stdio.h>
 
-enum sheet_style { SHEET_PLAIN, SHEET_COLOUR, SHEET_MARKDOWN };
+enum grid_style { GRID_PLAIN, GRID_COLOUR, GRID_MARKDOWN };
 enum tone { TONE_NORMAL, TONE_FAINT, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD };
 
-struct sheet_line {
+struct grid_line {
     const char *label;
     size_t indent;
     const char **cells; /* one for each heading; NULL is blank */
@@ -18,38 +18,38 @@ struct sheet_line {
     enum tone tone;
 };
 
-/* Footnotes are numbered across all the sheets of a page. All zeros but the first two fields is an empty page. */
+/* Footnotes are numbered across all the grids of a page. All zeros but the first two fields is an empty page. */
 struct page {
     FILE *stream;
-    enum sheet_style style;
+    enum grid_style style;
     struct arena arena;
     struct texts footnotes;
     void *footnotes_by_text;
 };
 
-struct sheet {
+struct grid {
     struct page *page;
     const char *title; /* may be NULL */
     struct texts headings;
     struct {
-        struct sheet_line *items;
+        struct grid_line *items;
         size_t count;
     } lines;
 };
 
-/* Add every heading before the first line. Texts must outlive the sheet. */
-void percycle_sheet_add_heading(struct sheet *sheet, const char *heading);
+/* Add every heading before the first line. Texts must outlive the grid. */
+void percycle_grid_add_heading(struct grid *grid, const char *heading);
 
 /* The new line, valid until the next is added. NULL without memory. */
-struct sheet_line *percycle_sheet_add_line(struct sheet *sheet, const char *label);
+struct grid_line *percycle_grid_add_line(struct grid *grid, const char *label);
 
-void percycle_sheet_add_footnote(struct sheet *sheet, struct sheet_line *line, const char *text);
+void percycle_grid_add_footnote(struct grid *grid, struct grid_line *line, const char *text);
 
 /* A number for reading, or NULL if it is not finite. */
 const char *percycle_number_cell(struct arena *arena, double value);
 
 /* Columns with no filled cell are left out. */
-void percycle_sheet_draw(const struct sheet *sheet);
+void percycle_grid_draw(const struct grid *grid);
 
 /* A line of running text. */
 void percycle_page_say(struct page *page, enum tone tone, const char *text);

@@ -228,7 +228,7 @@ static bool read_row(struct result *result, struct tree *tree, const struct json
     struct row *row = place_row(&reader, tree, object);
     if (!row)
         return PROBLEM(problem, "row %zu: %s", index + 1, reader.failed ? problem->text : "out of memory");
-    if (percycle_has_figures(row) || row->error || row->skipped)
+    if (percycle_row_has_figures(row) || row->error || row->skipped)
         return PROBLEM(problem, "the ID '%s' stands twice", row->id);
     read_fields(&reader, object, row);
     return !reader.failed || PROBLEM(problem, "row '%s': %s", row->id, problem->text);

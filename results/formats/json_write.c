@@ -68,20 +68,20 @@ static void set_team(struct json_object *object, const struct row *row) {
     percycle_json_set_number(team, "wall_ns", row->team.wall_ns);
     percycle_json_set_number(team, "core_cycles", row->team.core_cycles);
     for (int field = 0; field < WORK_FIELDS; field++)
-        percycle_json_set_number(team, rate_names[field], percycle_team_rate(row, field));
+        percycle_json_set_number(team, rate_names[field], percycle_row_team_rate(row, field));
 }
 
 static void set_gpu_figures(struct json_object *object, const struct row *row) {
     percycle_json_set_text(object, "device", row->device);
     percycle_json_set_flag(object, "tracked", row->is_tracked);
     percycle_json_set_number(object, "queue_ns_per_call", row->queue_ns_per_call);
-    percycle_json_set_number(object, "gb_per_s", percycle_bytes_per_ns(row));
-    percycle_json_set_number(object, "gop_per_s", percycle_ops_per_ns(row));
+    percycle_json_set_number(object, "gb_per_s", percycle_row_bytes_per_ns(row));
+    percycle_json_set_number(object, "gop_per_s", percycle_row_ops_per_ns(row));
 }
 
 static void set_ranks(struct json_object *object, const struct row *row) {
     struct json_object *ranks = member_object(object, "ranks");
-    struct rank_summary summary = percycle_summarise_ranks(row);
+    struct rank_summary summary = percycle_ranks_summarise(row);
     percycle_json_set_number(ranks, "count", (double)row->ranks.count);
     for (int statistic = 0; statistic < STATISTICS; statistic++)
         for (int figure = 0; figure < RANK_FIGURES; figure++)
@@ -109,7 +109,7 @@ static void set_roofline(struct json_object *object, const struct row *row) {
     percycle_json_set_text(member, "bound", roofline->bound);
     percycle_json_set_number(member, "share", roofline->share);
     percycle_json_set_number(member, "ceiling", roofline->ceiling);
-    percycle_json_set_number(member, "threads", percycle_threads_running(row));
+    percycle_json_set_number(member, "threads", percycle_row_threads_running(row));
     percycle_json_set_flag(member, "guessed", roofline->is_guess);
     percycle_json_set_flag(member, "above_ceiling", roofline->is_above);
 }
@@ -128,28 +128,28 @@ struct json_object *percycle_row_to_json(const struct row *row) {
     percycle_json_set_number(object, "cycles_per_call", row->cycles_per_call);
     percycle_json_set_number(object, "ns_per_call", row->ns_per_call);
     for (int field = 0; field < WORK_FIELDS; field++)
-        percycle_json_set_number(object, percycle_rate_names[field], percycle_rate(row, field));
+        percycle_json_set_number(object, percycle_rate_names[field], percycle_row_rate(row, field));
     if (row->kind == ROW_GPU)
         set_gpu_figures(object, row);
     percycle_json_set_number(object, "cycles", row->cycles);
-    percycle_json_set_number(object, "self_cycles", percycle_self_cycles(row));
+    percycle_json_set_number(object, "self_cycles", percycle_row_self_cycles(row));
     percycle_json_set_number(object, "min_cycles", row->min_cycles);
     percycle_json_set_number(object, "max_cycles", row->max_cycles);
     percycle_json_set_number(object, "mean_cycles_per_call", row->mean_cycles_per_call);
     percycle_json_set_number(object, "spread", percycle_row_spread(row));
-    percycle_json_set_number(object, "quiet_share", percycle_quiet_share(row));
+    percycle_json_set_number(object, "quiet_share", percycle_row_quiet_share(row));
     percycle_json_set_number(object, "jitter", row->jitter);
     percycle_json_set_number(object, "memory_bytes", row->memory_bytes);
     if (!isnan(row->memory_bytes))
-        percycle_json_set_number(object, "working_set_bytes", percycle_working_set(row));
+        percycle_json_set_number(object, "working_set_bytes", percycle_row_working_set(row));
     if (row->ns_summary.count > 0) {
         percycle_json_set_number(object, "repetitions", row->ns_summary.count);
         percycle_json_set_number(object, "ns_deviation", row->ns_summary.deviation);
     }
-    percycle_json_set_number(object, "ipc", percycle_ipc(row));
+    percycle_json_set_number(object, "ipc", percycle_row_ipc(row));
     if (!isnan(row->team.threads))
         set_team(object, row);
-    if (percycle_has_roofline(row))
+    if (percycle_row_has_roofline(row))
         set_roofline(object, row);
     if (row->ranks.count > 0)
         set_ranks(object, row);

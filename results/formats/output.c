@@ -15,7 +15,7 @@ static const struct {
 } formats[FORMATS] = {{"table", ".txt"}, {"md", ".md"},     {"csv", ".csv"},  {"json", ".json"},
                       {"gbench", NULL},  {"junit", ".xml"}, {"html", ".html"}};
 
-static bool write_result(FILE *stream, const void *document, enum format format, enum sheet_style style) {
+static bool write_result(FILE *stream, const void *document, enum format format, enum grid_style style) {
     const struct result *result = document;
     if (result->arena.failed)
         return false;
@@ -47,8 +47,8 @@ static bool find_format(const struct document_type *type, const char *text, bool
     return false;
 }
 
-bool percycle_format_by_name(const struct document_type *type, const char *name, enum format *format,
-                             struct problem *problem) {
+bool percycle_output_format_by_name(const struct document_type *type, const char *name, enum format *format,
+                                    struct problem *problem) {
     return find_format(type, name, false, format, problem) ||
            PROBLEM(problem, "unknown format '%s'; use one of %s", name, problem->text);
 }
@@ -62,7 +62,7 @@ static bool format_by_extension(const struct document_type *type, const char *pa
                    problem->text);
 }
 
-bool percycle_check_output(const struct document_type *type, const char *path, struct problem *problem) {
+bool percycle_output_check(const struct document_type *type, const char *path, struct problem *problem) {
     enum format format;
     if (!path[0])
         return PROBLEM(problem, "the output file's name is empty");
@@ -78,15 +78,15 @@ static int render(const struct document_type *type, const void *document, enum f
     FILE *stream = open_memstream(text, size);
     if (!stream)
         return ENOMEM;
-    enum sheet_style style = format == FORMAT_MARKDOWN ? SHEET_MARKDOWN : in_colour ? SHEET_COLOUR : SHEET_PLAIN;
+    enum grid_style style = format == FORMAT_MARKDOWN ? GRID_MARKDOWN : in_colour ? GRID_COLOUR : GRID_PLAIN;
     locale_t before = percycle_use_plain_locale();
     bool whole = type->write(stream, document, format, style) && !ferror(stream);
     uselocale(before);
     return fclose(stream) == 0 && whole ? 0 : ENOMEM;
 }
 
-bool percycle_print(const struct document_type *type, const void *document, enum format format, int fd,
-                    struct problem *problem) {
+bool percycle_output_print(const struct document_type *type, const void *document, enum format format, int fd,
+                           struct problem *problem) {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
     bool in_colour = isatty(fd) && !(no_colour && no_colour[0]) && !(terminal && strcmp(terminal, "dumb") == 0);
     char *text = NULL;
@@ -98,7 +98,8 @@ bool percycle_print(const struct document_type *type, const void *document, enum
            PROBLEM(problem, "cannot write to %s: %s", fd == STDERR_FILENO ? "stderr" : "stdout", strerror(error));
 }
 
-bool percycle_save(const struct document_type *type, const void *document, const char *path, struct problem *problem) {
+bool percycle_output_save(const struct document_type *type, const void *document, const char *path,
+                          struct problem *problem) {
     enum format format;
     if (!format_by_extension(type, path, &format, problem))
         return false;

@@ -19,22 +19,23 @@ enum format {
 /* A kind of document: a result, or a comparison. */
 struct document_type {
     unsigned formats; /* a bit for each that it has */
-    bool (*write)(FILE *stream, const void *document, enum format format, enum sheet_style style);
+    bool (*write)(FILE *stream, const void *document, enum format format, enum grid_style style);
 };
 
 extern const struct document_type percycle_result_type;
 
-bool percycle_format_by_name(const struct document_type *type, const char *name, enum format *format,
-                             struct problem *problem);
+bool percycle_output_format_by_name(const struct document_type *type, const char *name, enum format *format,
+                                    struct problem *problem);
 
 /* Whether the extension names a format and the file could be written. It leaves nothing behind. */
-bool percycle_check_output(const struct document_type *type, const char *path, struct problem *problem);
+bool percycle_output_check(const struct document_type *type, const char *path, struct problem *problem);
 
 /* In colour if `fd` is a terminal and NO_COLOR is not set. */
-bool percycle_print(const struct document_type *type, const void *document, enum format format, int fd,
-                    struct problem *problem);
+bool percycle_output_print(const struct document_type *type, const void *document, enum format format, int fd,
+                           struct problem *problem);
 
 /* Whole or not at all, in the format that the extension names. */
-bool percycle_save(const struct document_type *type, const void *document, const char *path, struct problem *problem);
+bool percycle_output_save(const struct document_type *type, const void *document, const char *path,
+                          struct problem *problem);
 
 #endif

@@ -1,4 +1,4 @@
-/* Which columns and remarks a result's table has. sheet.c draws it. */
+/* Which columns and remarks a result's table has. grid.c draws it. */
 #include "results/analysis/ranks.h"
 #include "results/formats/formats.h"
 #include "results/model/derived.h"
@@ -77,7 +77,7 @@ static const char *const headings[FIXED_COLUMNS] = {
 };
 
 struct layout {
-    struct sheet sheet;
+    struct grid grid;
     struct texts events, metrics;
     double tree_cycles;
     bool has_ranks;
@@ -125,12 +125,12 @@ static const char *calls_cell(struct arena *arena, struct total calls) {
 }
 
 static void fill_shares(const struct layout *layout, const char **cells, const struct row *row) {
-    struct arena *arena = &layout->sheet.page->arena;
-    double cycles = percycle_total_cycles(row);
-    double parent_cycles = row->depth > 1 ? percycle_total_cycles(row->parent) : layout->tree_cycles;
+    struct arena *arena = &layout->grid.page->arena;
+    double cycles = percycle_row_total_cycles(row);
+    double parent_cycles = row->depth > 1 ? percycle_row_total_cycles(row->parent) : layout->tree_cycles;
     if (row->kind == ROW_REGION && row->parent->kind != ROW_GPU)
         cells[SHARE_OF_PARENT] = percent_cell(arena, cycles / parent_cycles);
-    if (percycle_top_row(row)->kind == ROW_REGION) {
+    if (percycle_row_top(row)->kind == ROW_REGION) {
         cells[SHARE_OF_TOTAL] = percent_cell(arena, cycles / layout->tree_cycles);
         cells[CYCLES] = percycle_number_cell(arena, cycles);
     }
@@ -147,7 +147,7 @@ static void fill_figures(struct arena *arena, const char **cells, const struct t
 static void fill_cycles(struct arena *arena, const char **cycles, const char **rates, const struct row *row) {
     *cycles = percycle_number_cell(arena, row->cycles_per_call);
     for (int field = 0; field < WORK_FIELDS; field++)
-        rates[field] = rate_cell(arena, percycle_rate(row, field));
+        rates[field] = rate_cell(arena, percycle_row_rate(row, field));
 }
 
 /* A GPU row has columns of its own, so that no figure of it stands under a heading of the CPU's. */
@@ -156,8 +156,8 @@ static void fill_gpu_cells(struct arena *arena, const char **cells, const struct
     cells[QUEUE_NS] = percycle_number_cell(arena, row->queue_ns_per_call);
     if (row->is_tracked && row->calls.known)
         cells[DEVICE_TOTAL_MS] = percycle_number_cell(arena, row->ns_per_call * (double)row->calls.value / 1e6);
-    cells[DEVICE_BYTES] = rate_cell(arena, percycle_bytes_per_ns(row));
-    cells[DEVICE_OPS] = rate_cell(arena, percycle_ops_per_ns(row));
+    cells[DEVICE_BYTES] = rate_cell(arena, percycle_row_bytes_per_ns(row));
+    cells[DEVICE_OPS] = rate_cell(arena, percycle_row_ops_per_ns(row));
     fill_cycles(arena, &cells[NOMINAL_CYCLES], &cells[FIRST_NOMINAL_RATE], row);
 }
 
@@ -168,7 +168,7 @@ static void fill_roofline(struct arena *arena, const char **cells, const struct 
 }
 
 static void fill_ranks(struct arena *arena, const char **cells, const struct row *row) {
-    struct rank_summary summary = percycle_summarise_ranks(row);
+    struct rank_summary summary = percycle_ranks_summarise(row);
     cells[RANKS] = percycle_arena_text(arena, "%zu", row->ranks.count);
     for (int statistic = 0; statistic < STATISTICS; statistic++) {
         const double *figures = summary.figures[statistic];
@@ -181,7 +181,7 @@ static void fill_ranks(struct arena *arena, const char **cells, const struct row
 }
 
 static void fill_cells(const struct layout *layout, const char **cells, const struct row *row) {
-    struct arena *arena = &layout->sheet.page->arena;
+    struct arena *arena = &layout->grid.page->arena;
     cells[CALLS] = calls_cell(arena, row->calls);
     cells[SPREAD] = percent_cell(arena, percycle_row_spread(row));
     if (row->kind == ROW_GPU) {
@@ -193,9 +193,10 @@ static void fill_cells(const struct layout *layout, const char **cells, const st
     }
     cells[TEAM_WALL] = percycle_number_cell(arena, row->team.wall_ns);
     cells[TEAM_CYCLES] = percycle_number_cell(arena, row->team.core_cycles);
-    cells[TEAM_BYTES] = rate_cell(arena, percycle_team_rate(row, WORK_READ) + percycle_team_rate(row, WORK_WRITTEN));
-    cells[TEAM_OPS] = rate_cell(arena, percycle_team_rate(row, WORK_OPS));
-    cells[IPC] = percycle_number_cell(arena, percycle_ipc(row));
+    cells[TEAM_BYTES] =
+        rate_cell(arena, percycle_row_team_rate(row, WORK_READ) + percycle_row_team_rate(row, WORK_WRITTEN));
+    cells[TEAM_OPS] = rate_cell(arena, percycle_row_team_rate(row, WORK_OPS));
+    cells[IPC] = percycle_number_cell(arena, percycle_row_ipc(row));
     fill_roofline(arena, cells, &row->roofline);
     if (layout->has_ranks && row->ranks.count > 0)
         fill_ranks(arena, cells, row);
@@ -204,8 +205,8 @@ static void fill_cells(const struct layout *layout, const char **cells, const st
 }
 
 static void add_row(struct layout *layout, const struct result *result, const struct row *row) {
-    struct arena *arena = &layout->sheet.page->arena;
-    struct sheet_line *line = percycle_sheet_add_line(&layout->sheet, row->name);
+    struct arena *arena = &layout->grid.page->arena;
+    struct grid_line *line = percycle_grid_add_line(&layout->grid, row->name);
     if (!line)
         return;
     line->indent = row->depth - 1;
@@ -215,23 +216,23 @@ static void add_row(struct layout *layout, const struct result *result, const st
         line->tone = row->error ? TONE_BAD : TONE_FAINT;
     } else {
         fill_cells(layout, line->cells, row);
-        line->tone = row->roofline.is_above ? TONE_BAD : percycle_is_disturbed(row) ? TONE_DOUBTFUL : TONE_NORMAL;
+        line->tone = row->roofline.is_above ? TONE_BAD : percycle_row_is_disturbed(row) ? TONE_DOUBTFUL : TONE_NORMAL;
     }
     for (size_t i = 0; i < row->notes.count; i++)
-        percycle_sheet_add_footnote(&layout->sheet, line, row->notes.items[i]);
+        percycle_grid_add_footnote(&layout->grid, line, row->notes.items[i]);
     for (size_t i = 0; i < row->events.count; i++)
         if (row->events.items[i].absent)
-            percycle_sheet_add_footnote(&layout->sheet, line,
-                                        percycle_arena_text(arena, "%s was not counted: %s", row->events.items[i].name,
-                                                            row->events.items[i].absent));
+            percycle_grid_add_footnote(&layout->grid, line,
+                                       percycle_arena_text(arena, "%s was not counted: %s", row->events.items[i].name,
+                                                           row->events.items[i].absent));
     const char *usual_clock = percycle_context_text(result, "clock"), *clock = percycle_clock_names[row->clock];
     if (row->clock != ROW_CLOCK_NONE && row->kind != ROW_GPU && (!usual_clock || strcmp(usual_clock, clock) != 0))
-        percycle_sheet_add_footnote(&layout->sheet, line, percycle_arena_text(arena, "this row's clock: %s", clock));
+        percycle_grid_add_footnote(&layout->grid, line, percycle_arena_text(arena, "this row's clock: %s", clock));
 }
 
 /* The CPU's rows come first, and then each device's. NULL is the CPU. */
 static const char *device_of(const struct row *row) {
-    const struct row *top = percycle_top_row(row);
+    const struct row *top = percycle_row_top(row);
     return top->kind != ROW_GPU || top->device || isnan(top->ns_per_call) ? top->device : "not recorded";
 }
 
@@ -239,26 +240,26 @@ static bool is_on(const struct row *row, const char *device) {
     return device && device_of(row) ? strcmp(device, device_of(row)) == 0 : device == device_of(row);
 }
 
-static void draw_sheet(struct page *page, const struct result *result, const struct tree *tree, const char *title,
-                       const char *device) {
+static void draw_grid(struct page *page, const struct result *result, const struct tree *tree, const char *title,
+                      const char *device) {
     struct layout layout = {
-        .sheet = {.page = page, .title = title},
+        .grid = {.page = page, .title = title},
         .events = percycle_event_columns(&page->arena, tree),
         .metrics = percycle_metric_columns(&page->arena, tree),
-        .has_ranks = percycle_has_ranks(tree),
+        .has_ranks = percycle_ranks_are_present(tree),
     };
     FOR_EACH_CHILD (row, &tree->root)
         layout.tree_cycles += row->kind == ROW_REGION && row->cycles > 0 ? row->cycles : 0;
     for (int column = 0; column < FIXED_COLUMNS; column++)
-        percycle_sheet_add_heading(&layout.sheet, headings[column]);
+        percycle_grid_add_heading(&layout.grid, headings[column]);
     for (size_t i = 0; i < layout.events.count; i++)
-        percycle_sheet_add_heading(&layout.sheet, percycle_arena_text(&page->arena, "%s/call", layout.events.items[i]));
+        percycle_grid_add_heading(&layout.grid, percycle_arena_text(&page->arena, "%s/call", layout.events.items[i]));
     for (size_t i = 0; i < layout.metrics.count; i++)
-        percycle_sheet_add_heading(&layout.sheet, layout.metrics.items[i]);
+        percycle_grid_add_heading(&layout.grid, layout.metrics.items[i]);
     FOR_EACH_ROW (row, tree)
         if (is_on(row, device))
             add_row(&layout, result, row);
-    percycle_sheet_draw(&layout.sheet);
+    percycle_grid_draw(&layout.grid);
 }
 
 static void draw_tree(struct page *page, const struct result *result, const struct tree *tree, const char *title) {
@@ -270,19 +271,19 @@ static void draw_tree(struct page *page, const struct result *result, const stru
             add_name(&page->arena, &devices, device_of(row));
     }
     if (has_cpu_rows)
-        draw_sheet(page, result, tree, title, NULL);
+        draw_grid(page, result, tree, title, NULL);
     else if (devices.count == 0)
         percycle_page_say(page, TONE_NORMAL, "Nothing was recorded.");
     for (size_t i = 0; i < devices.count; i++) {
         fputs(has_cpu_rows || i > 0 ? "\n" : "", page->stream);
-        draw_sheet(page, result, tree, percycle_arena_text(&page->arena, "Device: %s", devices.items[i]),
-                   devices.items[i]);
+        draw_grid(page, result, tree, percycle_arena_text(&page->arena, "Device: %s", devices.items[i]),
+                  devices.items[i]);
     }
 }
 
 static void draw_trees(struct page *page, const struct result *result) {
     size_t threads = result->threads.count;
-    if (percycle_has_ranks(&result->rows)) { /* a job may have thousands of threads */
+    if (percycle_ranks_are_present(&result->rows)) { /* a job may have thousands of threads */
         draw_tree(page, result, &result->rows, "All ranks");
         return;
     }
@@ -334,7 +335,7 @@ static void explain_columns(struct page *page, const struct result *result) {
                           "per thread: work over the summed core cycles.");
     if (has_guess)
         percycle_page_say(page, TONE_NORMAL, "A bound with ? is a guess at the data's level or at the ops' type.");
-    if (percycle_has_ranks(&result->rows))
+    if (percycle_ranks_are_present(&result->rows))
         percycle_page_say(page, TONE_NORMAL,
                           "Min, Mean and Max are over the ranks that have the row; in ms, they are of a rank's total.");
 }
@@ -354,7 +355,7 @@ static void draw_closing_lines(struct page *page, const struct result *result) {
     draw_clocks(page, result);
 }
 
-bool percycle_write_table(FILE *stream, const struct result *result, enum sheet_style style) {
+bool percycle_write_table(FILE *stream, const struct result *result, enum grid_style style) {
     struct page page = {.stream = stream, .style = style};
     draw_trees(&page, result);
     draw_closing_lines(&page, result);

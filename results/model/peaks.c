@@ -15,7 +15,7 @@ static struct json_object *peaks_of(const struct result *result) {
     return percycle_json_member(result->context, "peaks", json_type_object);
 }
 
-bool percycle_is_peaks_file(const struct result *result) {
+bool percycle_peaks_are_own(const struct result *result) {
     return peaks_of(result) && !json_object_object_get(result->context, "peaks_from");
 }
 
@@ -23,7 +23,7 @@ static bool is_about_partial_peaks(const char *note) {
     return strcmp(note, PARTIAL_PEAKS) == 0;
 }
 
-void percycle_copy_peaks(struct result *into, const struct result *from) {
+void percycle_peaks_copy(struct result *into, const struct result *from) {
     static const char *const keys[] = {"cpu", "core_kind", "host", "date"};
     struct json_object *origin = json_object_get(json_object_object_get(from->context, "peaks_from"));
     if (!origin) {
@@ -35,9 +35,9 @@ void percycle_copy_peaks(struct result *into, const struct result *from) {
     }
     percycle_json_set(into->context, "peaks", json_object_get(peaks_of(from)));
     into->arena.failed |= !percycle_json_set(into->context, "peaks_from", origin);
-    percycle_drop_notes(&into->notes, is_about_partial_peaks);
+    percycle_notes_drop(&into->notes, is_about_partial_peaks);
     if (percycle_json_flag(origin, "partial"))
-        percycle_add_note(into, &into->notes, PARTIAL_PEAKS);
+        percycle_notes_add(into, &into->notes, PARTIAL_PEAKS);
 }
 
 static bool differs(const struct result *result, const struct json_object *origin, const char *key) {
@@ -45,7 +45,7 @@ static bool differs(const struct result *result, const struct json_object *origi
     return ours && theirs && strcmp(ours, theirs) != 0;
 }
 
-const char *percycle_foreign_peaks(const struct result *result) {
+const char *percycle_peaks_foreign_cpu(const struct result *result) {
     const struct json_object *origin = json_object_object_get(result->context, "peaks_from");
     bool is_foreign = differs(result, origin, "cpu") || differs(result, origin, "core_kind") ||
                       percycle_json_flag(result->context, "mixed_cpus");
@@ -73,7 +73,7 @@ static struct json_object *ops_types(const struct result *result) {
     return percycle_json_member(json_object_object_get(peaks_of(result), "one"), "ops_per_cycle", json_type_object);
 }
 
-const char *percycle_fastest_type(const struct result *result) {
+const char *percycle_peaks_fastest_type(const struct result *result) {
     const struct json_object *one = json_object_object_get(peaks_of(result), "one");
     struct json_object *types = ops_types(result);
     const char *fastest = "float";
@@ -101,13 +101,13 @@ static void raise_to_one(struct result *result, const char *name, struct json_ob
     if (!(positive(all, key) < positive(one, key)))
         return;
     percycle_json_set_number(all, key, positive(one, key));
-    percycle_add_note(result, &result->notes,
-                      "%s: all cores together measured less than one alone, so they are given its ceiling; they may "
-                      "hinder each other, or the machine was busy",
-                      name);
+    percycle_notes_add(result, &result->notes,
+                       "%s: all cores together measured less than one alone, so they are given its ceiling; they may "
+                       "hinder each other, or the machine was busy",
+                       name);
 }
 
-void percycle_raise_team_peaks(struct result *result) {
+void percycle_peaks_raise_team(struct result *result) {
     static const char *const rates[] = {"read", "write", "bytes_per_cycle"};
     const struct json_object *all = json_object_object_get(peaks_of(result), "all");
     const struct json_object *levels =
@@ -132,7 +132,7 @@ static double team_ceiling(double threads, double one, double all) {
     return isnan(one) ? NAN : fmax(one, fmin(threads * one, all));
 }
 
-struct ceilings percycle_ceilings_for(const struct result *result, double threads, const char *type) {
+struct ceilings percycle_peaks_ceilings(const struct result *result, double threads, const char *type) {
     const struct json_object *one = json_object_object_get(peaks_of(result), "one");
     const struct json_object *all = json_object_object_get(peaks_of(result), "all");
     if (!(percycle_json_number(all, "threads") >= threads))
@@ -163,11 +163,11 @@ static struct json_object *roofs_of_team(const struct result *result, double thr
     if (types) {
         json_object_object_foreach(types, type, rate) {
             if (percycle_json_as_number(rate) > 0)
-                percycle_json_set_number(flat, type, percycle_ceilings_for(result, threads, type).ops / threads);
+                percycle_json_set_number(flat, type, percycle_peaks_ceilings(result, threads, type).ops / threads);
         }
     }
     struct json_object *sloped = percycle_json_set(roofs, "bytes_per_cycle", json_object_new_object());
-    struct ceilings ceilings = percycle_ceilings_for(result, threads, "float");
+    struct ceilings ceilings = percycle_peaks_ceilings(result, threads, "float");
     for (const struct level_ceiling *level = ceilings.levels; level < ceilings.levels + ceilings.level_count; level++)
         percycle_json_set_number(sloped, level->name,
                                  (isnan(level->both) ? level->read + level->write : level->both) / threads);
@@ -180,9 +180,9 @@ struct json_object *percycle_roofs_to_json(const struct result *result) {
         return NULL;
     FOR_EACH_ROW (row, &result->rows) {
         char key[32];
-        snprintf(key, sizeof key, "%.0f", percycle_threads_running(row));
+        snprintf(key, sizeof key, "%.0f", percycle_row_threads_running(row));
         if (!json_object_object_get(teams, key))
-            percycle_json_set(teams, key, roofs_of_team(result, percycle_threads_running(row)));
+            percycle_json_set(teams, key, roofs_of_team(result, percycle_row_threads_running(row)));
     }
     return teams;
 }

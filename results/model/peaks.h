@@ -20,27 +20,27 @@ struct ceilings {
 };
 
 /* Whether the result was written by `machine --peaks`. One that only has a copy of its peaks was not. */
-bool percycle_is_peaks_file(const struct result *result);
+bool percycle_peaks_are_own(const struct result *result);
 
 /* Replaces the peaks of `into`, and records which machine they come from. */
-void percycle_copy_peaks(struct result *into, const struct result *from);
+void percycle_peaks_copy(struct result *into, const struct result *from);
 
 /* The CPU that the result's peaks come from if its rows, or some of them, come from another. NULL otherwise. */
-const char *percycle_foreign_peaks(const struct result *result);
+const char *percycle_peaks_foreign_cpu(const struct result *result);
 
 /* Whether one core's ceilings were measured beside a busy neighbour, and may read low. */
 bool percycle_peaks_are_disturbed(const struct result *result);
 
 /* A team can do what one of its cores did. Where it measured less, this gives it that ceiling, with a note. */
-void percycle_raise_team_peaks(struct result *result);
+void percycle_peaks_raise_team(struct result *result);
 
 /* Whether the peaks have a ceiling for ops of this type. */
 bool percycle_peaks_know_type(const struct result *result, const char *type);
 
 /* The type with the highest such ceiling. */
-const char *percycle_fastest_type(const struct result *result);
+const char *percycle_peaks_fastest_type(const struct result *result);
 
-struct ceilings percycle_ceilings_for(const struct result *result, double threads, const char *type);
+struct ceilings percycle_peaks_ceilings(const struct result *result, double threads, const char *type);
 
 /* For each team size among the rows, the ceilings of one of its threads. NULL without peaks. */
 struct json_object *percycle_roofs_to_json(const struct result *result);

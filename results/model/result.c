@@ -79,7 +79,7 @@ static bool index_row(struct tree *tree, struct row *row) {
     return tree->rows_by_id && lh_table_insert(tree->rows_by_id, row->id, row) == 0;
 }
 
-struct row percycle_blank_row(void) {
+struct row percycle_row_blank(void) {
     return (struct row){
         .kind = ROW_REGION,
         .cycles_per_call = NAN,
@@ -101,7 +101,7 @@ static struct row *add_row(struct result *result, struct tree *tree, struct row 
     struct row *row = percycle_arena_alloc(&result->arena, sizeof *row);
     if (!row)
         return NULL;
-    *row = percycle_blank_row();
+    *row = percycle_row_blank();
     row->id = percycle_arena_text(&result->arena, "%s", id);
     row->name = percycle_arena_text(&result->arena, "%s", name);
     row->parent = parent;
@@ -138,7 +138,7 @@ static int compare_rows(const void *left, const void *right) {
     return strverscmp((*(struct row *const *)left)->id, (*(struct row *const *)right)->id);
 }
 
-void percycle_sort_rows(struct result *result) {
+void percycle_result_sort_rows(struct result *result) {
     struct row *root = &result->rows.root;
     struct {
         struct row **items;
@@ -155,7 +155,7 @@ void percycle_sort_rows(struct result *result) {
     root->last_child = rows.items[rows.count - 1];
 }
 
-void percycle_add_note(struct result *result, struct texts *notes, const char *format, ...) {
+void percycle_notes_add(struct result *result, struct texts *notes, const char *format, ...) {
     struct arena scratch = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -169,7 +169,7 @@ void percycle_add_note(struct result *result, struct texts *notes, const char *f
     result->arena.failed |= !percycle_arena_free(&scratch);
 }
 
-void percycle_drop_notes(struct texts *notes, bool (*is_stale)(const char *note)) {
+void percycle_notes_drop(struct texts *notes, bool (*is_stale)(const char *note)) {
     size_t kept = 0;
     for (size_t i = 0; i < notes->count; i++)
         if (!is_stale(notes->items[i]))
@@ -177,28 +177,28 @@ void percycle_drop_notes(struct texts *notes, bool (*is_stale)(const char *note)
     notes->count = kept;
 }
 
-const char *percycle_join_notes(struct arena *arena, const struct texts *notes) {
+const char *percycle_notes_join(struct arena *arena, const struct texts *notes) {
     const char *joined = "";
     for (size_t i = 0; i < notes->count; i++)
         joined = percycle_arena_text(arena, "%s%s%s", joined, i ? "; " : "", notes->items[i]);
     return joined;
 }
 
-void percycle_note_scaled(struct result *result, struct row *row, const char *event_name) {
-    percycle_add_note(result, &row->notes,
-                      "%s is scaled by time enabled over time running: it was off the PMU for part of the time",
-                      event_name);
+void percycle_row_note_scaled(struct result *result, struct row *row, const char *event_name) {
+    percycle_notes_add(result, &row->notes,
+                       "%s is scaled by time enabled over time running: it was off the PMU for part of the time",
+                       event_name);
 }
 
-void percycle_note_negative_work(struct result *result, struct row *row, enum work_field field) {
-    percycle_add_note(
+void percycle_row_note_negative_work(struct result *result, struct row *row, enum work_field field) {
+    percycle_notes_add(
         result, &row->notes,
         "a negative amount of work was given for %s, so its total is left out; an int may have overflowed",
         percycle_work_names[field]);
 }
 
-void percycle_note_overflow(struct result *result, struct row *row, const char *total_name) {
-    percycle_add_note(result, &row->notes, "the total of %s overflowed 64 bits, and is left out", total_name);
+void percycle_row_note_overflow(struct result *result, struct row *row, const char *total_name) {
+    percycle_notes_add(result, &row->notes, "the total of %s overflowed 64 bits, and is left out", total_name);
 }
 
 struct figure *percycle_figure_find(const struct figures *figures, const char *name) {
@@ -224,7 +224,7 @@ void percycle_figure_add(struct result *result, struct figures *figures, struct 
     }
 }
 
-void percycle_count_dropped(struct result *result, const char *name, double count) {
+void percycle_result_count_dropped(struct result *result, const char *name, double count) {
     struct figure *held = percycle_figure_find(&result->dropped, name);
     if (held)
         held->value += count;

@@ -167,35 +167,35 @@ struct tree *percycle_result_add_thread(struct result *result, const char *name)
 struct row *percycle_row_at(struct result *result, struct tree *tree, struct row *parent, const char *name);
 
 /* A row that is in no tree, with nothing measured. */
-struct row percycle_blank_row(void);
+struct row percycle_row_blank(void);
 
 struct row *percycle_row_find(const struct tree *tree, const char *id);
 struct row *percycle_row_after(const struct row *row);
 
 /* Orders the top-level rows by ID, with numbers in order of size. */
-void percycle_sort_rows(struct result *result);
+void percycle_result_sort_rows(struct result *result);
 
 /* Adds a note, unless it is there already. */
-void percycle_add_note(struct result *result, struct texts *notes, const char *format, ...)
+void percycle_notes_add(struct result *result, struct texts *notes, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-void percycle_drop_notes(struct texts *notes, bool (*is_stale)(const char *note));
+void percycle_notes_drop(struct texts *notes, bool (*is_stale)(const char *note));
 
 /* The notes as one text, with semicolons between them. */
-const char *percycle_join_notes(struct arena *arena, const struct texts *notes);
+const char *percycle_notes_join(struct arena *arena, const struct texts *notes);
 
-void percycle_note_scaled(struct result *result, struct row *row, const char *event_name);
+void percycle_row_note_scaled(struct result *result, struct row *row, const char *event_name);
 
 /* Say why a total is left out. */
-void percycle_note_negative_work(struct result *result, struct row *row, enum work_field field);
-void percycle_note_overflow(struct result *result, struct row *row, const char *total_name);
+void percycle_row_note_negative_work(struct result *result, struct row *row, enum work_field field);
+void percycle_row_note_overflow(struct result *result, struct row *row, const char *total_name);
 
 struct figure *percycle_figure_find(const struct figures *figures, const char *name);
 
 /* Adds `figure`, or folds it into the mean of that name. Its texts are copied. */
 void percycle_figure_add(struct result *result, struct figures *figures, struct figure figure);
 
-void percycle_count_dropped(struct result *result, const char *name, double count);
+void percycle_result_count_dropped(struct result *result, const char *name, double count);
 
 /* Setters ignore NULL, empty text and NaN. The getter gives NULL for what is absent or not text. */
 void percycle_context_set_text(struct result *result, const char *key, const char *text);

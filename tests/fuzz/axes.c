@@ -30,16 +30,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     struct problem problem = {""};
     struct axes axes = {0};
     struct cases cases = {0};
-    struct catalogue catalogue = {&(struct benchmark){.name = "case", .axes = text}, 1};
-    bool ok = percycle_parse_axes(&options.arena, text, &axes, &problem) &&
+    struct benchmark_list benchmarks = {&(struct benchmark){.name = "case", .axes = text}, 1};
+    bool ok = percycle_axes_parse(&options.arena, text, &axes, &problem) &&
               (!flag || percycle_take_axis(&options, flag, &problem));
     if (ok && count_cases(&axes) * count_cases(&options.axes) <= MOST_CASES) {
-        ok = percycle_expand_cases(&options, &catalogue, &cases, &problem) &&
-             percycle_check_choice(&options, &catalogue, cases.count, &problem);
+        ok = percycle_cases_expand(&options, &benchmarks, &cases, &problem) &&
+             percycle_cases_check_choice(&options, &benchmarks, cases.count, &problem);
         REQUIRE(!ok || flag || (double)cases.count == count_cases(&axes), "a case was lost");
     }
     REQUIRE(ok || problem.text[0], "a refusal has no cause");
-    percycle_free_options(&options);
+    percycle_options_free(&options);
     free(text);
     return 0;
 }

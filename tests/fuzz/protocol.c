@@ -15,7 +15,7 @@
 /* A socket takes this much without a reader. */
 enum { LONGEST_INPUT = 1 << 16, MOST_CALLS = 40 };
 
-void __real_percycle_serve(int fd);
+void __real_percycle_worker_serve(int fd);
 struct json_object *__real_percycle_await_message(struct channel *channel);
 
 static const uint8_t *part, *input_end;
@@ -63,7 +63,7 @@ static void *listen_to_the_end(void *fd) {
 }
 
 /* The last part speaks for every later worker too. */
-void __wrap_percycle_serve(int fd) {
+void __wrap_percycle_worker_serve(int fd) {
     const uint8_t *cut = memchr(part, NEXT_PART, (size_t)(input_end - part));
     say_and_fall_silent(fd, part, cut ? cut : input_end);
     part = cut ? cut + 1 : part;
@@ -76,23 +76,23 @@ static void give_to_worker(void) {
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0, "there is no socket");
     say_and_fall_silent(ends[0], part, input_end);
     REQUIRE(pthread_create(&listener, NULL, listen_to_the_end, (void *)(intptr_t)ends[0]) == 0, "there is no thread");
-    __real_percycle_serve(ends[1]);
+    __real_percycle_worker_serve(ends[1]);
     pthread_join(listener, NULL);
 }
 
 static void give_to_driver(size_t size) {
     static struct run_options options = {.cpu = -1, .device = -1, .rounds = 2, .in_process = true};
-    static struct venue opened;
+    static struct run_env opened;
     struct problem problem;
     if (!opened.options) {
         REQUIRE(percycle_take_events(&options, "page-faults", &problem), problem.text);
-        REQUIRE(percycle_venue_open(&opened, &options, &problem), problem.text);
+        REQUIRE(percycle_run_env_open(&opened, &options, &problem), problem.text);
     }
-    struct venue venue = opened;
-    struct bench_case spec = {"work", .benchmark = percycle_own_catalogue()->items, .threads = (int)(size % 2)};
+    struct run_env env = opened;
+    struct bench_case spec = {"work", .benchmark = percycle_own_benchmarks()->items, .threads = (int)(size % 2)};
     struct result *result = percycle_result_new();
-    percycle_measure_cases(&venue, &(struct program){0}, &(struct cases){&spec, 1}, result);
-    percycle_topology_bind(&venue.topology, venue.topology.order, venue.topology.allowed);
+    percycle_schedule_measure_cases(&env, &(struct program){0}, &(struct cases){&spec, 1}, result);
+    percycle_topology_bind(&env.topology, env.topology.order, env.topology.allowed);
     const struct row *row = percycle_row_find(&result->rows, spec.id);
     REQUIRE(row && (row->error || row->skipped || row->ns_samples.count > 0), "the case has no figure and no reason");
     write_every_format(&percycle_result_type, result);

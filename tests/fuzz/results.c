@@ -21,13 +21,13 @@ static int store(char path[static PATH_SIZE], const uint8_t *bytes, size_t size)
 
 static struct result *load(const char **paths, size_t count) {
     struct problem problem = {""};
-    struct result *result = percycle_load_results(&(struct texts){paths, count}, &problem);
+    struct result *result = percycle_result_files_load(&(struct texts){paths, count}, &problem);
     REQUIRE(result || problem.text[0], "a refusal has no cause");
     return result;
 }
 
 static void report(struct result *result) {
-    percycle_draw_roofline(result);
+    percycle_roofline_place_rows(result);
     write_every_format(&percycle_result_type, result);
 }
 
@@ -42,10 +42,10 @@ static void report_comparison(const char *path) {
 
 static void compare(const struct result *old, const struct result *new, enum metric metric) {
     struct comparison comparison = {percycle_result_new(), .threshold = 0.05, .metric = metric};
-    percycle_match_rows(&comparison, old, new);
-    percycle_judge_stored(&comparison, old, new);
-    percycle_note_differences(&comparison, old, new);
-    percycle_sort_worst_first(&comparison);
+    percycle_comparison_match_rows(&comparison, old, new);
+    percycle_stored_runs_judge(&comparison, old, new);
+    percycle_comparison_note_differences(&comparison, old, new);
+    percycle_comparison_sort(&comparison);
     write_every_format(&percycle_comparison_type, &comparison);
     percycle_result_free(comparison.store);
 }

@@ -11,7 +11,7 @@ static void check_text(const struct document_type *type, enum format format, con
         REQUIRE(!strchr(text, '\033'), text);
     if (type == &percycle_result_type && format == FORMAT_JSON) {
         struct problem problem;
-        struct result *again = percycle_parse_result(text, size, &problem);
+        struct result *again = percycle_result_parse(text, size, &problem);
         REQUIRE(again, problem.text);
         percycle_result_free(again);
     }
@@ -26,7 +26,7 @@ void write_every_format(const struct document_type *type, const void *document) 
         size_t size = 0;
         FILE *stream = open_memstream(&text, &size);
         REQUIRE(stream, "out of memory");
-        bool is_whole = type->write(stream, document, format, format == FORMAT_MARKDOWN ? SHEET_MARKDOWN : SHEET_PLAIN);
+        bool is_whole = type->write(stream, document, format, format == FORMAT_MARKDOWN ? GRID_MARKDOWN : GRID_PLAIN);
         REQUIRE(fclose(stream) == 0 && is_whole, "a writer gave up");
         check_text(type, format, text, size);
         free(text);

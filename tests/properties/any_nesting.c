@@ -16,12 +16,12 @@ static void assert_children_fit(const struct tree *tree) {
     FOR_EACH_ROW (row, tree) {
         double cycles = 0, ns = 0, slack = 1 + 1e-9;
         FOR_EACH_CHILD (child, row) {
-            cycles += child->calls.value ? percycle_total_cycles(child) : 0;
+            cycles += child->calls.value ? percycle_row_total_cycles(child) : 0;
             ns += child->calls.value ? child->ns_per_call * (double)child->calls.value : 0;
         }
         if (!row->first_child || !row->calls.value)
             continue;
-        double own_cycles = percycle_total_cycles(row), own_ns = row->ns_per_call * (double)row->calls.value;
+        double own_cycles = percycle_row_total_cycles(row), own_ns = row->ns_per_call * (double)row->calls.value;
         assert_property(cycles <= own_cycles * slack, "in '%s': %.1f and %.1f", row->id, cycles, own_cycles);
         assert_property(ns <= own_ns * slack, "in '%s': %.1f and %.1f", row->id, ns, own_ns);
         parents_checked++;
@@ -101,19 +101,19 @@ BENCH(drawn) {
 
 TEST(in_a_benchmark) {
     struct run_options options = {.cpu = -1, .device = -1, .rounds = 2, .budget_ns = 10e6, .in_process = true};
-    struct venue venue;
+    struct run_env env;
     struct problem problem;
-    assert_property(percycle_venue_open(&venue, &options, &problem), "%s", problem.text);
+    assert_property(percycle_run_env_open(&env, &options, &problem), "%s", problem.text);
     parents_checked = 0;
     FOR_EACH_SEED(60) {
         struct result *result = percycle_result_new();
-        struct bench_case spec = {"drawn", .benchmark = percycle_own_catalogue()->items};
-        percycle_measure_cases(&venue, &(struct program){0}, &(struct cases){&spec, 1}, result);
+        struct bench_case spec = {"drawn", .benchmark = percycle_own_benchmarks()->items};
+        percycle_schedule_measure_cases(&env, &(struct program){0}, &(struct cases){&spec, 1}, result);
         assert_property(!result->rows.root.first_child->error, "%s", result->rows.root.first_child->error);
         assert_children_fit(&result->rows);
         percycle_result_free(result);
     }
-    percycle_venue_close(&venue);
+    percycle_run_env_close(&env);
     assert_true(parents_checked > seed_count(60));
 }
 

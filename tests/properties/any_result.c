@@ -16,17 +16,17 @@ static struct arena arena;
 static const char *save(const char *folder, unsigned number, struct result *result) {
     struct problem problem;
     const char *path = percycle_arena_text(&arena, "%s/%u.json", folder, number);
-    percycle_draw_roofline(result);
-    assert_property(percycle_save(&percycle_result_type, result, path, &problem), "%s", problem.text);
+    percycle_roofline_place_rows(result);
+    assert_property(percycle_output_save(&percycle_result_type, result, path, &problem), "%s", problem.text);
     percycle_result_free(result);
     return path;
 }
 
 static struct result *load(const char **paths, size_t count) {
     struct problem problem;
-    struct result *result = percycle_load_results(&(struct texts){paths, count}, &problem);
+    struct result *result = percycle_result_files_load(&(struct texts){paths, count}, &problem);
     assert_property(result, "%s", problem.text);
-    percycle_draw_roofline(result);
+    percycle_roofline_place_rows(result);
     return result;
 }
 
@@ -40,8 +40,8 @@ static void assert_same(struct result *a, struct result *b, enum likeness likene
 TEST(a_result_survives_writing_and_reading) {
     FOR_EACH_SEED(200) {
         struct result *result = draw_result(current_seed, 0);
-        percycle_draw_roofline(result);
-        percycle_note_coverage(result);
+        percycle_roofline_place_rows(result);
+        percycle_coverage_note_gaps(result);
         const char *path = save(*state, 0, draw_result(current_seed, 0));
         assert_same(result, load(&path, 1), IDENTICAL);
     }
@@ -90,8 +90,8 @@ TEST(merging_does_not_depend_on_grouping) {
 
 static struct comparison compare(const struct result *old, const struct result *new) {
     struct comparison comparison = {percycle_result_new(), .threshold = 0.05, .metric = current_seed % METRICS};
-    percycle_match_rows(&comparison, old, new);
-    percycle_judge_stored(&comparison, old, new);
+    percycle_comparison_match_rows(&comparison, old, new);
+    percycle_stored_runs_judge(&comparison, old, new);
     return comparison;
 }
 
@@ -139,7 +139,8 @@ TEST(swapping_the_sides_inverts_a_comparison) {
             }
         }
         assert_property(matches == there.changes.count && matches == back.changes.count, "%zu match", matches);
-        assert_property(is_close(percycle_mean_ratio(&back), 1 / percycle_mean_ratio(&there)), "%zu rows", matches);
+        assert_property(is_close(percycle_comparison_mean_ratio(&back), 1 / percycle_comparison_mean_ratio(&there)),
+                        "%zu rows", matches);
         struct result *const all[] = {a, b, there.store, back.store};
         for (size_t i = 0; i < 4; i++)
             percycle_result_free(all[i]);

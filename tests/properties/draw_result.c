@@ -30,7 +30,7 @@ static double draw_size(uint64_t *seed) {
 
 static void draw_notes(struct drawing *drawing, struct texts *notes) {
     while (one_in(&drawing->run, 3))
-        percycle_add_note(drawing->result, notes, "%s", draw_text(drawing->result, &drawing->run));
+        percycle_notes_add(drawing->result, notes, "%s", draw_text(drawing->result, &drawing->run));
 }
 
 static void draw_params(struct result *result, struct row *row, uint64_t *shape) {
@@ -171,7 +171,8 @@ struct result *draw_result(uint64_t program, uint64_t run) {
         draw_rows(&drawing, percycle_result_add_thread(result, draw_text(result, &drawing.run)), NULL, program);
     draw_notes(&drawing, &result->notes);
     while (one_in(&drawing.run, 3))
-        percycle_count_dropped(result, one_in(&drawing.run, 2) ? "labels" : "ends", 1 + draw_below(&drawing.run, 9));
+        percycle_result_count_dropped(result, one_in(&drawing.run, 2) ? "labels" : "ends",
+                                      1 + draw_below(&drawing.run, 9));
     result->partial = one_in(&drawing.run, 5);
     assert_false(result->arena.failed);
     return result;

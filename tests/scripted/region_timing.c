@@ -32,8 +32,8 @@ TEST(cycles_are_not_ticks) {
     PROFILE("work", script_spend_cycles(3000), 6000, 1500, 300);
     assert_cycles(row_of("work")->cycles, 3000);
     assert_near(row_of("work")->ns_per_call, 1000, 0.1);
-    assert_near(percycle_rate(row_of("work"), WORK_READ), 2, 1e-3);
-    assert_near(percycle_rate(row_of("work"), WORK_OPS), 0.5, 1e-3);
+    assert_near(percycle_row_rate(row_of("work"), WORK_READ), 2, 1e-3);
+    assert_near(percycle_row_rate(row_of("work"), WORK_OPS), 0.5, 1e-3);
     assert_int_equal(row_of("work")->clock, ROW_CLOCK_ESTIMATED);
     assert_int_equal(row_of("work")->notes.count, 0);
 }
@@ -46,7 +46,7 @@ TEST(the_wrapper_is_taken_out_of_a_region_and_its_parents) {
             }));
     assert_near(row_of("outer > middle > empty")->cycles, 0, 0);
     assert_near(row_of("outer > middle")->cycles, 150000, 150);
-    assert_near(percycle_self_cycles(row_of("outer")), 0, 60);
+    assert_near(percycle_row_self_cycles(row_of("outer")), 0, 60);
     assert_holds(row_of("outer > middle > empty")->notes.items[0], "wrapper");
 }
 
@@ -77,7 +77,7 @@ TEST(recursion_is_counted_once) {
 TEST(upkeep_is_not_charged_to_anyone) {
     PROFILE("long", for (int i = 0; i < 1000; i++) PROFILE("step", script_spend_cycles(3e6)));
     assert_cycles(row_of("long > step")->cycles, 3e9);
-    assert_near(percycle_self_cycles(row_of("long")), 0, 1e4);
+    assert_near(percycle_row_self_cycles(row_of("long")), 0, 1e4);
 }
 
 TEST(cycles_follow_a_change_of_speed) {
@@ -92,7 +92,7 @@ TEST(cycles_follow_a_change_of_speed) {
     assert_near(row_of("both > slow")->cycles, 3e9, 3e6);
     assert_near(row_of("both > fast")->cycles, 3e9, 3e7);
     assert_near(row_of("both > fast")->ns_per_call, 5e5, 50);
-    assert_near(percycle_self_cycles(row_of("both")), 0, 3e6);
+    assert_near(percycle_row_self_cycles(row_of("both")), 0, 3e6);
     PROFILE("settle", script_spend_cycles(1e9));
 }
 

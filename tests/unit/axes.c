@@ -9,7 +9,7 @@ static const char *parse(const char *text) {
     struct arena arena = {0};
     struct axes axes = {0};
     struct problem problem;
-    bool ok = percycle_parse_axes(&arena, text, &axes, &problem);
+    bool ok = percycle_axes_parse(&arena, text, &axes, &problem);
     const char *spelt = ok ? "" : problem.text;
     for (size_t i = 0; ok && i < axes.count; i++) {
         spelt = percycle_arena_text(&arena, "%s%s%s", spelt, axes.items[i].name, axes.items[i].is_numeric ? "#" : ":");

@@ -11,7 +11,7 @@ static void check_raised(const char *measured, const char *expected, size_t note
     struct json_object *peaks = percycle_json_set(result->context, "peaks", json_tokener_parse(measured));
     struct json_object *wanted = json_tokener_parse(expected);
     assert_non_null(peaks);
-    percycle_raise_team_peaks(result);
+    percycle_peaks_raise_team(result);
     assert_string_equal(json_object_get_string(peaks), json_object_get_string(wanted));
     assert_int_equal(result->notes.count, notes);
     json_object_put(wanted);

@@ -8,7 +8,7 @@
 
 static struct result *parse(const char *text) {
     struct problem problem;
-    struct result *result = percycle_parse_result(text, strlen(text), &problem);
+    struct result *result = percycle_result_parse(text, strlen(text), &problem);
     if (!result)
         fail_msg("%s", problem.text);
     return result;
@@ -65,7 +65,7 @@ static struct result *merge(const char *first, const char *second) {
         percycle_merge_result(merged, part, "");
         percycle_result_free(part);
     }
-    percycle_finish_merging(merged);
+    percycle_merge_finish(merged);
     return merged;
 }
 
@@ -81,7 +81,7 @@ TEST(regions_merge_by_their_totals_in_either_order) {
         const struct row *row = merged->rows.root.first_child;
         assert_int_equal(row->calls.value, 4);
         assert_near(row->cycles_per_call, 40, 1e-12);
-        assert_near(percycle_rate(row, WORK_OPS), 0.25, 1e-12);
+        assert_near(percycle_row_rate(row, WORK_OPS), 0.25, 1e-12);
         assert_near(row->min_cycles + row->max_cycles, 105, 0);
         assert_near(row->events.items[0].value, 5, 1e-12);
         assert_int_equal(row->notes.count, 0);

@@ -9,7 +9,7 @@ static void grant(struct need needs[static CASES], double error, double pool) {
     static const double deviations[CASES] = {0.0001, 0.01, 0.02};
     for (int i = 0; i < CASES; i++)
         needs[i] = (struct need){.pair_ns = 10, .deviation = deviations[i], .fewest_pairs = 8, .most_ns = 5000};
-    percycle_grant_time(needs, CASES, error, pool);
+    percycle_time_budget_share(needs, CASES, error, pool);
 }
 
 TEST(with_time_to_spare_each_gets_what_it_needs) {

@@ -25,7 +25,7 @@ bool percycle_parse_count(const char *text, uint64_t *count) {
     return false;
 }
 
-const struct axis *percycle_find_axis(const struct axes *axes, const char *name) {
+const struct axis *percycle_axes_find(const struct axes *axes, const char *name) {
     for (size_t i = 0; i < axes->count; i++)
         if (strcmp(axes->items[i].name, name) == 0)
             return &axes->items[i];
@@ -74,7 +74,7 @@ static bool add_range(struct arena *arena, struct axis *axis, const char *range,
 static bool add_cache_size(struct arena *arena, struct axis *axis, const char *item, struct problem *problem) {
     uint64_t size;
     axis->is_numeric = axis->follows_caches = true;
-    if (!percycle_parse_cache_size(item, &size))
+    if (!percycle_cache_size_parse(item, &size))
         return PROBLEM(
             problem,
             "axis '%s' has the bad size '%s'; write one like @L1/2, @L2*3/8 or @memory, that comes to 1 or more",
@@ -92,7 +92,7 @@ static bool add_item(struct arena *arena, struct axis *axis, const char *item, c
     uint64_t count;
     if (!item[0])
         return PROBLEM(problem, "axis '%s' has an empty value", axis->name);
-    if (percycle_names_a_cache(item))
+    if (percycle_cache_size_is_meant(item))
         return add_cache_size(arena, axis, item, problem);
     bool is_range = strstr(item, "..") && item[strspn(item, ".")] != '/';
     if (is_range || percycle_parse_count(item, &count)) {
@@ -131,14 +131,14 @@ static bool parse_values(struct arena *arena, const char **text, struct axis *ax
     return true;
 }
 
-bool percycle_parse_axes(struct arena *arena, const char *text, struct axes *axes, struct problem *problem) {
+bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axes, struct problem *problem) {
     for (text += strspn(text, SPACES); *text; text += strspn(text, SPACES)) {
         size_t length = strcspn(text, "=,/" SPACES);
         const char *sign = text + length + strspn(text + length, " ");
         if (length == 0 || *sign != '=')
             return PROBLEM(problem, "'%s' is no axis; write NAME=VALUE,VALUE", text);
         struct axis axis = {.name = percycle_arena_text(arena, "%.*s", (int)length, text)};
-        if (percycle_find_axis(axes, axis.name))
+        if (percycle_axes_find(axes, axis.name))
             return PROBLEM(problem, "axis '%s' is given twice", axis.name);
         text = sign + 1;
         if (!parse_values(arena, &text, &axis, problem))
@@ -150,7 +150,7 @@ bool percycle_parse_axes(struct arena *arena, const char *text, struct axes *axe
 
 const char *percycle_spell_out_axes(struct arena *arena, const char *text) {
     struct axes axes = {0};
-    if (!strchr(text, '@') || !percycle_parse_axes(arena, text, &axes, &(struct problem){""}))
+    if (!strchr(text, '@') || !percycle_axes_parse(arena, text, &axes, &(struct problem){""}))
         return text;
     const char *plain = "";
     for (const struct axis *axis = axes.items; axis < axes.items + axes.count; axis++) {

@@ -17,13 +17,13 @@ struct axes {
 };
 
 /* Appends the axes of `text`. */
-bool percycle_parse_axes(struct arena *arena, const char *text, struct axes *axes, struct problem *problem);
+bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axes, struct problem *problem);
 
 /* `text` with its numbers spelt out, which a driver of any release can read. It stays as it is if it is not valid. */
 const char *percycle_spell_out_axes(struct arena *arena, const char *text);
 
 /* NULL if there is none of that name. */
-const struct axis *percycle_find_axis(const struct axes *axes, const char *name);
+const struct axis *percycle_axes_find(const struct axes *axes, const char *name);
 
 /* A whole number with an optional k, M, G, Ki, Mi or Gi, and nothing else. */
 bool percycle_parse_count(const char *text, uint64_t *count);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static struct arena arena;
-static struct catalogue catalogue;
+static struct benchmark_list benchmarks;
 
 void percycle_register_(const char *name, const char *const *axes, void (*body)(percycle_bench *), const void *data,
                         const char *file, int line, const char *compiler, const char *flags, int optimised) {
@@ -23,8 +23,8 @@ void percycle_register_(const char *name, const char *const *axes, void (*body)(
                                   data,
                                   file,
                                   line,
-                                  catalogue.count};
-    ARENA_APPEND(&arena, catalogue, benchmark);
+                                  benchmarks.count};
+    ARENA_APPEND(&arena, benchmarks, benchmark);
 }
 
 /* Constructors run in no fixed order: link-time optimisation reverses it. */
@@ -36,8 +36,8 @@ static int compare_places(const void *left, const void *right) {
                                 : (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-const struct catalogue *percycle_own_catalogue(void) {
-    if (catalogue.count > 1)
-        qsort(catalogue.items, catalogue.count, sizeof *catalogue.items, compare_places);
-    return arena.failed ? NULL : &catalogue;
+const struct benchmark_list *percycle_own_benchmarks(void) {
+    if (benchmarks.count > 1)
+        qsort(benchmarks.items, benchmarks.count, sizeof *benchmarks.items, compare_places);
+    return arena.failed ? NULL : &benchmarks;
 }

@@ -20,12 +20,12 @@ struct benchmark {
     size_t sequence;
 };
 
-struct catalogue {
+struct benchmark_list {
     struct benchmark *items;
     size_t count;
 };
 
 /* This binary's own, in source order. NULL if a registration was lost for lack of memory. */
-const struct catalogue *percycle_own_catalogue(void);
+const struct benchmark_list *percycle_own_benchmarks(void);
 
 #endif

@@ -8,7 +8,7 @@
 
 #define MEMORY "@memory"
 
-const struct cache *percycle_data_cache(const struct topology *topology, int level) {
+const struct cache *percycle_cache_at_level(const struct topology *topology, int level) {
     for (size_t i = 0; i < topology->cache_count; i++) {
         const struct cache *cache = &topology->caches[i];
         if (cache->level == level && cache->bytes > 0 && strcmp(cache->type, "instruction") != 0)
@@ -18,7 +18,7 @@ const struct cache *percycle_data_cache(const struct topology *topology, int lev
 }
 
 /* Four times the largest cache. Where that is very large, twice must do: every process has to fill it first. */
-uint64_t percycle_beyond_caches(const struct topology *topology) {
+uint64_t percycle_cache_size_beyond_all(const struct topology *topology) {
     const uint64_t least = 128 << 20, ample = 256 << 20;
     uint64_t largest = 0;
     for (size_t i = 0; i < topology->cache_count; i++)
@@ -33,18 +33,18 @@ static void load_this_machine(void) {
     percycle_topology_free(&this_machine);
 }
 
-bool percycle_names_a_cache(const char *text) {
+bool percycle_cache_size_is_meant(const char *text) {
     return strncmp(text, MEMORY, strlen(MEMORY)) == 0 ||
            (strncmp(text, "@L", 2) == 0 && isdigit((unsigned char)text[2]));
 }
 
-bool percycle_parse_cache_size(const char *text, uint64_t *size) {
+bool percycle_cache_size_parse(const char *text, uint64_t *size) {
     /* Only drivers read axes, so no worker pays for hwloc. */
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_this_machine);
     bool is_memory = text[1] != 'L';
-    const struct cache *cache = is_memory ? NULL : percycle_data_cache(&this_machine, text[2] - '0');
-    uint64_t bytes = is_memory ? percycle_beyond_caches(&this_machine) : cache ? cache->bytes : 0;
+    const struct cache *cache = is_memory ? NULL : percycle_cache_at_level(&this_machine, text[2] - '0');
+    uint64_t bytes = is_memory ? percycle_cache_size_beyond_all(&this_machine) : cache ? cache->bytes : 0;
     *size = bytes;
     for (char *rest = (char *)text + strlen(is_memory ? MEMORY : "@L1"); *rest;) {
         char operation = *rest++;

@@ -5,15 +5,15 @@
 #include "counters/topology.h"
 
 /* The cache that holds data at that level, or NULL if there is none of known size. */
-const struct cache *percycle_data_cache(const struct topology *topology, int level);
+const struct cache *percycle_cache_at_level(const struct topology *topology, int level);
 
 /* A working set that lies in memory, if nothing else uses the caches. */
-uint64_t percycle_beyond_caches(const struct topology *topology);
+uint64_t percycle_cache_size_beyond_all(const struct topology *topology);
 
 /* Whether `text` starts like such a size. */
-bool percycle_names_a_cache(const char *text);
+bool percycle_cache_size_is_meant(const char *text);
 
 /* False if it does not go on like one. `*size` is 0 if the machine has no such cache. */
-bool percycle_parse_cache_size(const char *text, uint64_t *size);
+bool percycle_cache_size_parse(const char *text, uint64_t *size);
 
 #endif

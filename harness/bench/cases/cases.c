@@ -57,10 +57,10 @@ static bool read_axes(struct run_options *options, const struct benchmark *bench
                       struct problem *problem) {
     if (!benchmark->name[0])
         return PROBLEM(problem, "a benchmark was registered with no name");
-    if (!percycle_parse_axes(&options->arena, benchmark->axes, axes, problem))
+    if (!percycle_axes_parse(&options->arena, benchmark->axes, axes, problem))
         return PROBLEM(problem, "benchmark %s: %s", benchmark->name, problem->text);
     for (size_t i = 0; i < axes->count; i++) {
-        const struct axis *given = percycle_find_axis(&options->axes, axes->items[i].name);
+        const struct axis *given = percycle_axes_find(&options->axes, axes->items[i].name);
         if (given && axes->items[i].is_numeric && !given->is_numeric)
             return PROBLEM(problem, "--axis: axis '%s' of %s takes whole numbers, not '%s'", given->name,
                            benchmark->name, given->values.items[given->values.count - 1]);
@@ -90,35 +90,35 @@ static bool expand_benchmark(struct expansion *expansion, const struct benchmark
     return ok;
 }
 
-bool percycle_expand_cases(struct run_options *options, const struct catalogue *catalogue, struct cases *cases,
+bool percycle_cases_expand(struct run_options *options, const struct benchmark_list *benchmarks, struct cases *cases,
                            struct problem *problem) {
     struct expansion expansion = {options, cases, problem, NULL};
     bool ok = true;
-    for (size_t i = 0; ok && i < catalogue->count; i++)
-        ok = expand_benchmark(&expansion, &catalogue->items[i], i);
+    for (size_t i = 0; ok && i < benchmarks->count; i++)
+        ok = expand_benchmark(&expansion, &benchmarks->items[i], i);
     tdestroy(expansion.ids, percycle_arena_keep);
     return ok;
 }
 
-static bool has_axis(const struct catalogue *catalogue, const char *name) {
+static bool has_axis(const struct benchmark_list *benchmarks, const char *name) {
     struct arena scratch = {0};
     bool found = false;
-    for (size_t i = 0; !found && i < catalogue->count; i++) {
+    for (size_t i = 0; !found && i < benchmarks->count; i++) {
         struct axes axes = {0};
-        percycle_parse_axes(&scratch, catalogue->items[i].axes, &axes, &(struct problem){""});
-        found = percycle_find_axis(&axes, name) != NULL;
+        percycle_axes_parse(&scratch, benchmarks->items[i].axes, &axes, &(struct problem){""});
+        found = percycle_axes_find(&axes, name) != NULL;
     }
     percycle_arena_free(&scratch);
     return found;
 }
 
-bool percycle_check_choice(const struct run_options *options, const struct catalogue *catalogue, size_t case_count,
-                           struct problem *problem) {
+bool percycle_cases_check_choice(const struct run_options *options, const struct benchmark_list *benchmarks,
+                                 size_t case_count, struct problem *problem) {
     for (size_t i = 0; i < options->axes.count; i++)
-        if (!has_axis(catalogue, options->axes.items[i].name))
+        if (!has_axis(benchmarks, options->axes.items[i].name))
             return PROBLEM(problem, "--axis: no benchmark has an axis '%s'; a bench binary's --list shows the cases",
                            options->axes.items[i].name);
-    if (catalogue->count == 0)
+    if (benchmarks->count == 0)
         return PROBLEM(problem, "there are no benchmarks to run; a BENCH in a static library is not linked in");
     return case_count + options->cases_in_other_shards > 0 ||
            PROBLEM(problem,

@@ -20,12 +20,12 @@ struct cases {
 };
 
 /* Appends the cases that pass the filter and are in the shard. */
-bool percycle_expand_cases(struct run_options *options, const struct catalogue *catalogue, struct cases *cases,
+bool percycle_cases_expand(struct run_options *options, const struct benchmark_list *benchmarks, struct cases *cases,
                            struct problem *problem);
 
 /* Whether every --axis is one that some benchmark has, and the filter left a case. `case_count` is this shard's, and
  * may be 0. */
-bool percycle_check_choice(const struct run_options *options, const struct catalogue *catalogue, size_t case_count,
-                           struct problem *problem);
+bool percycle_cases_check_choice(const struct run_options *options, const struct benchmark_list *benchmarks,
+                                 size_t case_count, struct problem *problem);
 
 #endif

@@ -8,14 +8,14 @@ static void keep_first_complaint(const char *text, void *state) {
         percycle_describe_problem(problem, "%s", text);
 }
 
-bool percycle_init_options(struct run_options *options, struct problem *problem) {
+bool percycle_options_init(struct run_options *options, struct problem *problem) {
     *options = (struct run_options){.cpu = -1, .device = -1};
     problem->text[0] = '\0';
     percycle_read_settings(&options->settings, keep_first_complaint, problem);
     return !problem->text[0];
 }
 
-void percycle_free_options(struct run_options *options) {
+void percycle_options_free(struct run_options *options) {
     percycle_filter_free(&options->filter);
     percycle_arena_free(&options->arena);
 }
@@ -23,14 +23,14 @@ void percycle_free_options(struct run_options *options) {
 bool percycle_take_axis(void *target, const char *value, struct problem *problem) {
     struct run_options *options = target;
     size_t before = options->axes.count;
-    return percycle_parse_axes(&options->arena, value, &options->axes, problem) &&
+    return percycle_axes_parse(&options->arena, value, &options->axes, problem) &&
            (options->axes.count > before || PROBLEM(problem, "it is empty; write NAME=VALUE,VALUE"));
 }
 
 bool percycle_take_threads(void *target, const char *value, struct problem *problem) {
     struct run_options *options = target;
     struct axes parsed = {0};
-    if (!percycle_parse_axes(&options->arena, percycle_arena_text(&options->arena, "threads=%s", value), &parsed,
+    if (!percycle_axes_parse(&options->arena, percycle_arena_text(&options->arena, "threads=%s", value), &parsed,
                              problem))
         return false;
     if (parsed.count != 1)

@@ -26,8 +26,8 @@ struct run_options {
 };
 
 /* Reads the variables. */
-bool percycle_init_options(struct run_options *options, struct problem *problem);
-void percycle_free_options(struct run_options *options);
+bool percycle_options_init(struct run_options *options, struct problem *problem);
+void percycle_options_free(struct run_options *options);
 
 /* Takers whose target is the whole `struct run_options`. */
 bool percycle_take_axis(void *options, const char *value, struct problem *problem);

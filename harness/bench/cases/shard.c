@@ -30,6 +30,6 @@ bool percycle_shard_holds(struct shard shard, const char *id) {
     return shard.count == 0 || hash(id) % (uint64_t)shard.count + 1 == (uint64_t)shard.index;
 }
 
-void percycle_say_shard_is_empty(const char *speaker, struct shard shard) {
+void percycle_shard_say_empty(const char *speaker, struct shard shard) {
     percycle_say(speaker, "shard %d/%d is empty: every case is in another", shard.index, shard.count);
 }

@@ -15,6 +15,6 @@ bool percycle_take_shard(void *shard, const char *value, struct problem *problem
 /* It depends on the ID alone: another machine, release or filter may have other cases around it. */
 bool percycle_shard_holds(struct shard shard, const char *id);
 
-void percycle_say_shard_is_empty(const char *speaker, struct shard shard);
+void percycle_shard_say_empty(const char *speaker, struct shard shard);
 
 #endif

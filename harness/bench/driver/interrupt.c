@@ -10,10 +10,10 @@ static void on_signal(int number) {
     caught = number;
     /* Under --in-process, a child of the kernel has inherited this handler, and must still die of Ctrl-C. */
     if (getpid() != driver)
-        percycle_pass_on_interrupt();
+        percycle_interrupt_pass_on();
 }
 
-void percycle_catch_interrupts(void) {
+void percycle_interrupt_catch(void) {
     const struct sigaction action = {.sa_handler = on_signal};
     driver = getpid();
     sigaction(SIGINT, &action, NULL);
@@ -24,11 +24,11 @@ void percycle_catch_interrupts(void) {
     signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would hide how a worker ended */
 }
 
-int percycle_interrupting_signal(void) {
+int percycle_interrupt_signal(void) {
     return caught;
 }
 
-void percycle_pass_on_interrupt(void) {
+void percycle_interrupt_pass_on(void) {
     if (caught) {
         signal(caught, SIG_DFL);
         raise(caught);

@@ -6,12 +6,12 @@
 #define PERCYCLE_NOT_REACHED "the run was interrupted before this case"
 
 /* Catches SIGINT, SIGTERM, and SIGHUP unless `nohup` has it ignored. */
-void percycle_catch_interrupts(void);
+void percycle_interrupt_catch(void);
 
 /* The signal that was caught, or 0. */
-int percycle_interrupting_signal(void);
+int percycle_interrupt_signal(void);
 
 /* Dies of that signal, if there was one, so that a shell loop stops too. */
-void percycle_pass_on_interrupt(void);
+void percycle_interrupt_pass_on(void);
 
 #endif

@@ -33,7 +33,7 @@ static bool is_on_path(const char *name) {
     return false;
 }
 
-bool percycle_can_count(const struct run_options *options, struct problem *problem) {
+bool percycle_instructions_pass_check(const struct run_options *options, struct problem *problem) {
     if (options->in_process || options->threads.count || options->has_own_events)
         return PROBLEM(problem, "counting instructions does not go with --in-process, --threads or --events");
     if (!PERCYCLE_HAS_CALLGRIND)
@@ -56,9 +56,9 @@ static double count_batch(struct session *session, uint64_t calls) {
 }
 
 /* The number of calls must follow from the counts alone, never from time, for the result to repeat. */
-static void count(struct venue *venue, struct case_run *run) {
+static void count(struct run_env *env, struct case_run *run) {
     struct session session;
-    if (!percycle_session_open(&session, venue, run, &(struct event_list){0}))
+    if (!percycle_session_open(&session, env, run, &(struct event_list){0}))
         return;
     count_batch(&session, 1); /* the first call binds symbols and fills tables */
     double instructions = count_batch(&session, 1);
@@ -71,19 +71,19 @@ static void count(struct venue *venue, struct case_run *run) {
     double later = later_calls > 0 ? count_batch(&session, later_calls) : instructions;
     if (!percycle_session_close(&session))
         return;
-    percycle_set_totals(run, calls);
+    percycle_summary_set_totals(run, calls);
     /* Entering the loop may pass a NOP or two of padding, which are no part of any call. */
     if (!run->prepares && fmod(round(instructions * (double)calls), (double)calls) <= 2)
         instructions = floor(instructions);
     percycle_figure_add(run->result, &run->row->events,
                         (struct figure){"instructions", instructions, (double)calls, NULL});
     if (fabs(later / instructions - 1) > NOTABLE_DIFFERENCE)
-        percycle_add_note(run->result, &run->row->notes,
-                          "its calls differ: this is the mean of %" PRIu64 ", and the next %" PRIu64
-                          " averaged %.0f instructions",
-                          calls, later_calls, later);
+        percycle_notes_add(run->result, &run->row->notes,
+                           "its calls differ: this is the mean of %" PRIu64 ", and the next %" PRIu64
+                           " averaged %.0f instructions",
+                           calls, later_calls, later);
     if (run->own_threads)
-        percycle_add_note(run->result, &run->row->notes, "threads that wait for each other make the count vary");
+        percycle_notes_add(run->result, &run->row->notes, "threads that wait for each other make the count vary");
 }
 
 static void explain_failure(struct case_run *run, const char *log_path) {
@@ -114,7 +114,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-static void count_in_folder(struct venue *venue, struct case_run *run) {
+static void count_in_folder(struct run_env *env, struct case_run *run) {
     struct arena *arena = &run->result->arena;
     const char *temporary = getenv("TMPDIR");
     char folder[PATH_MAX];
@@ -139,20 +139,20 @@ static void count_in_folder(struct venue *venue, struct case_run *run) {
     wrapped.wrapper = wrapper;
     run->program = &wrapped;
     run->dumps = dumps;
-    count(venue, run);
+    count(env, run);
     run->program = plain;
     explain_failure(run, log);
     nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
 }
 
-void percycle_count_case(struct venue *venue, struct case_run *run) {
-    if (percycle_is_alive(run) && !percycle_interrupting_signal())
-        count_in_folder(venue, run);
-    if (percycle_is_alive(run) && !run->row->calls.known)
+void percycle_instructions_pass_run(struct run_env *env, struct case_run *run) {
+    if (percycle_case_is_alive(run) && !percycle_interrupt_signal())
+        count_in_folder(env, run);
+    if (percycle_case_is_alive(run) && !run->row->calls.known)
         run->row->skipped = PERCYCLE_NOT_REACHED;
 }
 
-void percycle_describe_counting(struct result *result) {
+void percycle_instructions_pass_describe(struct result *result) {
     static const char *const of_the_clock[] = {"ghz", "clock_cause", "clock_remedy", "quiet_level", "counter_read_ns"};
     for (size_t i = 0; i < sizeof of_the_clock / sizeof *of_the_clock; i++)
         json_object_object_del(result->context, of_the_clock[i]);

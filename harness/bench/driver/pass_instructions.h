@@ -5,13 +5,13 @@
 #include "harness/bench/driver/session.h"
 
 /* Whether Valgrind is there, and the options make sense with it. */
-bool percycle_can_count(const struct run_options *options, struct problem *problem);
+bool percycle_instructions_pass_check(const struct run_options *options, struct problem *problem);
 
 /* Fills in the case's row, unless it is skipped already. Its program's path must be a real one, since Valgrind opens
  * it. It counts `calls_per_batch` calls, and chooses that number if it is 0 or would take too long. */
-void percycle_count_case(struct venue *venue, struct case_run *run);
+void percycle_instructions_pass_run(struct run_env *env, struct case_run *run);
 
 /* Says in the context that there are no cycles, and why. */
-void percycle_describe_counting(struct result *result);
+void percycle_instructions_pass_describe(struct result *result);
 
 #endif

@@ -13,7 +13,7 @@ enum { PASSES_IN_A_ROUND = 3 };
 static struct child_pass run_pass(struct session *session, uint64_t steps, double *timed_ns) {
     struct arena scratch = {0};
     struct batches batches = {0};
-    struct child_pass pass = {.calls = (double)steps * percycle_copies(session->run)};
+    struct child_pass pass = {.calls = (double)steps * percycle_case_copies(session->run)};
     struct json_object *answer = percycle_session_measure(
         session, (struct batch_request){.calls = steps, .batches = 1, .with_regions = true}, &scratch, &batches);
     struct result *regions = answer ? percycle_result_new() : NULL;
@@ -33,7 +33,7 @@ static struct child_pass run_pass(struct session *session, uint64_t steps, doubl
     return pass;
 }
 
-bool percycle_gauge_children(struct session *session, struct child_passes *passes) {
+bool percycle_regions_pass_gauge(struct session *session, struct child_passes *passes) {
     const struct case_run *run = session->run;
     passes->cost_ratio = 1;
     /* Only a short kernel can be slowed much. Its first pass pays for making the table, so the second counts. */
@@ -45,7 +45,7 @@ bool percycle_gauge_children(struct session *session, struct child_passes *passe
     return session->is_open;
 }
 
-bool percycle_measure_children(struct session *session, struct child_passes *passes, uint64_t steps, size_t round) {
+bool percycle_regions_pass_run(struct session *session, struct child_passes *passes, uint64_t steps, size_t round) {
     for (uint64_t left = PASSES_IN_A_ROUND; left > 0 && steps > 0 && session->is_open; left--) {
         uint64_t share = (steps + left - 1) / left;
         steps -= share;
@@ -102,8 +102,8 @@ static void take_costs(const struct case_run *run, struct row *parent, const str
     double trim = trim_to_fit(parent->cycles_per_call, parent, cycles, has_other_threads);
     double ns_trim = trim * trim_to_fit(parent->ns_per_call, parent, ns * trim, has_other_threads);
     if (trim < 0.9)
-        percycle_add_note(result, &run->row->notes,
-                          "some child rows are scaled down to their parent: their share differs from call to call");
+        percycle_notes_add(result, &run->row->notes,
+                           "some child rows are scaled down to their parent: their share differs from call to call");
     FOR_EACH_CHILD (row, parent) {
         row->cycles_per_call *= trim;
         row->ns_per_call *= ns_trim;
@@ -120,8 +120,8 @@ static void take_costs(const struct case_run *run, struct row *parent, const str
 
 /* The case's own figure comes from its best batches, and a pass is a mean over all its calls. So the passes only say
  * how the cycles divide, and the fastest third of them at that. */
-void percycle_add_child_rows(const struct case_run *run, struct child_passes *passes, const bool *is_round_kept,
-                             size_t round_count) {
+void percycle_regions_pass_add_rows(const struct case_run *run, struct child_passes *passes, const bool *is_round_kept,
+                                    size_t round_count) {
     struct result *fast = passes->count ? percycle_result_new() : NULL;
     struct row *fast_case = fast ? percycle_row_at(fast, &fast->rows, NULL, run->row->name) : NULL;
     if (fast_case)
@@ -147,17 +147,17 @@ void percycle_add_child_rows(const struct case_run *run, struct child_passes *pa
     if (fast_case)
         take_costs(run, run->row, fast, scale, has_other_threads);
     if (run->row->first_child && scale.cycles < 0.9)
-        percycle_add_note(
+        percycle_notes_add(
             run->result, &run->row->notes,
             "the child rows are scaled down to this row: with its regions on, the kernel ran over 10%% slower");
     if (run->row->first_child && scale.cycles > 1.1)
-        percycle_add_note(
+        percycle_notes_add(
             run->result, &run->row->notes,
             "the child rows are scaled up to this row: with its regions on, the kernel ran over 10%% faster");
     percycle_result_free(fast);
 }
 
-void percycle_free_child_passes(struct child_passes *passes) {
+void percycle_regions_pass_free(struct child_passes *passes) {
     for (size_t i = 0; i < passes->count; i++)
         percycle_result_free(passes->items[i].regions);
     passes->count = 0;

@@ -19,13 +19,13 @@ struct child_passes {
 };
 
 /* Each is false if the session has ended. The second makes `steps` calls on each thread, for the given round. */
-bool percycle_gauge_children(struct session *session, struct child_passes *passes);
-bool percycle_measure_children(struct session *session, struct child_passes *passes, uint64_t steps, size_t round);
+bool percycle_regions_pass_gauge(struct session *session, struct child_passes *passes);
+bool percycle_regions_pass_run(struct session *session, struct child_passes *passes, uint64_t steps, size_t round);
 
 /* Adds the child rows below the case's finished row, from the passes of the rounds that it kept. */
-void percycle_add_child_rows(const struct case_run *run, struct child_passes *passes, const bool *is_round_kept,
-                             size_t round_count);
+void percycle_regions_pass_add_rows(const struct case_run *run, struct child_passes *passes, const bool *is_round_kept,
+                                    size_t round_count);
 
-void percycle_free_child_passes(struct child_passes *passes);
+void percycle_regions_pass_free(struct child_passes *passes);
 
 #endif

@@ -57,7 +57,7 @@ static _Noreturn void become_worker(const struct program *program, int fd, int l
 }
 
 static void *serve_on_thread(void *fd) {
-    percycle_serve((int)(intptr_t)fd);
+    percycle_worker_serve((int)(intptr_t)fd);
     return NULL;
 }
 
@@ -97,7 +97,7 @@ static bool has_exited(const struct process *process) {
 
 static bool is_late(struct process *process) {
     process->timed_out = process->deadline_ns && percycle_now_ns() >= process->deadline_ns;
-    return process->timed_out || percycle_interrupting_signal();
+    return process->timed_out || percycle_interrupt_signal();
 }
 
 /* For those that have left the worker's group. Each is stopped first, so that it neither forks nor reaps meanwhile. */
@@ -163,7 +163,7 @@ struct json_object *percycle_process_hear(struct process *process, struct proble
     enum receipt receipt = RECEIPT_WAITING;
     /* The line stays open after a crash if the kernel has forked, so the process is watched as well. */
     for (bool is_gone = false; receipt == RECEIPT_WAITING && !is_late(process);) {
-        receipt = percycle_receive(&process->channel, is_gone ? 0 : LOOK_UP_EVERY_MS, &message);
+        receipt = percycle_channel_receive(&process->channel, is_gone ? 0 : LOOK_UP_EVERY_MS, &message);
         receipt = receipt == RECEIPT_WAITING && is_gone ? RECEIPT_CLOSED : receipt;
         is_gone = receipt == RECEIPT_WAITING && has_exited(process);
     }
@@ -207,7 +207,7 @@ bool percycle_process_start(struct process *process, const struct program *progr
 
 void percycle_process_tell(struct process *process, struct json_object *request) {
     percycle_json_set_number(request, "protocol", process->protocol);
-    percycle_send(&process->channel, request); /* if it has gone, waiting finds out why */
+    percycle_channel_send(&process->channel, request); /* if it has gone, waiting finds out why */
 }
 
 bool percycle_process_await_exit(struct process *process, struct problem *problem) {
@@ -230,7 +230,7 @@ void percycle_process_end(struct process *process) {
         close(process->lifeline);
     process->lifeline = -1;
     /* A thread cannot be killed. One that is stuck is left to end with the program. */
-    if (process->has_thread && (process->timed_out || percycle_interrupting_signal()))
+    if (process->has_thread && (process->timed_out || percycle_interrupt_signal()))
         pthread_detach(process->thread);
     else if (process->has_thread)
         pthread_join(process->thread, NULL);

@@ -10,7 +10,7 @@
 
 static bool is_shown;
 
-void percycle_show_progress(const char *phase, size_t done, size_t total, const char *id) {
+void percycle_progress_show(const char *phase, size_t done, size_t total, const char *id) {
     const char *terminal = getenv("TERM");
     if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
         return;
@@ -29,7 +29,7 @@ void percycle_show_progress(const char *phase, size_t done, size_t total, const 
     is_shown = true;
 }
 
-void percycle_clear_progress(void) {
+void percycle_progress_clear(void) {
     if (is_shown)
         fputs("\r\033[K", stderr);
     is_shown = false;

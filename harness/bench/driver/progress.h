@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-void percycle_show_progress(const char *phase, size_t done, size_t total, const char *id);
-void percycle_clear_progress(void);
+void percycle_progress_show(const char *phase, size_t done, size_t total, const char *id);
+void percycle_progress_clear(void);
 
 #endif

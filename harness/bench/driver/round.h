@@ -20,18 +20,18 @@ struct measured_case {
         struct round *items;
         size_t count;
     } rounds;
-    struct event_samples *events; /* one for each of the venue's */
+    struct event_samples *events; /* one for each of the env's */
     struct child_passes children;
     double fixed_ns; /* what the last round took besides its batches: start-up, set-up and checks */
 };
 
 /* Adds a round of about `allowance_ns` of wall time, or less if the core is quiet. */
-void percycle_run_round(struct venue *venue, struct measured_case *measured, double allowance_ns);
+void percycle_round_run(struct run_env *env, struct measured_case *measured, double allowance_ns);
 
 /* Whether some event has yet to get its turn on the PMU. */
-bool percycle_lacks_events(const struct venue *venue, const struct measured_case *measured);
+bool percycle_round_lacks_events(const struct run_env *env, const struct measured_case *measured);
 
 /* Whether the quiet probe says anything about this case. It cannot where the case's own threads share cores. */
-bool percycle_can_be_quiet(const struct venue *venue, const struct case_run *run);
+bool percycle_round_can_be_quiet(const struct run_env *env, const struct case_run *run);
 
 #endif

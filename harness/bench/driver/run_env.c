@@ -10,52 +10,52 @@
 #include <math.h>
 #include <string.h>
 
-bool percycle_venue_open(struct venue *venue, const struct run_options *options, struct problem *problem) {
-    *venue = (struct venue){.options = options, .events = options->settings.events};
-    int error = percycle_topology_load(&venue->topology, options->cpu);
+bool percycle_run_env_open(struct run_env *env, const struct run_options *options, struct problem *problem) {
+    *env = (struct run_env){.options = options, .events = options->settings.events};
+    int error = percycle_topology_load(&env->topology, options->cpu);
     if (error == ERANGE && options->cpu >= 0)
         return PROBLEM(problem, "--cpu: CPU %d does not exist, or is outside this process's affinity", options->cpu);
     if (error)
         return PROBLEM(problem, "hwloc cannot read the CPUs that this process may use: %s", strerror(error));
-    error = percycle_topology_bind(&venue->topology, venue->topology.order, 1);
+    error = percycle_topology_bind(&env->topology, env->topology.order, 1);
     if (error)
-        return PROBLEM(problem, "cannot pin to CPU %d: %s", venue->topology.order[0], strerror(error));
+        return PROBLEM(problem, "cannot pin to CPU %d: %s", env->topology.order[0], strerror(error));
 
-    venue->clock = percycle_choose_clock(options->settings.clock);
-    if (options->settings.clock == CLOCK_WISH_PMU && !venue->clock.uses_pmu)
+    env->clock = percycle_choose_clock(options->settings.clock);
+    if (options->settings.clock == CLOCK_WISH_PMU && !env->clock.uses_pmu)
         return PROBLEM(problem,
                        "PERCYCLE_CLOCK is pmu, but there is no cycle counter: %s; `percycle machine` says more",
-                       venue->clock.reason);
-    if (venue->clock.uses_pmu)
-        percycle_events_add_defaults(&venue->events);
+                       env->clock.reason);
+    if (env->clock.uses_pmu)
+        percycle_events_add_defaults(&env->events);
     return true;
 }
 
-void percycle_venue_close(struct venue *venue) {
-    if (venue->topology.allowed > 0)
-        percycle_topology_bind(&venue->topology, venue->topology.order, venue->topology.allowed);
-    percycle_topology_free(&venue->topology);
+void percycle_run_env_close(struct run_env *env) {
+    if (env->topology.allowed > 0)
+        percycle_topology_bind(&env->topology, env->topology.order, env->topology.allowed);
+    percycle_topology_free(&env->topology);
 }
 
-static double mean_nops_here(struct venue *venue) {
+static double mean_nops_here(struct run_env *env) {
     enum { PROBES = 8 };
     double sum = 0;
     for (int i = 0; i < PROBES; i++) {
         double nops = percycle_probe().nops_per_cycle;
-        percycle_quiet_record(&venue->quiet, nops);
+        percycle_quiet_record(&env->quiet, nops);
         sum += nops;
     }
     return sum / PROBES;
 }
 
-void percycle_venue_find_quiet_cpu(struct venue *venue) {
+void percycle_run_env_find_quiet_cpu(struct run_env *env) {
     enum { MOST_TRIED = 4 };
-    struct topology *topology = &venue->topology;
-    int candidates = venue->options->cpu >= 0 ? 1 : topology->equals < MOST_TRIED ? topology->equals : MOST_TRIED;
+    struct topology *topology = &env->topology;
+    int candidates = env->options->cpu >= 0 ? 1 : topology->equals < MOST_TRIED ? topology->equals : MOST_TRIED;
     int best = 0, tried = 1;
-    double best_nops = mean_nops_here(venue), level = percycle_quiet_level(&venue->quiet);
+    double best_nops = mean_nops_here(env), level = percycle_quiet_level(&env->quiet);
     for (; tried < candidates && !percycle_is_quiet(best_nops, level); tried++) {
-        double nops = percycle_topology_bind(topology, &topology->order[tried], 1) == 0 ? mean_nops_here(venue) : 0;
+        double nops = percycle_topology_bind(topology, &topology->order[tried], 1) == 0 ? mean_nops_here(env) : 0;
         best = nops > best_nops ? tried : best;
         best_nops = fmax(nops, best_nops);
     }
@@ -66,18 +66,19 @@ void percycle_venue_find_quiet_cpu(struct venue *venue) {
         percycle_topology_bind(topology, topology->order, 1);
 }
 
-const char *percycle_venue_objection(const struct venue *venue, const struct bench_case *each, struct arena *arena) {
-    if (each->threads > venue->topology.allowed)
+const char *percycle_run_env_skip_reason(const struct run_env *env, const struct bench_case *each,
+                                         struct arena *arena) {
+    if (each->threads > env->topology.allowed)
         return percycle_arena_text(arena, "it needs %d CPUs, and this process is allowed %d", each->threads,
-                                   venue->topology.allowed);
+                                   env->topology.allowed);
     return each->cold && !percycle_can_evict() ? "--cold needs x86-64 or arm64" : NULL;
 }
 
-void percycle_venue_describe(const struct venue *venue, const struct benchmark *benchmark, struct result *result) {
-    percycle_describe_machine(result, &venue->clock, venue->topology.order[0]);
-    percycle_describe_topology(result, &venue->topology);
-    percycle_context_set_number(result, "ghz", round(venue->ghz_sum / venue->ghz_count * 1000) / 1000);
-    double level = percycle_quiet_level(&venue->quiet);
+void percycle_run_env_describe(const struct run_env *env, const struct benchmark *benchmark, struct result *result) {
+    percycle_describe_machine(result, &env->clock, env->topology.order[0]);
+    percycle_describe_topology(result, &env->topology);
+    percycle_context_set_number(result, "ghz", round(env->ghz_sum / env->ghz_count * 1000) / 1000);
+    double level = percycle_quiet_level(&env->quiet);
     percycle_context_set_number(result, "quiet_level", level > 0 ? round(level * 100) / 100 : NAN);
     if (!benchmark)
         return;

@@ -6,7 +6,7 @@
 #include "counters/topology.h"
 #include "harness/bench/cases/cases.h"
 
-struct venue {
+struct run_env {
     const struct run_options *options;
     struct topology topology;
     struct clock_choice clock;
@@ -17,16 +17,16 @@ struct venue {
 
 /* Pins the driver, so that its workers are pinned from their first instruction, and chooses the clock there. Close it
  * whatever the outcome. */
-bool percycle_venue_open(struct venue *venue, const struct run_options *options, struct problem *problem);
-void percycle_venue_close(struct venue *venue);
+bool percycle_run_env_open(struct run_env *env, const struct run_options *options, struct problem *problem);
+void percycle_run_env_close(struct run_env *env);
 
 /* Moves the driver to whichever of a few equal CPUs is quietest now, and puts that first in the topology's order. */
-void percycle_venue_find_quiet_cpu(struct venue *venue);
+void percycle_run_env_find_quiet_cpu(struct run_env *env);
 
 /* Why the case cannot run here, or NULL. */
-const char *percycle_venue_objection(const struct venue *venue, const struct bench_case *each, struct arena *arena);
+const char *percycle_run_env_skip_reason(const struct run_env *env, const struct bench_case *each, struct arena *arena);
 
 /* Fills in the context, with the build that `benchmark` is part of. */
-void percycle_venue_describe(const struct venue *venue, const struct benchmark *benchmark, struct result *result);
+void percycle_run_env_describe(const struct run_env *env, const struct benchmark *benchmark, struct result *result);
 
 #endif

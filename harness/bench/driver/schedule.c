@@ -11,20 +11,20 @@
 enum { DEFAULT_ROUNDS = 10, FEWEST_ROUNDS = 3 };
 
 struct schedule {
-    struct venue *venue;
+    struct run_env *env;
     struct measured_case *cases;
     size_t count, rounds;
     double budget_ns;
 };
 
-bool percycle_begin_case(struct case_run *run, const struct venue *venue, const struct program *program,
+bool percycle_case_begin(struct case_run *run, const struct run_env *env, const struct program *program,
                          const struct bench_case *spec, const char *id, struct result *result) {
     *run = (struct case_run){spec, program, result, .row = percycle_row_at(result, &result->rows, NULL, id)};
     if (!run->row)
         return false;
     run->row->kind = ROW_BENCH;
     run->row->params = spec->params;
-    run->row->skipped = percycle_venue_objection(venue, spec, &result->arena);
+    run->row->skipped = percycle_run_env_skip_reason(env, spec, &result->arena);
     return true;
 }
 
@@ -34,14 +34,14 @@ static double mean_round_ns(const struct measured_case *measured) {
 
 static bool may_run(const struct schedule *schedule, const struct measured_case *measured) {
     /* A slow case keeps the rounds that it has, which is better than failing it in the next. */
-    double timeout_ns = percycle_timeout_ns(schedule->venue->options);
+    double timeout_ns = percycle_options_timeout_ns(schedule->env->options);
     bool has_time = timeout_ns == 0 || measured->run.spent_ns + 2 * mean_round_ns(measured) < timeout_ns;
-    return percycle_is_alive(&measured->run) && has_time && !percycle_interrupting_signal();
+    return percycle_case_is_alive(&measured->run) && has_time && !percycle_interrupt_signal();
 }
 
 /* A flag that was typed outranks a default: --budget alone may cut the rounds, and --rounds may overrun the budget. */
 static bool is_cut_by_budget(const struct schedule *schedule, const struct measured_case *measured) {
-    const struct run_options *options = schedule->venue->options;
+    const struct run_options *options = schedule->env->options;
     return options->budget_ns > 0 && !options->rounds && measured->rounds.count >= FEWEST_ROUNDS &&
            measured->run.spent_ns > 1.5 * schedule->budget_ns;
 }
@@ -52,11 +52,11 @@ static void run_planned_rounds(struct schedule *schedule) {
             struct measured_case *measured = &schedule->cases[i];
             if (!may_run(schedule, measured) || is_cut_by_budget(schedule, measured))
                 continue;
-            percycle_show_progress("measuring", round * schedule->count + i, schedule->rounds * schedule->count,
+            percycle_progress_show("measuring", round * schedule->count + i, schedule->rounds * schedule->count,
                                    measured->run.row->id);
             /* Some of the budget is held back, to try again where the core was never quiet. */
             double left_ns = schedule->budget_ns - measured->run.spent_ns;
-            percycle_run_round(schedule->venue, measured,
+            percycle_round_run(schedule->env, measured,
                                fmin(left_ns / (double)(schedule->rounds - round),
                                     0.5 * schedule->budget_ns / (double)schedule->rounds));
         }
@@ -69,10 +69,10 @@ static double extra_allowance_ns(const struct schedule *schedule, const struct m
            left_ns = schedule->budget_ns - measured->run.spent_ns;
     if (!may_run(schedule, measured) || measured->rounds.count > 4 * schedule->rounds + PERCYCLE_MAX_EVENTS)
         return 0;
-    if (percycle_lacks_events(schedule->venue, measured))
+    if (percycle_round_lacks_events(schedule->env, measured))
         return usual_ns;
-    bool is_disturbed = percycle_can_be_quiet(schedule->venue, &measured->run) &&
-                        percycle_quiet_rounds(schedule->venue, measured) < schedule->rounds;
+    bool is_disturbed = percycle_round_can_be_quiet(schedule->env, &measured->run) &&
+                        percycle_summary_quiet_rounds(schedule->env, measured) < schedule->rounds;
     bool is_affordable = left_ns > measured->fixed_ns + fmax(4 * measured->run.batch_ns, 0.3 * usual_ns);
     return is_disturbed && is_affordable ? fmin(0.5 * usual_ns, left_ns) : 0;
 }
@@ -84,8 +84,8 @@ static void run_extra_rounds(struct schedule *schedule) {
             double allowance_ns = extra_allowance_ns(schedule, &schedule->cases[i]);
             if (allowance_ns == 0)
                 continue;
-            percycle_show_progress("waiting for quiet", i, schedule->count, schedule->cases[i].run.row->id);
-            percycle_run_round(schedule->venue, &schedule->cases[i], allowance_ns);
+            percycle_progress_show("waiting for quiet", i, schedule->count, schedule->cases[i].run.row->id);
+            percycle_round_run(schedule->env, &schedule->cases[i], allowance_ns);
             has_run = !schedule->cases[i].run.result->arena.failed;
         }
     }
@@ -93,55 +93,55 @@ static void run_extra_rounds(struct schedule *schedule) {
 
 static void finish_row(const struct schedule *schedule, struct measured_case *measured) {
     struct row *row = measured->run.row;
-    if (percycle_is_alive(&measured->run) && measured->rounds.count == 0)
+    if (percycle_case_is_alive(&measured->run) && measured->rounds.count == 0)
         row->skipped = PERCYCLE_NOT_REACHED;
-    if (!percycle_is_alive(&measured->run)) {
+    if (!percycle_case_is_alive(&measured->run)) {
         row->metrics.count = 0;
         return;
     }
-    percycle_summarise(schedule->venue, measured, schedule->rounds);
+    percycle_summary_fill_row(schedule->env, measured, schedule->rounds);
     if (measured->rounds.count < schedule->rounds)
-        percycle_add_note(measured->run.result, &row->notes, "only %zu of %zu rounds ran before %s",
-                          measured->rounds.count, schedule->rounds,
-                          percycle_interrupting_signal()         ? "the interrupt"
-                          : is_cut_by_budget(schedule, measured) ? "the --budget was spent"
-                                                                 : "the --timeout came near");
+        percycle_notes_add(measured->run.result, &row->notes, "only %zu of %zu rounds ran before %s",
+                           measured->rounds.count, schedule->rounds,
+                           percycle_interrupt_signal()            ? "the interrupt"
+                           : is_cut_by_budget(schedule, measured) ? "the --budget was spent"
+                                                                  : "the --timeout came near");
 }
 
-void percycle_measure_once(struct venue *venue, struct case_run *run) {
-    struct schedule schedule = {venue, .rounds = 1};
+void percycle_schedule_measure_once(struct run_env *env, struct case_run *run) {
+    struct schedule schedule = {env, .rounds = 1};
     struct measured_case measured = {
-        *run, .events = percycle_arena_alloc(&run->result->arena, venue->events.count * sizeof *measured.events)};
+        *run, .events = percycle_arena_alloc(&run->result->arena, env->events.count * sizeof *measured.events)};
     measured.run.spent_ns = 0;
     if (measured.events && may_run(&schedule, &measured))
-        percycle_run_round(venue, &measured, DEFAULT_BUDGET_NS / DEFAULT_ROUNDS);
+        percycle_round_run(env, &measured, DEFAULT_BUDGET_NS / DEFAULT_ROUNDS);
     finish_row(&schedule, &measured);
-    percycle_free_child_passes(&measured.children);
+    percycle_regions_pass_free(&measured.children);
 }
 
-void percycle_measure_cases(struct venue *venue, const struct program *program, const struct cases *cases,
-                            struct result *result) {
-    const struct run_options *options = venue->options;
-    struct schedule schedule = {venue, percycle_arena_alloc(&result->arena, cases->count * sizeof *schedule.cases),
+void percycle_schedule_measure_cases(struct run_env *env, const struct program *program, const struct cases *cases,
+                                     struct result *result) {
+    const struct run_options *options = env->options;
+    struct schedule schedule = {env, percycle_arena_alloc(&result->arena, cases->count * sizeof *schedule.cases),
                                 cases->count, options->rounds ? (size_t)options->rounds : DEFAULT_ROUNDS,
                                 options->budget_ns};
     if (schedule.budget_ns == 0)
         schedule.budget_ns = DEFAULT_BUDGET_NS * fmax((double)schedule.rounds / DEFAULT_ROUNDS, 1);
     for (size_t i = 0; schedule.cases && i < cases->count; i++) {
         struct measured_case *measured = &schedule.cases[i];
-        percycle_begin_case(&measured->run, venue, program, &cases->items[i], cases->items[i].id, result);
-        measured->events = percycle_arena_alloc(&result->arena, venue->events.count * sizeof *measured->events);
+        percycle_case_begin(&measured->run, env, program, &cases->items[i], cases->items[i].id, result);
+        measured->events = percycle_arena_alloc(&result->arena, env->events.count * sizeof *measured->events);
     }
     if (result->arena.failed || !schedule.cases)
         return;
     run_planned_rounds(&schedule);
     run_extra_rounds(&schedule);
-    percycle_clear_progress();
+    percycle_progress_clear();
     for (size_t i = 0; i < cases->count; i++) {
         finish_row(&schedule, &schedule.cases[i]);
-        percycle_free_child_passes(&schedule.cases[i].children);
+        percycle_regions_pass_free(&schedule.cases[i].children);
     }
-    result->partial = percycle_interrupting_signal() != 0;
+    result->partial = percycle_interrupt_signal() != 0;
     percycle_context_set_number(result, "rounds", (double)schedule.rounds);
     percycle_context_set_number(result, "budget_ns", schedule.budget_ns);
 }

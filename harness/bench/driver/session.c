@@ -9,19 +9,19 @@
 #define DEFAULT_TIMEOUT_NS 60e9
 #define MOST_CALLS_PER_BATCH 0x1p32
 
-int percycle_copies(const struct case_run *run) {
+int percycle_case_copies(const struct case_run *run) {
     return run->spec->threads ? run->spec->threads : 1;
 }
 
-bool percycle_is_on_gpu(const struct case_run *run) {
+bool percycle_case_is_on_gpu(const struct case_run *run) {
     return run->row->kind == ROW_GPU;
 }
 
-bool percycle_is_alive(const struct case_run *run) {
+bool percycle_case_is_alive(const struct case_run *run) {
     return !run->row->error && !run->row->skipped;
 }
 
-double percycle_timeout_ns(const struct run_options *options) {
+double percycle_options_timeout_ns(const struct run_options *options) {
     /* Under a debugger, a case may rest at a breakpoint for as long as it likes. */
     return options->timeout_ns > 0 || options->in_process ? options->timeout_ns : DEFAULT_TIMEOUT_NS;
 }
@@ -30,9 +30,9 @@ double percycle_session_age_ns(const struct session *session) {
     return (double)(percycle_now_ns() - session->began_ns);
 }
 
-void percycle_session_excuse(struct session *session, const struct session *other) {
+void percycle_session_renew_deadline(struct session *session, const struct session *other) {
     if (other->process.timed_out)
-        session->process.deadline_ns = percycle_now_ns() + (uint64_t)percycle_timeout_ns(other->venue->options);
+        session->process.deadline_ns = percycle_now_ns() + (uint64_t)percycle_options_timeout_ns(other->env->options);
 }
 
 /* `problem` is NULL if the worker ended in good order. */
@@ -41,13 +41,13 @@ static bool end(struct session *session, const struct problem *problem) {
     struct arena *arena = &run->result->arena;
     if (problem && session->process.timed_out && !run->row->error)
         run->row->error = percycle_arena_text(arena, "timed out: it hung, or needs more than the --timeout of %g s",
-                                              percycle_timeout_ns(session->venue->options) / 1e9);
-    else if (problem && !run->row->error && !percycle_interrupting_signal())
+                                              percycle_options_timeout_ns(session->env->options) / 1e9);
+    else if (problem && !run->row->error && !percycle_interrupt_signal())
         run->row->error = percycle_arena_text(arena, "%s", problem->text);
     percycle_process_end(&session->process);
     run->spent_ns += percycle_session_age_ns(session) - (double)session->idle_ns;
     session->is_open = false;
-    return !problem && percycle_is_alive(run);
+    return !problem && percycle_case_is_alive(run);
 }
 
 static void take_outcome(struct case_run *run, const struct json_object *done) {
@@ -60,8 +60,8 @@ static void take_outcome(struct case_run *run, const struct json_object *done) {
     const struct json_object *notes = json_object_object_get(done, "notes");
     for (size_t i = 0; i < percycle_json_length(notes); i++)
         if (json_object_array_get_idx(notes, i))
-            percycle_add_note(result, &run->row->notes, "%s",
-                              json_object_get_string(json_object_array_get_idx(notes, i)));
+            percycle_notes_add(result, &run->row->notes, "%s",
+                               json_object_get_string(json_object_array_get_idx(notes, i)));
     struct json_object *metrics = percycle_json_member(done, "metrics", json_type_object);
     if (!metrics)
         return;
@@ -95,7 +95,7 @@ static struct json_object *hear(struct session *session, const char *expected, b
     bool is_done = percycle_message_is(answer, "is", "done");
     if (is_done)
         take_outcome(session->run, answer);
-    bool is_in_order = is_done && (!expected || !percycle_is_alive(session->run));
+    bool is_in_order = is_done && (!expected || !percycle_case_is_alive(session->run));
     if (answer && !is_in_order)
         percycle_describe_problem(&problem, "the worker answered out of turn");
     json_object_put(answer);
@@ -121,18 +121,18 @@ static struct json_object *events_to_json(const struct event_list *events) {
 
 static struct json_object *start_request(const struct session *session, const struct event_list *events) {
     const struct bench_case *spec = session->run->spec;
-    const struct topology *topology = &session->venue->topology;
+    const struct topology *topology = &session->env->topology;
     struct json_object *request = percycle_message("do", "start");
     percycle_json_set_number(request, "benchmark", (double)spec->benchmark_index);
     percycle_json_set_text(request, "name", spec->benchmark->name);
     struct json_object *args = percycle_json_set(request, "args", json_object_new_object());
     for (size_t i = 0; i < spec->params.count; i++)
         percycle_json_set_text(args, spec->params.items[i].name, spec->params.items[i].text);
-    percycle_json_set_number(request, "threads", percycle_copies(session->run));
+    percycle_json_set_number(request, "threads", percycle_case_copies(session->run));
     percycle_json_set_flag(request, "cold", spec->cold);
     percycle_json_set_text(request, "clock",
-                           session->venue->clock.uses_pmu && !session->run->dumps ? "pmu" : "estimated");
-    percycle_json_set_number(request, "device", session->venue->options->device);
+                           session->env->clock.uses_pmu && !session->run->dumps ? "pmu" : "estimated");
+    percycle_json_set_number(request, "device", session->env->options->device);
 
     percycle_json_set_number(request, "baton", session->run->baton);
     percycle_json_set_flag(request, "leads", session->run->leads);
@@ -144,10 +144,10 @@ static struct json_object *start_request(const struct session *session, const st
     return request;
 }
 
-bool percycle_session_start(struct session *session, struct venue *venue, struct case_run *run,
+bool percycle_session_start(struct session *session, struct run_env *env, struct case_run *run,
                             const struct event_list *events) {
-    *session = (struct session){.venue = venue, .run = run, .began_ns = percycle_now_ns(), .is_open = true};
-    double timeout_ns = percycle_timeout_ns(venue->options);
+    *session = (struct session){.env = env, .run = run, .began_ns = percycle_now_ns(), .is_open = true};
+    double timeout_ns = percycle_options_timeout_ns(env->options);
     uint64_t deadline_ns = timeout_ns > 0 ? session->began_ns + (uint64_t)fmax(timeout_ns - run->spent_ns, 1) : 0;
     struct problem problem;
     struct program program = *run->program;
@@ -161,7 +161,7 @@ bool percycle_session_start(struct session *session, struct venue *venue, struct
 static void take_device(struct case_run *run, const struct json_object *ready) {
     struct json_object *gpu = percycle_json_member(ready, "gpu", json_type_object);
     const char *title = percycle_json_text(ready, "device");
-    if (!gpu || !title || percycle_is_on_gpu(run))
+    if (!gpu || !title || percycle_case_is_on_gpu(run))
         return;
     run->row->kind = ROW_GPU;
     run->row->device = percycle_arena_text(&run->result->arena, "%s", title);
@@ -182,14 +182,14 @@ bool percycle_session_await_loop(struct session *session) {
     run->memory_bytes = percycle_json_number(ready, "memory_bytes");
     run->prepares = percycle_json_flag(ready, "prepares");
     take_device(run, ready);
-    run->can_relay = percycle_json_flag(ready, "relays");
+    run->can_hand_off = percycle_json_flag(ready, "relays");
     json_object_put(ready);
     return true;
 }
 
-bool percycle_session_open(struct session *session, struct venue *venue, struct case_run *run,
+bool percycle_session_open(struct session *session, struct run_env *env, struct case_run *run,
                            const struct event_list *events) {
-    return percycle_session_start(session, venue, run, events) && percycle_session_await_loop(session);
+    return percycle_session_start(session, env, run, events) && percycle_session_await_loop(session);
 }
 
 /* False if there is no batch, or one whose cycles were not counted. */
@@ -197,7 +197,7 @@ static bool take_batches(struct session *session, const struct json_object *answ
                          struct batches *batches) {
     enum { FIGURES = 4 };
     const struct json_object *list = json_object_object_get(answer, "batches");
-    double all_calls = (double)calls * percycle_copies(session->run);
+    double all_calls = (double)calls * percycle_case_copies(session->run);
     bool is_whole = percycle_json_length(list) >= FIGURES;
     for (size_t i = 0; is_whole && i + FIGURES <= percycle_json_length(list); i += FIGURES) {
         double figures[FIGURES];
@@ -208,14 +208,14 @@ static bool take_batches(struct session *session, const struct json_object *answ
         ARENA_APPEND(arena, *batches,
                      (struct batch_figures){figures[0] / all_calls, figures[1] / all_calls, figures[2] / (double)calls,
                                             figures[3]});
-        if (!percycle_is_on_gpu(session->run))
-            percycle_quiet_record(&session->venue->quiet, figures[3]);
+        if (!percycle_case_is_on_gpu(session->run))
+            percycle_quiet_record(&session->env->quiet, figures[3]);
     }
     return is_whole && !arena->failed;
 }
 
-void percycle_session_order(struct session *session, struct batch_request request) {
-    struct venue *venue = session->venue;
+void percycle_session_request(struct session *session, struct batch_request request) {
+    struct run_env *env = session->env;
     struct json_object *order = percycle_message("do", "run");
     percycle_json_set_number(order, "calls", (double)request.calls);
     percycle_json_set_number(order, "warm_ups", (double)request.warm_ups);
@@ -224,7 +224,7 @@ void percycle_session_order(struct session *session, struct batch_request reques
     percycle_json_set_number(order, "shortest_ns", round(request.shortest_ns));
     percycle_json_set_number(order, "longest_ns", round(request.longest_ns));
     percycle_json_set_number(order, "quiet_wanted", (double)request.quiet_wanted);
-    percycle_json_set_number(order, "quiet_level", request.quiet_wanted ? percycle_quiet_level(&venue->quiet) : 0);
+    percycle_json_set_number(order, "quiet_level", request.quiet_wanted ? percycle_quiet_level(&env->quiet) : 0);
     percycle_json_set_flag(order, "regions", request.with_regions);
     percycle_json_set_flag(order, "relay", request.relays);
     tell(session, order);
@@ -232,7 +232,7 @@ void percycle_session_order(struct session *session, struct batch_request reques
 }
 
 struct json_object *percycle_session_collect(struct session *session, struct arena *arena, struct batches *batches) {
-    struct venue *venue = session->venue;
+    struct run_env *env = session->env;
     bool ended_well;
     struct json_object *answer = hear(session, "measured", &ended_well);
     if (!answer)
@@ -250,14 +250,14 @@ struct json_object *percycle_session_collect(struct session *session, struct are
     double ghz = percycle_json_number(answer, "ghz"), queue_ns = percycle_json_number(answer, "queue_ns");
     if (queue_ns >= 0)
         ARENA_APPEND(&session->run->result->arena, session->run->queue_ns, queue_ns);
-    venue->ghz_sum += ghz > 0 ? ghz : 0;
-    venue->ghz_count += ghz > 0;
+    env->ghz_sum += ghz > 0 ? ghz : 0;
+    env->ghz_count += ghz > 0;
     return answer;
 }
 
 struct json_object *percycle_session_measure(struct session *session, struct batch_request request, struct arena *arena,
                                              struct batches *batches) {
-    percycle_session_order(session, request);
+    percycle_session_request(session, request);
     return percycle_session_collect(session, arena, batches);
 }
 
@@ -278,7 +278,7 @@ bool percycle_session_size_batches(struct session *session, double batch_ns) {
         /* Preparation is not timed, so it needs a bound of its own. */
         double growth = fmin(batch_ns / fmax(timed_ns, 1), run->prepares ? 5 * batch_ns / wall_ns : INFINITY);
         /* A GPU case has launched once already, so a long launch need not be timed twice. */
-        bool is_warm = percycle_is_on_gpu(run) && timed_ns > PERCYCLE_LONG_CALL_NS;
+        bool is_warm = percycle_case_is_on_gpu(run) && timed_ns > PERCYCLE_LONG_CALL_NS;
         first_call_ns = tries ? first_call_ns : timed_ns;
         if ((growth < 1.25 && (tries > 0 || is_warm)) || (double)calls >= MOST_CALLS_PER_BATCH) {
             run->calls_per_batch = calls;

@@ -35,14 +35,14 @@ struct case_run {
     int own_threads;
     struct numbers queue_ns; /* of a GPU case: a figure from each answer */
     double gpu_ghz;          /* its device's rated clock, or NaN */
-    bool prepares, has_regions, can_relay;
+    bool prepares, has_regions, can_hand_off;
     bool needs_warm_up;       /* false for a long kernel whose first call was like its second */
     uint64_t calls_per_batch; /* 0 until it has been sized */
     double batch_ns;          /* the wall time of such a batch, with its preparation */
 };
 
 struct session {
-    struct venue *venue;
+    struct run_env *env;
     struct case_run *run;
     struct process process;
     uint64_t began_ns, ordered_calls;
@@ -60,11 +60,11 @@ struct batch_request {
 
 /* Runs the body up to its loop. False if the case failed or was skipped, which its row then says, or on an interrupt.
  * The worker counts as many of `events` as fit, in their order. */
-bool percycle_session_open(struct session *session, struct venue *venue, struct case_run *run,
+bool percycle_session_open(struct session *session, struct run_env *env, struct case_run *run,
                            const struct event_list *events);
 
 /* The two halves of that, for workers that set up at the same time. */
-bool percycle_session_start(struct session *session, struct venue *venue, struct case_run *run,
+bool percycle_session_start(struct session *session, struct run_env *env, struct case_run *run,
                             const struct event_list *events);
 bool percycle_session_await_loop(struct session *session);
 
@@ -73,7 +73,7 @@ struct json_object *percycle_session_measure(struct session *session, struct bat
                                              struct batches *batches);
 
 /* The two halves of that, for workers that must have their orders at the same time. */
-void percycle_session_order(struct session *session, struct batch_request request);
+void percycle_session_request(struct session *session, struct batch_request request);
 struct json_object *percycle_session_collect(struct session *session, struct arena *arena, struct batches *batches);
 
 /* Finds how many calls make a batch of about `batch_ns`, unless that is known. It warms the kernel up as it does. */
@@ -83,21 +83,21 @@ bool percycle_session_size_batches(struct session *session, double batch_ns);
 bool percycle_session_close(struct session *session);
 
 /* If `other` has timed out, gives `session` its time again: the wait was not its fault. */
-void percycle_session_excuse(struct session *session, const struct session *other);
+void percycle_session_renew_deadline(struct session *session, const struct session *other);
 
 /* The wall time since it was opened. */
 double percycle_session_age_ns(const struct session *session);
 
 /* How many copies of the body run. */
-int percycle_copies(const struct case_run *run);
+int percycle_case_copies(const struct case_run *run);
 
 /* Whether a device times the case. It is known once a worker has reached the loop. */
-bool percycle_is_on_gpu(const struct case_run *run);
+bool percycle_case_is_on_gpu(const struct case_run *run);
 
 /* Whether the row has neither failed nor been skipped. */
-bool percycle_is_alive(const struct case_run *run);
+bool percycle_case_is_alive(const struct case_run *run);
 
 /* The wall time that a case may take in all, or 0 for no limit. */
-double percycle_timeout_ns(const struct run_options *options);
+double percycle_options_timeout_ns(const struct run_options *options);
 
 #endif

@@ -12,56 +12,56 @@
 #define NOTABLE_MEAN_RATIO 1.25
 #define NOTABLE_SPREAD 0.1
 
-static double quiet_level_for(const struct venue *venue, const struct case_run *run) {
-    return percycle_can_be_quiet(venue, run) ? percycle_quiet_level(&venue->quiet) : 0;
+static double quiet_level_for(const struct run_env *env, const struct case_run *run) {
+    return percycle_round_can_be_quiet(env, run) ? percycle_quiet_level(&env->quiet) : 0;
 }
 
-size_t percycle_quiet_rounds(const struct venue *venue, const struct measured_case *measured) {
-    double level = quiet_level_for(venue, &measured->run);
+size_t percycle_summary_quiet_rounds(const struct run_env *env, const struct measured_case *measured) {
+    double level = quiet_level_for(env, &measured->run);
     size_t quiet = 0;
     for (size_t i = 0; i < measured->rounds.count; i++)
         quiet += percycle_sample_of(&measured->rounds.items[i].batches, level).is_quiet;
     return quiet;
 }
 
-void percycle_set_totals(const struct case_run *run, uint64_t steps) {
+void percycle_summary_set_totals(const struct case_run *run, uint64_t steps) {
     struct row *row = run->row;
-    row->calls = (struct total){true, steps * (uint64_t)percycle_copies(run)};
+    row->calls = (struct total){true, steps * (uint64_t)percycle_case_copies(run)};
     for (int field = 0; field < WORK_FIELDS; field++) {
         if (run->step_work[field] < 0)
-            percycle_note_negative_work(run->result, row, field);
+            percycle_row_note_negative_work(run->result, row, field);
         else if (__builtin_mul_overflow((uint64_t)run->step_work[field], steps, &row->work[field].value))
-            percycle_note_overflow(run->result, row, percycle_work_names[field]);
+            percycle_row_note_overflow(run->result, row, percycle_work_names[field]);
         else
             row->work[field].known = true;
     }
 }
 
-static void add_events(const struct venue *venue, const struct measured_case *measured) {
-    for (size_t i = 0; i < venue->events.count; i++) {
+static void add_events(const struct run_env *env, const struct measured_case *measured) {
+    for (size_t i = 0; i < env->events.count; i++) {
         const struct event_samples *samples = &measured->events[i];
-        struct figure event = {venue->events.events[i].name,
+        struct figure event = {env->events.events[i].name,
                                percycle_median(samples->per_call.items, samples->per_call.count),
                                (double)measured->run.row->calls.value, NULL};
         if (isnan(event.value))
-            event.absent = percycle_is_on_gpu(&measured->run) ? "it counts on the CPU, and this is a GPU row"
-                           : samples->absent                  ? samples->absent
-                                                              : "the run ended before its turn on the PMU";
-        if (!event.absent || !venue->events.events[i].unasked)
+            event.absent = percycle_case_is_on_gpu(&measured->run) ? "it counts on the CPU, and this is a GPU row"
+                           : samples->absent                       ? samples->absent
+                                                                   : "the run ended before its turn on the PMU";
+        if (!event.absent || !env->events.events[i].unasked)
             percycle_figure_add(measured->run.result, &measured->run.row->events, event);
     }
 }
 
-void percycle_set_clock(const struct venue *venue, const struct case_run *run) {
+void percycle_summary_set_clock(const struct run_env *env, const struct case_run *run) {
     struct row *row = run->row;
-    row->clock = venue->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
-    if (!percycle_is_on_gpu(run))
+    row->clock = env->clock.uses_pmu ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
+    if (!percycle_case_is_on_gpu(run))
         return;
     row->clock = run->gpu_ghz > 0 ? ROW_CLOCK_GPU_NOMINAL : ROW_CLOCK_NONE;
     row->queue_ns_per_call = percycle_median(run->queue_ns.items, run->queue_ns.count);
     row->memory_bytes = NAN;
     if (row->ns_per_call == 0) {
-        percycle_add_note(run->result, &row->notes, "it is too short for the device's timer, which read 0");
+        percycle_notes_add(run->result, &row->notes, "it is too short for the device's timer, which read 0");
         row->clock = ROW_CLOCK_NONE;
         row->ns_per_call = NAN;
         row->ns_samples.count = 0;
@@ -72,50 +72,51 @@ void percycle_set_clock(const struct venue *venue, const struct case_run *run) {
     }
 }
 
-void percycle_doubt_build(const struct case_run *run) {
-    if (percycle_is_on_gpu(run))
+void percycle_summary_note_build(const struct case_run *run) {
+    if (percycle_case_is_on_gpu(run))
         return;
     if (run->row->cycles_per_call < EMPTY_LOOP_CYCLES)
-        percycle_add_note(run->result, &run->row->notes,
-                          "as fast as an empty loop: the compiler may have optimised the work away; "
-                          "see PERCYCLE_KEEP and PERCYCLE_OPAQUE");
+        percycle_notes_add(run->result, &run->row->notes,
+                           "as fast as an empty loop: the compiler may have optimised the work away; "
+                           "see PERCYCLE_KEEP and PERCYCLE_OPAQUE");
     if (!run->spec->benchmark->optimised)
-        percycle_add_note(run->result, &run->result->notes, "the benchmarks were compiled without optimisation");
+        percycle_notes_add(run->result, &run->result->notes, "the benchmarks were compiled without optimisation");
 }
 
-static void add_doubts(const struct venue *venue, const struct case_run *run, double typical_mean) {
+static void add_doubts(const struct run_env *env, const struct case_run *run, double typical_mean) {
     struct result *result = run->result;
     struct row *row = run->row;
-    percycle_doubt_build(run);
-    if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !percycle_is_disturbed(row))
-        percycle_add_note(result, &row->notes,
-                          "the mean is well above this figure (see mean_cycles_per_call): some "
-                          "calls may be much slower than most");
+    percycle_summary_note_build(run);
+    if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !percycle_row_is_disturbed(row))
+        percycle_notes_add(result, &row->notes,
+                           "the mean is well above this figure (see mean_cycles_per_call): some "
+                           "calls may be much slower than most");
     char quiet_cycles[PERCYCLE_NUMBER_SIZE];
-    if (percycle_is_disturbed(row) && percycle_quiet_share(row) > 0)
-        percycle_add_note(result, &row->notes,
-                          "disturbed: most processes never found the core quiet; those that did read %s cycles",
-                          percycle_short_number(quiet_cycles, percycle_quiet_cycles(row)));
-    else if (percycle_is_disturbed(row))
-        percycle_add_note(result, &row->notes,
-                          "disturbed: the core was never quiet, so this may read high; a longer --budget waits longer");
+    if (percycle_row_is_disturbed(row) && percycle_row_quiet_share(row) > 0)
+        percycle_notes_add(result, &row->notes,
+                           "disturbed: most processes never found the core quiet; those that did read %s cycles",
+                           percycle_short_number(quiet_cycles, percycle_row_quiet_cycles(row)));
+    else if (percycle_row_is_disturbed(row))
+        percycle_notes_add(
+            result, &row->notes,
+            "disturbed: the core was never quiet, so this may read high; a longer --budget waits longer");
     else if (percycle_row_spread(row) > NOTABLE_SPREAD)
-        percycle_add_note(result, &row->notes,
-                          "the processes disagree by more than 10%%; `samples` in the JSON has each");
-    if (percycle_copies(run) > venue->topology.separate_cores)
-        percycle_add_note(result, &row->notes, "some threads share a core");
-    double wall_cycles = row->team.wall_ns * venue->ghz_sum / venue->ghz_count;
+        percycle_notes_add(result, &row->notes,
+                           "the processes disagree by more than 10%%; `samples` in the JSON has each");
+    if (percycle_case_copies(run) > env->topology.separate_cores)
+        percycle_notes_add(result, &row->notes, "some threads share a core");
+    double wall_cycles = row->team.wall_ns * env->ghz_sum / env->ghz_count;
     if (run->own_threads > 1 && row->team.core_cycles < 1.1 * wall_cycles)
-        percycle_add_note(result, &row->notes, "the kernel kept no more than one of its %d CPUs busy",
-                          run->own_threads);
+        percycle_notes_add(result, &row->notes, "the kernel kept no more than one of its %d CPUs busy",
+                           run->own_threads);
 }
 
 /* Whether the few rounds that found quiet should speak alone. Where the others are the majority and read higher, their
  * median is the neighbour's doing, and the quiet ones repeat to a few parts in a thousand. That does not hold for a
  * case that works outside its core's own caches, and --rounds promises that many samples. */
-static bool trusts_only_quiet(const struct venue *venue, const struct measured_case *measured, size_t wanted) {
-    double level = quiet_level_for(venue, &measured->run);
-    if (venue->options->rounds || !(measured->run.memory_bytes <= (double)venue->topology.own_cache_bytes))
+static bool trusts_only_quiet(const struct run_env *env, const struct measured_case *measured, size_t wanted) {
+    double level = quiet_level_for(env, &measured->run);
+    if (env->options->rounds || !(measured->run.memory_bytes <= (double)env->topology.own_cache_bytes))
         return false;
     struct arena scratch = {0};
     struct numbers quiet = {0}, others = {0};
@@ -130,7 +131,7 @@ static bool trusts_only_quiet(const struct venue *venue, const struct measured_c
     return is_so;
 }
 
-void percycle_summarise(const struct venue *venue, struct measured_case *measured, size_t wanted) {
+void percycle_summary_fill_row(const struct run_env *env, struct measured_case *measured, size_t wanted) {
     const struct case_run *run = &measured->run;
     struct arena *arena = &run->result->arena;
     struct row *row = run->row;
@@ -138,12 +139,12 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
     if (!is_kept)
         return;
 
-    double level = quiet_level_for(venue, run), cycle_sum = 0;
-    size_t quiet = percycle_quiet_rounds(venue, measured), quiet_left = quiet < wanted ? quiet : wanted;
-    bool only_quiet = trusts_only_quiet(venue, measured, wanted);
+    double level = quiet_level_for(env, run), cycle_sum = 0;
+    size_t quiet = percycle_summary_quiet_rounds(env, measured), quiet_left = quiet < wanted ? quiet : wanted;
+    bool only_quiet = trusts_only_quiet(env, measured, wanted);
     size_t others_left = only_quiet ? 0 : wanted - quiet_left;
     if (only_quiet)
-        percycle_add_note(
+        percycle_notes_add(
             run->result, &row->notes,
             "disturbed for most of the run: the figure is from the few processes that found the core quiet");
     struct numbers walls = {0}, means = {0}, jitters = {0};
@@ -160,7 +161,7 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
         cycle_sum += percycle_sample_of(&round->batches, 0).mean_cycles * (double)round->steps;
         ARENA_APPEND(arena, row->cycle_samples, sample.cycles);
         ARENA_APPEND(arena, row->ns_samples, sample.ns);
-        if (percycle_can_be_quiet(venue, run))
+        if (percycle_round_can_be_quiet(env, run))
             ARENA_APPEND(arena, row->quiet_samples, sample.is_quiet);
         ARENA_APPEND(arena, walls, sample.wall_ns);
         ARENA_APPEND(arena, means, sample.mean_cycles);
@@ -168,18 +169,18 @@ void percycle_summarise(const struct venue *venue, struct measured_case *measure
             ARENA_APPEND(arena, jitters, sample.jitter);
     }
 
-    percycle_set_totals(run, steps);
+    percycle_summary_set_totals(run, steps);
     row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
     row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
     row->jitter = round(percycle_median(jitters.items, jitters.count) * 1e4) / 1e4;
     row->memory_bytes = run->memory_bytes;
     row->mean_cycles_per_call = cycle_sum / (double)steps;
-    if ((run->spec->threads || run->own_threads) && !percycle_is_on_gpu(run))
+    if ((run->spec->threads || run->own_threads) && !percycle_case_is_on_gpu(run))
         row->team =
-            (struct team){run->own_threads ? run->own_threads : run->spec->threads, percycle_copies(run),
-                          percycle_median(walls.items, walls.count), row->cycles_per_call * percycle_copies(run)};
-    percycle_set_clock(venue, run);
-    add_events(venue, measured);
-    add_doubts(venue, run, percycle_median(means.items, means.count));
-    percycle_add_child_rows(run, &measured->children, is_kept, measured->rounds.count);
+            (struct team){run->own_threads ? run->own_threads : run->spec->threads, percycle_case_copies(run),
+                          percycle_median(walls.items, walls.count), row->cycles_per_call * percycle_case_copies(run)};
+    percycle_summary_set_clock(env, run);
+    add_events(env, measured);
+    add_doubts(env, run, percycle_median(means.items, means.count));
+    percycle_regions_pass_add_rows(run, &measured->children, is_kept, measured->rounds.count);
 }

@@ -4,19 +4,19 @@
 
 #include "harness/bench/driver/round.h"
 
-size_t percycle_quiet_rounds(const struct venue *venue, const struct measured_case *measured);
+size_t percycle_summary_quiet_rounds(const struct run_env *env, const struct measured_case *measured);
 
 /* Fills in the row from at most `wanted` rounds. Quiet ones are preferred, whatever their figures. */
-void percycle_summarise(const struct venue *venue, struct measured_case *measured, size_t wanted);
+void percycle_summary_fill_row(const struct run_env *env, struct measured_case *measured, size_t wanted);
 
 /* Sets the row's calls and work for `steps` calls on each thread. */
-void percycle_set_totals(const struct case_run *run, uint64_t steps);
+void percycle_summary_set_totals(const struct case_run *run, uint64_t steps);
 
 /* Notes a row that is as fast as an empty loop, and a build without optimisation. */
-void percycle_doubt_build(const struct case_run *run);
+void percycle_summary_note_build(const struct case_run *run);
 
 /* Names the clock of a row that has its figures. A GPU row gains its wait in the queue, and loses what only a core has.
  */
-void percycle_set_clock(const struct venue *venue, const struct case_run *run);
+void percycle_summary_set_clock(const struct run_env *env, const struct case_run *run);
 
 #endif

@@ -20,7 +20,7 @@ bool percycle_message_is(const struct json_object *message, const char *key, con
     return held && strcmp(held, word) == 0;
 }
 
-bool percycle_send(struct channel *channel, struct json_object *message) {
+bool percycle_channel_send(struct channel *channel, struct json_object *message) {
     const char *text = percycle_json_line(message);
     size_t size = text ? strlen(text) + 1 : 0, sent = 0;
     char *line = text ? strdup(text) : NULL;
@@ -62,7 +62,7 @@ static bool make_room(struct channel *channel) {
     return bytes != NULL;
 }
 
-enum receipt percycle_receive(struct channel *channel, int wait_ms, struct json_object **message) {
+enum receipt percycle_channel_receive(struct channel *channel, int wait_ms, struct json_object **message) {
     *message = NULL;
     for (size_t searched = 0;;) {
         char *end = channel->size ? memchr(channel->bytes + searched, '\n', channel->size - searched) : NULL;

@@ -35,10 +35,10 @@ struct json_object *percycle_message(const char *key, const char *word);
 bool percycle_message_is(const struct json_object *message, const char *key, const char *word);
 
 /* Takes over `message`. False if the other side has gone. */
-bool percycle_send(struct channel *channel, struct json_object *message);
+bool percycle_channel_send(struct channel *channel, struct json_object *message);
 
 /* Waits up to `wait_ms`, or for ever if that is -1, or until a signal arrives. The caller frees the message. */
-enum receipt percycle_receive(struct channel *channel, int wait_ms, struct json_object **message);
+enum receipt percycle_channel_receive(struct channel *channel, int wait_ms, struct json_object **message);
 
 void percycle_channel_close(struct channel *channel);
 

@@ -38,20 +38,20 @@ void percycle_fail(percycle_bench *bench, const char *format, ...) {
     va_end(arguments);
 }
 
-void percycle_end_case(percycle_bench *bench, const char *format, ...) {
+void percycle_body_fail(percycle_bench *bench, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     set_reason(bench, &bench->job->outcome.error, format, arguments);
     va_end(arguments);
-    longjmp(bench->way_out, 1);
+    longjmp(bench->exit_point, 1);
 }
 
-void percycle_skip_case(percycle_bench *bench, const char *format, ...) {
+void percycle_body_skip(percycle_bench *bench, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     set_reason(bench, &bench->job->outcome.skipped, format, arguments);
     va_end(arguments);
-    longjmp(bench->way_out, 1);
+    longjmp(bench->exit_point, 1);
 }
 
 void percycle_skip_(percycle_bench *bench, const char *reason) {
@@ -65,7 +65,7 @@ void percycle_note(percycle_bench *bench, const char *format, ...) {
     const char *note = percycle_arena_vtext(&bench->arena, format, arguments);
     va_end(arguments);
     pthread_mutex_lock(&job->lock);
-    percycle_add_note(job->texts, &job->outcome.notes, "%s", note);
+    percycle_notes_add(job->texts, &job->outcome.notes, "%s", note);
     pthread_mutex_unlock(&job->lock);
 }
 
@@ -78,7 +78,7 @@ static void add_case_metric(const char *name, double value) {
     pthread_mutex_unlock(&job->lock);
 }
 
-void percycle_route_metrics(percycle_bench *bench, bool to_case) {
+void percycle_body_route_metrics(percycle_bench *bench, bool to_case) {
     job_of_thread = bench->job;
     percycle_metric_sink = to_case ? add_case_metric : NULL;
 }
@@ -86,7 +86,7 @@ void percycle_route_metrics(percycle_bench *bench, bool to_case) {
 const char *percycle_arg_text(percycle_bench *bench, const char *axis) {
     const char *value = axis ? percycle_json_text(json_object_object_get(bench->job->request, "args"), axis) : NULL;
     if (!value)
-        percycle_end_case(bench, "the benchmark has no axis '%s'", axis ? axis : "(null)");
+        percycle_body_fail(bench, "the benchmark has no axis '%s'", axis ? axis : "(null)");
     return value;
 }
 
@@ -94,7 +94,7 @@ uint64_t percycle_arg(percycle_bench *bench, const char *axis) {
     const char *value = percycle_arg_text(bench, axis);
     uint64_t number;
     if (!percycle_parse_count(value, &number))
-        percycle_end_case(bench, "axis '%s' has the word '%s', not a number; use percycle_arg_text", axis, value);
+        percycle_body_fail(bench, "axis '%s' has the word '%s', not a number; use percycle_arg_text", axis, value);
     return number;
 }
 
@@ -112,7 +112,7 @@ int percycle_thread_count(percycle_bench *bench) {
 
 void percycle_before_each(percycle_bench *bench, void (*function)(void *), void *argument) {
     if (bench->stage != STAGE_BEFORE_LOOP)
-        percycle_end_case(bench, "percycle_before_each must come before PROFILE_LOOP");
+        percycle_body_fail(bench, "percycle_before_each must come before PROFILE_LOOP");
     bench->before_each = function;
     bench->before_each_argument = argument;
 }
@@ -130,37 +130,37 @@ static void resize_pools(int count) {
 void percycle_uses_threads(percycle_bench *bench, int count) {
     struct job *job = bench->job;
     if (count < 1 || bench->stage != STAGE_BEFORE_LOOP)
-        percycle_end_case(bench, "percycle_uses_threads needs a count of 1 or more, before PROFILE_LOOP");
+        percycle_body_fail(bench, "percycle_uses_threads needs a count of 1 or more, before PROFILE_LOOP");
     if (job->thread_count > 1)
-        percycle_skip_case(bench, "the kernel starts its own threads, so --threads does not apply");
-    if (count > percycle_allowed_cpus(job))
-        percycle_skip_case(bench, "it needs %d CPUs, and this process is allowed %d", count,
-                           percycle_allowed_cpus(job));
-    int error = percycle_bind_member(job, 0, count);
+        percycle_body_skip(bench, "the kernel starts its own threads, so --threads does not apply");
+    if (count > percycle_team_allowed_cpus(job))
+        percycle_body_skip(bench, "it needs %d CPUs, and this process is allowed %d", count,
+                           percycle_team_allowed_cpus(job));
+    int error = percycle_team_bind(job, 0, count);
     if (error)
-        percycle_end_case(bench, "cannot bind to %d CPUs: %s", count, strerror(error));
+        percycle_body_fail(bench, "cannot bind to %d CPUs: %s", count, strerror(error));
     job->own_threads = count;
-    percycle_open_meter(bench, true);
+    percycle_team_open_meter(bench, true);
     resize_pools(count);
 }
 
-void percycle_run_body(percycle_bench *bench) {
-    percycle_route_metrics(bench, true);
-    if (setjmp(bench->way_out) == 0) {
-        percycle_open_meter(bench, false);
+void percycle_body_run(percycle_bench *bench) {
+    percycle_body_route_metrics(bench, true);
+    if (setjmp(bench->exit_point) == 0) {
+        percycle_team_open_meter(bench, false);
         if (!bench->job->benchmark->body)
-            percycle_end_case(bench, "the benchmark was registered with no function");
+            percycle_body_fail(bench, "the benchmark was registered with no function");
         bench->job->benchmark->body(bench);
     }
-    percycle_route_metrics(bench, false);
+    percycle_body_route_metrics(bench, false);
     percycle_meter_close(&bench->meter);
     if (bench->stage != STAGE_AFTER_LOOP && !percycle_job_is_over(bench->job))
         percycle_fail(bench, bench->stage == STAGE_BEFORE_LOOP ? "the case has no PROFILE_LOOP, or returned before it"
                                                                : "the case left its PROFILE_LOOP early");
 }
 
-void percycle_free_member(percycle_bench *bench) {
-    percycle_free_gpus(bench);
-    percycle_free_buffers(bench);
+void percycle_body_free(percycle_bench *bench) {
+    percycle_gpu_case_free(bench);
+    percycle_buffers_free(bench);
     percycle_arena_free(&bench->arena);
 }

@@ -4,7 +4,7 @@
 
 #include "harness/bench/worker/state.h"
 
-void percycle_evict_buffers(const percycle_bench *bench);
-void percycle_free_buffers(percycle_bench *bench);
+void percycle_buffers_evict(const percycle_bench *bench);
+void percycle_buffers_free(percycle_bench *bench);
 
 #endif

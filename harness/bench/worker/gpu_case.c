@@ -11,10 +11,10 @@
 
 static void end_case(percycle_bench *bench, enum gpu_outcome outcome, const char *cause) {
     if (outcome == GPU_ABSENT)
-        percycle_skip_case(bench, "%s", cause);
+        percycle_body_skip(bench, "%s", cause);
     bool is_late = bench->job->deadline_ns && percycle_now_ns() >= bench->job->deadline_ns;
-    percycle_end_case(bench, "%s%s", cause,
-                      is_late ? "; a slow device needs a longer --timeout or a smaller size" : "");
+    percycle_body_fail(bench, "%s%s", cause,
+                       is_late ? "; a slow device needs a longer --timeout or a smaller size" : "");
 }
 
 /* Only the first launch meets an idle queue, so only its wait says anything about the runtime. */
@@ -37,7 +37,7 @@ static void run_batch(percycle_bench *bench, const struct gpu_command *command) 
             job->gpu.queue_ns = (double)(times[0].start - times[0].queued);
         for (size_t i = 0; i < count; i++) {
             if (!times[i].start)
-                percycle_skip_case(bench, "the runtime gives no times for a %s", command->type);
+                percycle_body_skip(bench, "the runtime gives no times for a %s", command->type);
             device_ns += times[i].end - times[i].start;
         }
     }
@@ -48,11 +48,11 @@ static void run_batch(percycle_bench *bench, const struct gpu_command *command) 
 static void measure(percycle_bench *bench, const struct gpu_command *command) {
     struct job *job = bench->job;
     if (bench->stage != STAGE_BEFORE_LOOP)
-        percycle_end_case(bench, "the case has more than one loop; it needs exactly one");
+        percycle_body_fail(bench, "the case has more than one loop; it needs exactly one");
     if (job->cold || job->callgrind.dumps)
-        percycle_skip_case(bench, "%s does not apply to a GPU", job->cold ? "--cold" : "counting instructions");
+        percycle_body_skip(bench, "%s does not apply to a GPU", job->cold ? "--cold" : "counting instructions");
     if (!json_object_object_get(job->request, "device"))
-        percycle_skip_case(bench, "this `percycle` is too old to time a GPU");
+        percycle_body_skip(bench, "this `percycle` is too old to time a GPU");
     bench->work = command->work;
     bench->stage = STAGE_CALLS;
     job->gpu.device = command->gpu;
@@ -72,10 +72,10 @@ percycle_gpu *percycle_gpu_open_at(percycle_bench *bench, const char *backend, u
         return percycle_gpu_new((struct gpu_host){0}, backend, index);
     struct job *job = bench->job;
     if (job->thread_count > 1)
-        percycle_skip_case(bench, "the case uses a GPU, so --threads does not apply");
+        percycle_body_skip(bench, "the case uses a GPU, so --threads does not apply");
     /* The runtime's own threads inherit these CPUs, and a CPU device works on them. */
     if (bench->stage == STAGE_BEFORE_LOOP && !job->own_threads)
-        percycle_bind_member(job, 0, percycle_allowed_cpus(job));
+        percycle_team_bind(job, 0, percycle_team_allowed_cpus(job));
     percycle_gpu *gpu =
         percycle_gpu_new((struct gpu_host){bench, &job->deadline_ns, end_case, measure}, backend, index);
     ARENA_APPEND(&bench->arena, bench->gpus, gpu);
@@ -87,7 +87,7 @@ percycle_gpu *percycle_gpu_open(percycle_bench *bench, const char *backend) {
     return percycle_gpu_open_at(bench, backend, asked > 0 ? (unsigned)asked : 0);
 }
 
-void percycle_free_gpus(percycle_bench *bench) {
+void percycle_gpu_case_free(percycle_bench *bench) {
     for (size_t i = 0; i < bench->gpus.count; i++)
         percycle_gpu_free(bench->gpus.items[i]);
     bench->gpus.count = 0;

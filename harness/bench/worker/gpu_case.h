@@ -5,6 +5,6 @@
 #include "harness/bench/worker/state.h"
 
 /* Frees the devices that the body has opened. */
-void percycle_free_gpus(percycle_bench *bench);
+void percycle_gpu_case_free(percycle_bench *bench);
 
 #endif

@@ -30,17 +30,17 @@ static bool prepares_each_call(const percycle_bench *bench) {
 
 void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
     if (bench->stage != STAGE_BEFORE_LOOP)
-        percycle_end_case(bench, "the case has more than one PROFILE_LOOP; it needs exactly one");
+        percycle_body_fail(bench, "the case has more than one PROFILE_LOOP; it needs exactly one");
     if (bench->job->cold && bench->buffers.count == 0)
         percycle_note(bench, "--cold had nothing to evict: the case gets no memory from percycle_alloc");
     /* Opening a GPU has let this thread wander. */
     if (bench->gpus.count > 0 && !bench->job->own_threads)
-        percycle_bind_member(bench->job, 0, 1);
+        percycle_team_bind(bench->job, 0, 1);
     bench->work = work;
     /* Only now, so that the set-up runs at full speed. */
     bench->meter.callgrind = bench->job->callgrind.dumps ? &bench->job->callgrind : NULL;
     bench->stage = STAGE_STARTING;
-    percycle_route_metrics(bench, false);
+    percycle_body_route_metrics(bench, false);
 }
 
 /* A running mean of the empty slices, deaf to one that was interrupted. */
@@ -61,7 +61,7 @@ static int64_t prepare_slice(percycle_bench *bench) {
     if (bench->before_each)
         bench->before_each(bench->before_each_argument);
     if (bench->job->cold)
-        percycle_evict_buffers(bench);
+        percycle_buffers_evict(bench);
     __atomic_thread_fence(__ATOMIC_SEQ_CST); /* the preparation's stores must not drain on the kernel's time */
     bench->stage = STAGE_WARMING;
     return 0;
@@ -71,11 +71,11 @@ static int64_t start_calls(percycle_bench *bench) {
     struct job *job = bench->job;
     uint64_t calls = prepares_each_call(bench) ? 1 : bench->calls_left;
     bench->calls_left -= calls;
-    if (job->order.with_regions && is_leader(bench) && percycle_meet(job))
+    if (job->order.with_regions && is_leader(bench) && percycle_team_barrier_wait(job))
         percycle_capture(1);
     else if (job->order.with_regions)
-        percycle_meet(job);
-    if (!percycle_meet(job))
+        percycle_team_barrier_wait(job);
+    if (!percycle_team_barrier_wait(job))
         return END_OF_LOOP;
     if (job->order.with_regions)
         bench->region = percycle_begin(PERCYCLE_LOOP_LABEL, (percycle_work){0});
@@ -84,7 +84,7 @@ static int64_t start_calls(percycle_bench *bench) {
 }
 
 static int64_t start_batch(percycle_bench *bench) {
-    if (!percycle_meet(bench->job) || bench->job->order.is_finish)
+    if (!percycle_team_barrier_wait(bench->job) || bench->job->order.is_finish)
         return END_OF_LOOP;
     percycle_await_turn(bench->job);
     /* After a wait for the driver, the last probe is out of date. */
@@ -133,21 +133,21 @@ static int64_t end_calls(percycle_bench *bench) {
     if (bench->calls_left == 0)
         judge_batch(bench);
     bool with_regions = job->order.with_regions;
-    if (!percycle_meet(job))
+    if (!percycle_team_barrier_wait(job))
         return END_OF_LOOP;
     if (is_leader(bench)) {
         percycle_capture(0);
         add_wall_time(job);
     }
     if (bench->calls_left > 0)
-        return with_regions && !percycle_meet(job) ? END_OF_LOOP : prepare_slice(bench);
+        return with_regions && !percycle_team_barrier_wait(job) ? END_OF_LOOP : prepare_slice(bench);
     if (is_leader(bench))
         percycle_end_batch(job);
     return start_batch(bench);
 }
 
 static int64_t start_loop(percycle_bench *bench) {
-    if (!percycle_meet(bench->job))
+    if (!percycle_team_barrier_wait(bench->job))
         return END_OF_LOOP;
     if (is_leader(bench))
         percycle_take_first_order(bench->job);
@@ -175,7 +175,7 @@ int64_t percycle_loop_next_(percycle_bench *bench) {
     int64_t calls = next_slice(bench);
     if (calls == END_OF_LOOP) {
         bench->stage = STAGE_AFTER_LOOP;
-        percycle_route_metrics(bench, true);
+        percycle_body_route_metrics(bench, true);
     }
     /* Every slice begins with the same instructions, so that the empty ones cost exactly what the others add. */
     __asm__ volatile("" : "+r"(calls));

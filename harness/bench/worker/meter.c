@@ -24,7 +24,7 @@ static enum event_fate try_event(struct counter *counter, const struct event *ev
     return verdict == SELF_TEST_NO_ROOM && !is_first ? EVENT_DEFERRED : EVENT_ABSENT;
 }
 
-void percycle_plan_events(struct event_plan *plan, bool uses_pmu) {
+void percycle_meter_plan_events(struct event_plan *plan, bool uses_pmu) {
     struct meter trial = {.measure_count = MEASURE_FIRST_EVENT + plan->list.count};
     if (uses_pmu && plan->list.count > 0)
         percycle_counter_open(&trial.counters[MEASURE_CYCLES], &percycle_cycles_event, COUNTER_PINNED);

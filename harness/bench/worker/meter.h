@@ -31,7 +31,7 @@ struct reading {
 };
 
 /* Tries the events in order, beside the cycle counter, on this thread. */
-void percycle_plan_events(struct event_plan *plan, bool uses_pmu);
+void percycle_meter_plan_events(struct event_plan *plan, bool uses_pmu);
 
 /* Returns 0 or an errno. */
 int percycle_meter_open(struct meter *meter, const struct event_plan *plan, bool uses_pmu, bool is_shared);

@@ -6,39 +6,39 @@
 
 enum word { NO_WORD, TOOK_PAGE, HAS_SET_UP, RAN_BATCH };
 
-static void say(const struct baton *baton, enum word word) {
+static void say(const struct peer_socket *baton, enum word word) {
     if (baton->fd)
         send(baton->fd, &(unsigned char){word}, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 /* The driver has given the socket a time limit. */
-static enum word hear(const struct baton *baton) {
+static enum word hear(const struct peer_socket *baton) {
     unsigned char word;
     return baton->fd && TEMP_FAILURE_RETRY(recv(baton->fd, &word, 1, 0)) == 1 ? word : NO_WORD;
 }
 
-void percycle_baton_begin_set_up(struct baton *baton, bool leads) {
+void percycle_peer_begin_set_up(struct peer_socket *baton, bool leads) {
     baton->is_other_setting_up = leads || hear(baton) == TOOK_PAGE;
 }
 
-void percycle_baton_took_page(struct baton *baton) {
+void percycle_peer_took_page(struct peer_socket *baton) {
     if (!baton->fd || !baton->is_other_setting_up)
         return;
     say(baton, TOOK_PAGE);
     baton->is_other_setting_up = hear(baton) == TOOK_PAGE;
 }
 
-void percycle_baton_end_set_up(const struct baton *baton) {
+void percycle_peer_end_set_up(const struct peer_socket *baton) {
     say(baton, HAS_SET_UP);
 }
 
-bool percycle_baton_await(const struct baton *baton) {
+bool percycle_peer_await_turn(const struct peer_socket *baton) {
     enum word word;
     while ((word = hear(baton)) != RAN_BATCH && word != NO_WORD)
         continue;
     return word == RAN_BATCH;
 }
 
-void percycle_baton_pass(const struct baton *baton) {
+void percycle_peer_pass_turn(const struct peer_socket *baton) {
     say(baton, RAN_BATCH);
 }

@@ -18,7 +18,7 @@ enum { HARNESS_BYTES = 32 << 10 }; /* what its own stack and heap may grow by du
 
 struct json_object *percycle_await_message(struct channel *channel) {
     struct json_object *message;
-    while (percycle_receive(channel, -1, &message) == RECEIPT_WAITING)
+    while (percycle_channel_receive(channel, -1, &message) == RECEIPT_WAITING)
         continue;
     return message;
 }
@@ -34,7 +34,8 @@ static double amount_in(const struct json_object *message, const char *key, doub
 
 /* Takes over `answer`. */
 static void answer_and_take_order(struct job *job, struct json_object *answer) {
-    struct json_object *message = percycle_send(job->channel, answer) ? percycle_await_message(job->channel) : NULL;
+    struct json_object *message =
+        percycle_channel_send(job->channel, answer) ? percycle_await_message(job->channel) : NULL;
     job->order = (struct order){
         .calls = (uint64_t)amount_in(message, "calls", 1, MOST_CALLS),
         .warm_ups = (uint64_t)amount_in(message, "warm_ups", 0, MOST_BATCHES),
@@ -96,7 +97,7 @@ void percycle_take_first_order(struct job *job) {
         percycle_json_set_text(ready, "device",
                                percycle_gpu_title((char[GPU_TITLE_SIZE]){0}, gpu->backend->name, &gpu->device->facts));
     }
-    percycle_baton_end_set_up(&job->baton);
+    percycle_peer_end_set_up(&job->baton);
     __atomic_store_n(&percycle_saw_muted_region, false, __ATOMIC_RELAXED); /* the set-up's regions are no child rows */
     answer_and_take_order(job, ready);
 }
@@ -205,7 +206,7 @@ static void add_regions(struct json_object *message) {
 /* If the other worker has died or hung, the order ends with the next batch, so that this one is not blamed. */
 void percycle_await_turn(struct job *job) {
     bool has_baton = job->batches_made == 0 && percycle_json_flag(job->request, "leads");
-    if (job->order.relays && !has_baton && !percycle_baton_await(&job->baton))
+    if (job->order.relays && !has_baton && !percycle_peer_await_turn(&job->baton))
         job->order.warm_ups = job->order.fewest_batches = 0;
 }
 
@@ -227,7 +228,7 @@ void percycle_end_batch(struct job *job) {
         return;
     }
     if (job->order.relays)
-        percycle_baton_pass(&job->baton);
+        percycle_peer_pass_turn(&job->baton);
     if (!is_order_done(job))
         return;
     struct json_object *message = percycle_message("is", "measured");

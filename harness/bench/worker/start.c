@@ -11,13 +11,13 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-void percycle_serve_if_worker(int argc, char **argv) {
+void percycle_worker_serve_if_asked(int argc, char **argv) {
     if (argc != 2 || strncmp(argv[1], PERCYCLE_WORKER_FLAG, strlen(PERCYCLE_WORKER_FLAG)) != 0)
         return;
     int fd = (int)strtol(argv[1] + strlen(PERCYCLE_WORKER_FLAG), NULL, 10);
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* the driver has asked this for its own child, which may be a script */
     percycle_mark_as_worker();
-    percycle_serve(fd);
+    percycle_worker_serve(fd);
     exit(STATUS_FINE);
 }

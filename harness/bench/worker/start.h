@@ -4,6 +4,6 @@
 #define PERCYCLE_HARNESS_BENCH_WORKER_START_H
 
 /* Given that flag, serves the driver and exits: what a `main` of the user's does next is for the driver alone. */
-void percycle_serve_if_worker(int argc, char **argv);
+void percycle_worker_serve_if_asked(int argc, char **argv);
 
 #endif

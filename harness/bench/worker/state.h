@@ -69,7 +69,7 @@ struct percycle_bench {
     alignas(128) struct job *job; /* members must not share a cache line */
     int index;
     pthread_t thread;
-    jmp_buf way_out;
+    jmp_buf exit_point;
     struct arena arena;
     struct {
         struct buffer *items;
@@ -101,7 +101,7 @@ struct job {
     const struct json_object *request;
     const struct benchmark *benchmark;
     bool uses_pmu, cold;
-    struct baton baton;
+    struct peer_socket baton;
     struct callgrind callgrind;
     double memory_before; /* in bytes, before the body began */
     struct event_plan plan;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Spinning keeps the start of a batch common to within a cache miss or two. */
-bool percycle_meet(struct job *job) {
+bool percycle_team_barrier_wait(struct job *job) {
     enum { SPINS_BETWEEN_YIELDS = 1 << 16 };
     if (job->thread_count == 1)
         return true;
@@ -26,11 +26,11 @@ bool percycle_meet(struct job *job) {
     return true;
 }
 
-int percycle_allowed_cpus(const struct job *job) {
+int percycle_team_allowed_cpus(const struct job *job) {
     return (int)percycle_json_length(json_object_object_get(job->request, "cpus"));
 }
 
-int percycle_bind_member(const struct job *job, int first, int count) {
+int percycle_team_bind(const struct job *job, int first, int count) {
     enum { MOST_CPUS = 8192 };
     cpu_set_t set[MOST_CPUS / CPU_SETSIZE];
     CPU_ZERO_S(sizeof set, set);
@@ -40,26 +40,26 @@ int percycle_bind_member(const struct job *job, int first, int count) {
     return sched_setaffinity(0, sizeof set, set) == 0 ? 0 : errno;
 }
 
-void percycle_open_meter(percycle_bench *bench, bool is_shared) {
+void percycle_team_open_meter(percycle_bench *bench, bool is_shared) {
     percycle_meter_close(&bench->meter);
     int error = percycle_meter_open(&bench->meter, &bench->job->plan, bench->job->uses_pmu, is_shared);
     if (error)
-        percycle_end_case(bench, "cannot open a counter: %s", percycle_explain_refusal("", error).reason);
+        percycle_body_fail(bench, "cannot open a counter: %s", percycle_explain_refusal("", error).reason);
 }
 
 static void *run_member(void *argument) {
     percycle_bench *bench = argument;
     /* The leader has the driver's CPU already. The others are bound before their bodies touch any memory. */
-    int error = bench->index > 0 ? percycle_bind_member(bench->job, bench->index, 1) : 0;
+    int error = bench->index > 0 ? percycle_team_bind(bench->job, bench->index, 1) : 0;
     if (error)
         percycle_fail(bench, "cannot pin thread %d: %s", bench->index, strerror(error));
     else
-        percycle_run_body(bench);
+        percycle_body_run(bench);
     __atomic_store_n(&bench->job->is_broken, true, __ATOMIC_RELEASE);
     return NULL;
 }
 
-void percycle_run_team(struct job *job) {
+void percycle_team_run(struct job *job) {
     int started = 1, error = 0;
     for (int i = 0; i < job->thread_count; i++)
         job->members[i] = (struct percycle_bench){.job = job, .index = i};
@@ -73,5 +73,5 @@ void percycle_run_team(struct job *job) {
         pthread_join(job->members[i].thread, NULL);
     /* One copy may use memory that another allocated. */
     for (int i = 0; i < started; i++)
-        percycle_free_member(&job->members[i]);
+        percycle_body_free(&job->members[i]);
 }

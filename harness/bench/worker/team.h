@@ -5,18 +5,18 @@
 #include "harness/bench/worker/state.h"
 
 /* Returns when every copy has. The calling thread is the leader. */
-void percycle_run_team(struct job *job);
+void percycle_team_run(struct job *job);
 
 /* Waits for every member. False if one has left. */
-bool percycle_meet(struct job *job);
+bool percycle_team_barrier_wait(struct job *job);
 
 /* How many CPUs the driver has allowed the case. */
-int percycle_allowed_cpus(const struct job *job);
+int percycle_team_allowed_cpus(const struct job *job);
 
 /* Binds this thread to `count` of those CPUs, from the `first`. Returns 0 or an errno. */
-int percycle_bind_member(const struct job *job, int first, int count);
+int percycle_team_bind(const struct job *job, int first, int count);
 
 /* Opens the member's counters, or fails the case and leaves its body. */
-void percycle_open_meter(percycle_bench *bench, bool is_shared);
+void percycle_team_open_meter(percycle_bench *bench, bool is_shared);
 
 #endif

@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static struct json_object *list_benchmarks(const struct catalogue *catalogue) {
+static struct json_object *list_benchmarks(const struct benchmark_list *benchmarks) {
     struct json_object *message = percycle_message("is", "list");
     struct json_object *list = percycle_json_set(message, "benchmarks", json_object_new_array());
-    for (size_t i = 0; i < catalogue->count; i++) {
-        const struct benchmark *benchmark = &catalogue->items[i];
+    for (size_t i = 0; i < benchmarks->count; i++) {
+        const struct benchmark *benchmark = &benchmarks->items[i];
         struct json_object *entry = percycle_json_append(list, percycle_message("name", benchmark->name));
         struct arena scratch = {0};
         percycle_json_set_text(entry, "axes", percycle_spell_out_axes(&scratch, benchmark->axes));
@@ -58,7 +58,7 @@ static struct json_object *report_outcome(const struct row *outcome) {
     return message;
 }
 
-static struct json_object *run_case(struct channel *channel, const struct catalogue *catalogue,
+static struct json_object *run_case(struct channel *channel, const struct benchmark_list *benchmarks,
                                     const struct json_object *request) {
     uint64_t index = integer_in(request, "benchmark"), threads = integer_in(request, "threads");
     struct job job = {
@@ -74,18 +74,18 @@ static struct json_object *run_case(struct channel *channel, const struct catalo
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .texts = percycle_result_new(),
     };
-    if (index >= catalogue->count || !percycle_message_is(request, "name", catalogue->items[index].name)) {
+    if (index >= benchmarks->count || !percycle_message_is(request, "name", benchmarks->items[index].name)) {
         job.outcome.error = "the worker does not have this benchmark; registration must be the same in every process";
-    } else if (threads < 1 || threads > (uint64_t)percycle_allowed_cpus(&job)) {
+    } else if (threads < 1 || threads > (uint64_t)percycle_team_allowed_cpus(&job)) {
         job.outcome.error = "the worker was given too few CPUs for its threads";
     } else if (!job.texts || !(job.members = aligned_alloc(alignof(percycle_bench), threads * sizeof *job.members))) {
         job.outcome.error = "out of memory";
     } else {
-        job.benchmark = &catalogue->items[index];
+        job.benchmark = &benchmarks->items[index];
         read_events(&job.plan.list, json_object_object_get(request, "events"));
-        percycle_plan_events(&job.plan, job.uses_pmu);
-        percycle_baton_begin_set_up(&job.baton, percycle_json_flag(request, "leads"));
-        percycle_run_team(&job);
+        percycle_meter_plan_events(&job.plan, job.uses_pmu);
+        percycle_peer_begin_set_up(&job.baton, percycle_json_flag(request, "leads"));
+        percycle_team_run(&job);
     }
     struct json_object *outcome = report_outcome(&job.outcome);
     percycle_arena_free(&job.answer.arena);
@@ -94,20 +94,20 @@ static struct json_object *run_case(struct channel *channel, const struct catalo
     return outcome;
 }
 
-void percycle_serve(int fd) {
+void percycle_worker_serve(int fd) {
     struct channel channel = {.fd = fd};
-    const struct catalogue *catalogue = percycle_own_catalogue();
+    const struct benchmark_list *benchmarks = percycle_own_benchmarks();
     percycle_capture(0);
 
     struct json_object *hello = percycle_message("is", "percycle worker");
     percycle_json_set_number(hello, "oldest", PROTOCOL_OLDEST);
     percycle_json_set_number(hello, "newest", PROTOCOL_NEWEST);
     percycle_json_set_text(hello, "version", percycle_version());
-    struct json_object *request = percycle_send(&channel, hello) ? percycle_await_message(&channel) : NULL;
-    if (catalogue && percycle_message_is(request, "do", "list"))
-        percycle_send(&channel, list_benchmarks(catalogue));
-    else if (catalogue && percycle_message_is(request, "do", "start"))
-        percycle_send(&channel, run_case(&channel, catalogue, request));
+    struct json_object *request = percycle_channel_send(&channel, hello) ? percycle_await_message(&channel) : NULL;
+    if (benchmarks && percycle_message_is(request, "do", "list"))
+        percycle_channel_send(&channel, list_benchmarks(benchmarks));
+    else if (benchmarks && percycle_message_is(request, "do", "start"))
+        percycle_channel_send(&channel, run_case(&channel, benchmarks, request));
     json_object_put(request);
     percycle_channel_close(&channel);
 }

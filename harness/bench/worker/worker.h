@@ -3,6 +3,6 @@
 #define PERCYCLE_HARNESS_BENCH_WORKER_WORKER_H
 
 /* Takes over `fd`, and returns when the work is done or the driver has gone. */
-void percycle_serve(int fd);
+void percycle_worker_serve(int fd);
 
 #endif

@@ -32,8 +32,8 @@ static bool write_json(FILE *stream, const struct comparison *comparison) {
     struct json_object *summary = json_object_new_object();
     for (enum verdict verdict = 0; verdict < VERDICTS; verdict++)
         percycle_json_set_number(summary, percycle_verdict_names[verdict],
-                                 (double)percycle_count_verdict(comparison, verdict));
-    percycle_json_set_number(summary, "mean_ratio", percycle_mean_ratio(comparison));
+                                 (double)percycle_comparison_count(comparison, verdict));
+    percycle_json_set_number(summary, "mean_ratio", percycle_comparison_mean_ratio(comparison));
 
     fprintf(stream, "{\"percycle_comparison\": %d,\n", PERCYCLE_COMPARISON_FORMAT);
     bool whole = percycle_json_put(stream, " \"threshold\": ", percycle_json_new_number(comparison->threshold));
@@ -61,7 +61,7 @@ static void put_record(struct record record, const struct change *change) {
     percycle_csv_number(&record, "work_ratio", change->work_ratio);
     percycle_csv_text(&record, "child", change->child);
     percycle_csv_text(&record, "reason", change->reason);
-    percycle_csv_text(&record, "notes", percycle_join_notes(record.arena, &change->notes));
+    percycle_csv_text(&record, "notes", percycle_notes_join(record.arena, &change->notes));
     percycle_csv_end(&record);
 }
 
@@ -73,7 +73,7 @@ static bool write_csv(FILE *stream, const struct comparison *comparison) {
     return percycle_arena_free(&arena);
 }
 
-static bool write_comparison(FILE *stream, const void *document, enum format format, enum sheet_style style) {
+static bool write_comparison(FILE *stream, const void *document, enum format format, enum grid_style style) {
     const struct comparison *comparison = document;
     if (comparison->store->arena.failed)
         return false;

@@ -6,7 +6,7 @@
 
 extern const struct document_type percycle_comparison_type;
 
-bool percycle_write_comparison_table(FILE *stream, const struct comparison *comparison, enum sheet_style style);
+bool percycle_write_comparison_table(FILE *stream, const struct comparison *comparison, enum grid_style style);
 bool percycle_write_junit(FILE *stream, const struct comparison *comparison);
 
 /* Fills a comparison that has only its empty store. Its changes point to no rows. */

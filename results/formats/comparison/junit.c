@@ -36,13 +36,13 @@ static const char *describe(struct arena *arena, const struct change *change) {
         text = percycle_arena_text(arena, "%s: %s", text, change->reason);
     if (change->child)
         text = percycle_arena_text(arena, "%s; moved most: %s", text, change->child);
-    return change->notes.count ? percycle_arena_text(arena, "%s; %s", text, percycle_join_notes(arena, &change->notes))
+    return change->notes.count ? percycle_arena_text(arena, "%s; %s", text, percycle_notes_join(arena, &change->notes))
                                : text;
 }
 
 /* NULL for a row that passes. */
 static const char *element_of(const struct comparison *comparison, const struct change *change) {
-    if (percycle_fails_gate(comparison, change))
+    if (percycle_change_fails_gate(comparison, change))
         return "failure";
     return change->verdict == VERDICT_SKIPPED ? "skipped" : NULL;
 }
@@ -51,11 +51,11 @@ bool percycle_write_junit(FILE *stream, const struct comparison *comparison) {
     struct arena arena = {0};
     size_t failures = 0;
     for (size_t i = 0; i < comparison->changes.count; i++)
-        failures += percycle_fails_gate(comparison, &comparison->changes.items[i]);
+        failures += percycle_change_fails_gate(comparison, &comparison->changes.items[i]);
     const char *counts =
         percycle_arena_text(&arena, "name=\"percycle\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\"",
                             comparison->changes.count + comparison->store->partial, failures,
-                            comparison->store->partial, percycle_count_verdict(comparison, VERDICT_SKIPPED));
+                            comparison->store->partial, percycle_comparison_count(comparison, VERDICT_SKIPPED));
     fprintf(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite %s>\n", counts, counts);
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
@@ -78,7 +78,7 @@ bool percycle_write_junit(FILE *stream, const struct comparison *comparison) {
               stream);
     fputs("    <system-out>", stream);
     put_xml(stream, &arena, percycle_summary_text(&arena, comparison));
-    put_xml(stream, &arena, percycle_arena_text(&arena, " %s", percycle_join_notes(&arena, &comparison->store->notes)));
+    put_xml(stream, &arena, percycle_arena_text(&arena, " %s", percycle_notes_join(&arena, &comparison->store->notes)));
     fputs("</system-out>\n  </testsuite>\n</testsuites>\n", stream);
     return percycle_arena_free(&arena);
 }

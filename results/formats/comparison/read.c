@@ -21,7 +21,7 @@ static void keep_notes(struct result *store, const struct json_object *object, s
     const struct json_object *array = json_object_object_get(object, "notes");
     for (size_t i = 0; i < percycle_json_length(array); i++)
         if (json_object_array_get_idx(array, i))
-            percycle_add_note(store, notes, "%s", json_object_get_string(json_object_array_get_idx(array, i)));
+            percycle_notes_add(store, notes, "%s", json_object_get_string(json_object_array_get_idx(array, i)));
 }
 
 static bool read_change(struct comparison *comparison, const struct json_object *row, struct problem *problem) {

@@ -17,12 +17,12 @@ const char *percycle_change_text(struct arena *arena, double ratio) {
 const char *percycle_summary_text(struct arena *arena, const struct comparison *comparison) {
     const char *counts = "";
     for (enum verdict verdict = 0; verdict < VERDICTS; verdict++) {
-        size_t count = percycle_count_verdict(comparison, verdict);
+        size_t count = percycle_comparison_count(comparison, verdict);
         if (count > 0)
             counts = percycle_arena_text(arena, "%s%s%zu %s", counts, counts[0] ? ", " : "", count,
                                          percycle_verdict_names[verdict]);
     }
-    const char *mean = percycle_change_text(arena, percycle_mean_ratio(comparison));
+    const char *mean = percycle_change_text(arena, percycle_comparison_mean_ratio(comparison));
     return percycle_arena_text(arena, "%s at a threshold of %g%%%s%s%s.", counts[0] ? counts : "No rows",
                                100 * comparison->threshold, mean ? "; geometric mean " : "", mean ? mean : "",
                                mean ? " over the matched rows" : "");
@@ -43,11 +43,11 @@ static const char *remark_on(struct arena *arena, const struct change *change) {
                                percycle_short_number(new, change->child_new));
 }
 
-static void add_line(struct sheet *sheet, const struct change *change) {
+static void add_line(struct grid *grid, const struct change *change) {
     static const enum tone tones[VERDICTS] = {TONE_BAD,  TONE_BAD,    TONE_BAD,   TONE_DOUBTFUL, TONE_DOUBTFUL,
                                               TONE_GOOD, TONE_NORMAL, TONE_FAINT, TONE_FAINT};
-    struct arena *arena = &sheet->page->arena;
-    struct sheet_line *line = percycle_sheet_add_line(sheet, change->id);
+    struct arena *arena = &grid->page->arena;
+    struct grid_line *line = percycle_grid_add_line(grid, change->id);
     if (!line)
         return;
     line->cells[OLD] = percycle_number_cell(arena, change->old_value);
@@ -62,7 +62,7 @@ static void add_line(struct sheet *sheet, const struct change *change) {
     line->remark = remark_on(arena, change);
     line->tone = tones[change->verdict];
     for (size_t i = 0; i < change->notes.count; i++)
-        percycle_sheet_add_footnote(sheet, line, change->notes.items[i]);
+        percycle_grid_add_footnote(grid, line, change->notes.items[i]);
 }
 
 static void say_clock(struct page *page, const struct comparison *comparison) {
@@ -77,23 +77,23 @@ static void say_clock(struct page *page, const struct comparison *comparison) {
             percycle_arena_text(&page->arena, "cycles: %s (%s).", clock, reason ? reason : "no reason was recorded"));
 }
 
-bool percycle_write_comparison_table(FILE *stream, const struct comparison *comparison, enum sheet_style style) {
+bool percycle_write_comparison_table(FILE *stream, const struct comparison *comparison, enum grid_style style) {
     static const char *const headings[COLUMNS] = {"Old", "New", "Unit", "Change", "Interval", "Verdict"};
     struct page page = {.stream = stream, .style = style};
-    struct sheet sheet = {.page = &page};
+    struct grid grid = {.page = &page};
     for (int column = 0; column < COLUMNS; column++)
-        percycle_sheet_add_heading(&sheet, headings[column]);
+        percycle_grid_add_heading(&grid, headings[column]);
     bool fails = false;
     for (size_t i = 0; i < comparison->changes.count; i++) {
-        add_line(&sheet, &comparison->changes.items[i]);
-        fails |= percycle_fails_gate(comparison, &comparison->changes.items[i]);
+        add_line(&grid, &comparison->changes.items[i]);
+        fails |= percycle_change_fails_gate(comparison, &comparison->changes.items[i]);
     }
 
     /* A pull request is read from the top, and a terminal from the bottom. */
     const char *summary = percycle_summary_text(&page.arena, comparison);
-    if (style == SHEET_MARKDOWN)
+    if (style == GRID_MARKDOWN)
         fprintf(stream, "**%s**\n\n", summary);
-    percycle_sheet_draw(&sheet);
+    percycle_grid_draw(&grid);
     percycle_page_draw_footnotes(&page);
     const struct texts *notes = &comparison->store->notes;
     for (size_t i = 0; i < notes->count; i++)
@@ -101,7 +101,7 @@ bool percycle_write_comparison_table(FILE *stream, const struct comparison *comp
     if (comparison->store->partial)
         percycle_page_say(&page, TONE_BAD, "This comparison is partial: the run was interrupted.");
     say_clock(&page, comparison);
-    if (style != SHEET_MARKDOWN)
+    if (style != GRID_MARKDOWN)
         percycle_page_say(&page, fails ? TONE_BAD : TONE_GOOD, summary);
     return percycle_page_finish(&page);
 }

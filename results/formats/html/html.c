@@ -20,7 +20,7 @@ bool percycle_write_html(FILE *stream, const struct document_type *type, const v
     FILE *json_stream = open_memstream(&json, &size);
     if (!json_stream)
         return false;
-    bool whole = type->write(json_stream, document, FORMAT_JSON, SHEET_PLAIN) && !ferror(json_stream);
+    bool whole = type->write(json_stream, document, FORMAT_JSON, GRID_PLAIN) && !ferror(json_stream);
     whole &= fclose(json_stream) == 0;
     if (whole) {
         fputs((const char *)percycle_page_before_data, stream);

@@ -226,6 +226,6 @@ bool percycle_read_gbench_rest(struct result *result, const struct gbench_entrie
     FOR_EACH_ROW (row, &result->rows)
         finish_row(row);
     if (reading.rows_without_time > 0)
-        percycle_add_note(result, &result->notes, "complexity rows (BigO and RMS) have no time, and are left out");
+        percycle_notes_add(result, &result->notes, "complexity rows (BigO and RMS) have no time, and are left out");
     return ok;
 }

@@ -57,7 +57,7 @@ static size_t byte_order_mark_size(const char *text) {
     return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
-struct result *percycle_parse_result(const char *text, size_t size, struct problem *problem) {
+struct result *percycle_result_parse(const char *text, size_t size, struct problem *problem) {
     size_t byte_order_mark = byte_order_mark_size(text);
     text += byte_order_mark;
     size -= byte_order_mark;
@@ -115,11 +115,11 @@ struct json_object *percycle_load_comparison_json(const char *path) {
     return NULL;
 }
 
-struct result *percycle_load_result(const char *path, struct problem *problem) {
+struct result *percycle_result_load(const char *path, struct problem *problem) {
     char *text = NULL;
     size_t size = 0;
     int error = read_file(path, &text, &size);
-    struct result *result = error || !text ? NULL : percycle_parse_result(text, size, problem);
+    struct result *result = error || !text ? NULL : percycle_result_parse(text, size, problem);
     free(text);
     if (error == EFBIG)
         percycle_describe_problem(problem, "%s: the file is larger than the limit of %d MiB", path,

@@ -52,13 +52,13 @@ static bool expand(struct arena *arena, const char *argument, struct texts *path
 static void note_namesakes(struct result *merged, const struct result *next, struct texts *programs) {
     const char *program = percycle_context_text(next, "program");
     size_t known = programs->count;
-    percycle_add_note(merged, programs, "%s", program ? program : "");
+    percycle_notes_add(merged, programs, "%s", program ? program : "");
     if (known == 0 || programs->count == known)
         return;
     FOR_EACH_CHILD (row, &next->rows.root) {
         if (percycle_row_find(&merged->rows, row->id)) {
-            percycle_add_note(merged, &merged->notes,
-                              "different programs have rows of the same ID, which were merged: '%s' is one", row->id);
+            percycle_notes_add(merged, &merged->notes,
+                               "different programs have rows of the same ID, which were merged: '%s' is one", row->id);
             return;
         }
     }
@@ -73,7 +73,7 @@ struct gathering {
 
 static void merge_file(struct result *merged, struct texts *programs, struct result *next, const char *path) {
     note_namesakes(merged, next, programs);
-    percycle_enter_own_rank(next);
+    percycle_ranks_enter_own(next);
     percycle_merge_result(merged, next, percycle_arena_text(&merged->arena, "%s: ", path));
     percycle_result_free(next);
 }
@@ -103,11 +103,11 @@ static struct result *choose_rows(struct gathering *rows, struct gathering *peak
     if (rows->count == 0)
         return peaks->merged;
     if (peaks->count > 0)
-        percycle_copy_peaks(rows->merged, peaks->merged);
+        percycle_peaks_copy(rows->merged, peaks->merged);
     if (peaks->count > 1)
-        percycle_add_note(rows->merged, &rows->merged->notes,
-                          "several files hold peaks; the first is %s, whose peaks count unless --peaks names others",
-                          peaks->first_path);
+        percycle_notes_add(rows->merged, &rows->merged->notes,
+                           "several files hold peaks; the first is %s, whose peaks count unless --peaks names others",
+                           peaks->first_path);
     percycle_result_free(peaks->merged);
     return rows->merged;
 }
@@ -116,10 +116,10 @@ static struct result *merge_files(const struct texts *paths, struct problem *pro
     struct gathering rows = {0}, peaks = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
-        struct result *next = percycle_load_result(paths->items[i], problem);
+        struct result *next = percycle_result_load(paths->items[i], problem);
         if (next)
-            percycle_erase_roofline(next);
-        ok = next && gather(percycle_is_peaks_file(next) ? &peaks : &rows, next, paths->items[i], problem);
+            percycle_roofline_drop_notes(next);
+        ok = next && gather(percycle_peaks_are_own(next) ? &peaks : &rows, next, paths->items[i], problem);
     }
     struct result *merged = choose_rows(&rows, &peaks);
     if (!ok || !merged) {
@@ -127,8 +127,8 @@ static struct result *merge_files(const struct texts *paths, struct problem *pro
         return NULL;
     }
     if (paths->count > 1)
-        percycle_finish_merging(merged);
-    percycle_note_coverage(merged);
+        percycle_merge_finish(merged);
+    percycle_coverage_note_gaps(merged);
     return merged;
 }
 
@@ -158,7 +158,7 @@ static void drop_repeated_files(struct arena *arena, struct texts *paths) {
     paths->count = kept;
 }
 
-bool percycle_is_among_results(const char *path, const struct texts *arguments) {
+bool percycle_result_files_include(const char *path, const struct texts *arguments) {
     struct arena arena = {0};
     struct texts paths = {0};
     for (size_t i = 0; i < arguments->count; i++)
@@ -170,7 +170,7 @@ bool percycle_is_among_results(const char *path, const struct texts *arguments) 
     return percycle_arena_free(&arena) && paths.count == others;
 }
 
-struct result *percycle_load_results(const struct texts *arguments, struct problem *problem) {
+struct result *percycle_result_files_load(const struct texts *arguments, struct problem *problem) {
     struct arena arena = {0};
     struct texts paths = {0};
     bool ok = arguments->count > 0 || PROBLEM(problem, "name at least one result file");
