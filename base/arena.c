@@ -58,11 +58,8 @@ static char *make_valid(char *text) {
     return valid;
 }
 
-const char *percycle_arena_vtext(struct arena *arena, const char *format, va_list arguments) {
-    locale_t before = percycle_use_plain_locale();
-    char *text = NULL;
-    text = vasprintf(&text, format, arguments) < 0 ? NULL : make_valid(text);
-    uselocale(before);
+/* Takes over `text`, which is NULL after a failure. */
+static const char *keep(struct arena *arena, char *text) {
     char *kept = text ? percycle_arena_alloc(arena, strlen(text) + 1) : NULL;
     if (kept)
         memcpy(kept, text, strlen(text) + 1);
@@ -70,6 +67,27 @@ const char *percycle_arena_vtext(struct arena *arena, const char *format, va_lis
         arena->failed = true;
     free(text);
     return kept ? kept : "";
+}
+
+const char *percycle_arena_vtext(struct arena *arena, const char *format, va_list arguments) {
+    locale_t before = percycle_use_plain_locale();
+    char *text = NULL;
+    text = vasprintf(&text, format, arguments) < 0 ? NULL : make_valid(text);
+    uselocale(before);
+    return keep(arena, text);
+}
+
+const char *percycle_arena_path(struct arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *path = NULL;
+    bool is_made = vasprintf(&path, format, arguments) >= 0;
+    va_end(arguments);
+    return keep(arena, is_made ? path : NULL);
+}
+
+const char *percycle_arena_text_if_any(struct arena *arena, const char *text) {
+    return text && text[0] ? percycle_arena_text(arena, "%s", text) : NULL;
 }
 
 const char *percycle_arena_text(struct arena *arena, const char *format, ...) {
@@ -89,8 +107,4 @@ bool percycle_arena_free(struct arena *arena) {
     }
     arena->failed = false;
     return was_whole;
-}
-
-void percycle_arena_keep(void *item) {
-    (void)item;
 }

@@ -12,7 +12,17 @@ struct arena {
     bool failed;
 };
 
-/* Zeroed memory, or NULL. */
+struct texts {
+    const char **items;
+    size_t count;
+};
+
+struct numbers {
+    double *items;
+    size_t count;
+};
+
+/* Returns zeroed memory, or NULL. */
 void *percycle_arena_alloc(struct arena *arena, size_t bytes);
 
 /* Makes room for one more item in an array that only this function has grown. Returns the array, or NULL. */
@@ -33,10 +43,13 @@ const char *percycle_arena_text(struct arena *arena, const char *format, ...) __
 const char *percycle_arena_vtext(struct arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
+/* The same for a path or an argument of a program: its bytes stay as they are, UTF-8 or not. */
+const char *percycle_arena_path(struct arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Returns a copy of `text` as valid UTF-8, or NULL if it is NULL or empty. */
+const char *percycle_arena_text_if_any(struct arena *arena, const char *text);
+
 /* Returns whether every allocation had succeeded. */
 bool percycle_arena_free(struct arena *arena);
-
-/* The destructor to give tdestroy() for items that an arena owns. */
-void percycle_arena_keep(void *item);
 
 #endif

@@ -37,4 +37,8 @@ const char *percycle_json_line(struct json_object *value);
 /* Writes `before` and then that line. Takes over `value`. */
 bool percycle_json_put(FILE *stream, const char *before, struct json_object *value);
 
+/* json-c takes in more than JSON allows. This returns a copy that is strict JSON: its keys and texts are valid UTF-8,
+ * and what is null or not finite is left out. */
+struct json_object *percycle_json_repaired(struct json_object *value);
+
 #endif

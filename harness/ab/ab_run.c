@@ -222,20 +222,20 @@ static void judge(struct contest *contest, struct change *change) {
     if (change->verdict != VERDICT_CHANGED)
         change->verdict = finding.verdict;
     if (isnan(finding.interval.low))
-        percycle_notes_add(contest->comparison->store, &change->notes,
+        percycle_notes_add(&contest->comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
                            "too few pairs for an interval, before the interrupt");
     else if (change->pairs < (double)percycle_fewest_pairs(entry->risk))
         percycle_notes_add(
-            contest->comparison->store, &change->notes,
+            &contest->comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
             "few pairs ran before the --timeout came near, so the interval assumes that pairs differ by about %.0f%%",
             100 * PERCYCLE_ASSUMED_DEVIATION);
     if (finding.is_of_means)
         percycle_notes_add(
-            contest->comparison->store, &change->notes,
+            &contest->comparison->store->arena, &change->notes, NOTE_RARE_COST,
             "the change lies in a cost that only some calls pay, so these figures are means over all calls");
     else if (finding.means_stray)
         percycle_notes_add(
-            contest->comparison->store, &change->notes,
+            &contest->comparison->store->arena, &change->notes, NOTE_RARE_COST,
             "the mean over all calls moved by %+.0f%%: that is noise, or a cost that only some calls pay",
             100 * (finding.mean_ratio - 1));
     percycle_change_note_moved_time(contest->comparison, change, time.verdict, time.ratio);

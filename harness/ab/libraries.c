@@ -61,6 +61,6 @@ bool percycle_libraries_check(struct arena *arena, const char *const paths[stati
 void percycle_libraries_note_common(struct result *result, const struct build builds[static SIDES]) {
     for (size_t i = 0; i < builds[OLD].libraries.count; i++)
         if (holds(&builds[NEW].libraries, builds[OLD].libraries.items[i]))
-            percycle_notes_add(result, &result->notes, "both sides load %s, so a change in it cannot show",
-                               builds[OLD].libraries.items[i]);
+            percycle_notes_add(&result->arena, &result->notes, NOTE_SET_UP,
+                               "both sides load %s, so a change in it cannot show", builds[OLD].libraries.items[i]);
 }

@@ -92,7 +92,7 @@ static void measure(struct invocation *invocation, struct run_env *env, struct r
     int own_stdout = invocation->options.in_process ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
     if (own_stdout >= 0) {
         dup2(STDERR_FILENO, STDOUT_FILENO);
-        percycle_notes_add(result, &result->notes,
+        percycle_notes_add(&result->arena, &result->notes, NOTE_SET_UP,
                            "--in-process: the rounds shared one process, so the spread between processes is unknown");
     }
     percycle_interrupt_catch();
@@ -123,8 +123,8 @@ static int run_cases(struct invocation *invocation) {
          : invocation->counts         ? count
                                       : measure)(invocation, &env, result);
         if (invocation->options.shard.count > 0) {
-            percycle_context_set_number(result, "shard", invocation->options.shard.index);
-            percycle_context_set_number(result, "shard_count", invocation->options.shard.count);
+            result->context.shard = invocation->options.shard.index;
+            result->context.shard_count = invocation->options.shard.count;
         }
         status = percycle_status_of_result(result,
                                            percycle_output_write(&invocation->output, result, true, invocation->name));

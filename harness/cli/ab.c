@@ -12,7 +12,7 @@ static void describe(const struct run_env *env, const struct build *build, const
                      bool counts) {
     const struct benchmark *benchmark = build->items[0].benchmarks.items;
     percycle_run_env_describe(env, benchmark, result);
-    percycle_context_set_text(result, "program", path);
+    result->context.program = percycle_arena_text_if_any(&result->arena, path);
     if (counts)
         percycle_instructions_pass_describe(result);
 }

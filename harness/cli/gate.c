@@ -1,6 +1,5 @@
 #include "harness/cli/gate.h"
 
-#include "base/json.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -60,7 +59,7 @@ static void note_hidden_slowdowns(struct comparison *comparison) {
         struct interval interval = {change->interval.low / work, change->interval.high / work};
         if (change->verdict == VERDICT_CHANGED &&
             percycle_verdict_of(change->ratio / work, interval, comparison->threshold) == VERDICT_SLOWER)
-            percycle_notes_add(comparison->store, &change->notes,
+            percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_VERDICT,
                                "slower even for each unit of its work, but `changed` fails the gate only under "
                                "--strict; declare only work that the input fixes");
     }
@@ -69,10 +68,6 @@ static void note_hidden_slowdowns(struct comparison *comparison) {
 int percycle_gate_finish(struct gate *gate, const struct result *old, const struct result *new) {
     struct comparison *comparison = &gate->comparison;
     percycle_comparison_note_differences(comparison, old, new);
-    percycle_context_set_text(comparison->store, "clock", percycle_context_text(new, "clock"));
-    percycle_context_set_text(comparison->store, "clock_reason", percycle_context_text(new, "clock_reason"));
-    percycle_json_set(comparison->store->context, "old", json_object_get(old->context));
-    percycle_json_set(comparison->store->context, "new", json_object_get(new->context));
     /* Where no row has the metric on both sides, the mistake is in the command. */
     if (has_compared(comparison))
         percycle_comparison_mark_lost_figures(comparison);

@@ -1,5 +1,4 @@
 /* `percycle machine`: the context that a result would get here, for people to read. */
-#include "base/json.h"
 #include "base/text.h"
 #include "counters/estimate.h"
 #include "counters/tick_rate.h"
@@ -29,7 +28,7 @@ static void watch_core(struct run_env *env, struct result *result) {
     for (size_t i = 0; i < readings.count; i++)
         quiet += percycle_is_quiet(readings.items[i], level);
     percycle_run_env_describe(env, NULL, result);
-    percycle_context_set_number(result, "quiet_time_share", round(quiet / (double)readings.count * 100) / 100);
+    result->context.quiet_time_share = round(quiet / (double)readings.count * 100) / 100;
 }
 
 static void put_fact(FILE *stream, const char *heading, const char *text) {
@@ -41,15 +40,12 @@ static void put_fact(FILE *stream, const char *heading, const char *text) {
 }
 
 static void put_caches(FILE *stream, const struct result *result, struct arena *arena) {
-    const struct json_object *caches = json_object_object_get(result->context, "caches");
-    for (size_t i = 0; i < percycle_json_length(caches); i++) {
-        const struct json_object *cache = json_object_array_get_idx(caches, i);
-        double kibibytes = percycle_json_number(cache, "bytes") / 1024,
-               sharing = percycle_json_number(cache, "cpus_sharing");
+    for (size_t i = 0; i < result->context.caches.count; i++) {
+        const struct context_cache *cache = &result->context.caches.items[i];
+        double kibibytes = cache->bytes / 1024, sharing = cache->cpus_sharing;
         bool in_mebibytes = fmod(kibibytes, 1024) == 0;
         put_fact(stream, i == 0 ? "Caches" : "",
-                 percycle_arena_text(arena, "L%.0f %s, %s%s", percycle_json_number(cache, "level"),
-                                     percycle_json_text(cache, "type"),
+                 percycle_arena_text(arena, "L%.0f %s, %s%s", cache->level, cache->type,
                                      isnan(kibibytes) ? "size unknown"
                                                       : percycle_arena_text(arena, "%.0f %s",
                                                                             in_mebibytes ? kibibytes / 1024 : kibibytes,
@@ -58,13 +54,11 @@ static void put_caches(FILE *stream, const struct result *result, struct arena *
     }
 }
 
-static const char *text_or(const struct result *result, const char *key, const char *otherwise) {
-    const char *text = percycle_context_text(result, key);
+static const char *text_or(const char *text, const char *otherwise) {
     return text ? text : otherwise;
 }
 
-static const char *number_text(struct arena *arena, const struct result *result, const char *key) {
-    double number = percycle_context_number(result, key);
+static const char *number_text(struct arena *arena, double number) {
     return isnan(number) ? "unknown" : percycle_arena_text(arena, "%g", number);
 }
 
@@ -73,36 +67,35 @@ static bool write_facts(FILE *stream, const void *document, enum format format, 
     if (format == FORMAT_JSON)
         return percycle_result_type.write(stream, document, format, style);
     struct arena arena = {0};
-#define NUMBER(key) number_text(&arena, result, key)
+#define NUMBER(key) number_text(&arena, result->context.key)
 #define TEXT(...) percycle_arena_text(&arena, __VA_ARGS__)
     put_fact(stream, "CPU",
-             TEXT("%s%s", text_or(result, "cpu", "unknown"),
-                  percycle_json_flag(result->context, "virtual_machine") ? ", in a virtual machine" : ""));
-    put_fact(stream, "Clock", TEXT("%s (%s)", text_or(result, "clock", ""), text_or(result, "clock_reason", "")));
-    put_fact(stream, "Remedy", percycle_context_text(result, "clock_remedy"));
-    put_fact(stream, "Read cost", TEXT("%s ns for one fenced counter read", NUMBER("counter_read_ns")));
-    put_fact(stream, "Speed",
-             TEXT("%.2f GHz, from a chain of multiplications", percycle_context_number(result, "ghz")));
+             TEXT("%s%s", text_or(result->context.cpu, "unknown"),
+                  result->context.virtual_machine == TRISTATE_TRUE ? ", in a virtual machine" : ""));
+    put_fact(stream, "Clock",
+             TEXT("%s (%s)", text_or(result->context.clock, ""), text_or(result->context.clock_reason, "")));
+    put_fact(stream, "Remedy", result->context.clock_remedy);
+    put_fact(stream, "Read cost", TEXT("%s ns for one fenced counter read", NUMBER(counter_read_ns)));
+    put_fact(stream, "Speed", TEXT("%.2f GHz, from a chain of multiplications", result->context.ghz));
     put_fact(stream, "Quiet",
-             isnan(percycle_context_number(result, "quiet_level"))
-                 ? "never in 0.1 s: something else is using this core"
-                 : TEXT("%.0f%% of 0.1 s, at %s NOPs per cycle",
-                        100 * percycle_context_number(result, "quiet_time_share"), NUMBER("quiet_level")));
+             isnan(result->context.quiet_level) ? "never in 0.1 s: something else is using this core"
+                                                : TEXT("%.0f%% of 0.1 s, at %s NOPs per cycle",
+                                                       100 * result->context.quiet_time_share, NUMBER(quiet_level)));
     put_fact(stream, "Topology",
-             TEXT("packages: %s, cores: %s, CPUs: %s, allowed to this process: %s", NUMBER("packages"), NUMBER("cores"),
-                  NUMBER("cpus"), NUMBER("cpus_allowed")));
-    put_fact(stream, "Core kind", percycle_context_text(result, "core_kind"));
-    put_fact(stream, "SMT", TEXT("threads per core: %s", NUMBER("threads_per_core")));
-    put_fact(stream, "NUMA", TEXT("nodes: %s", NUMBER("numa_nodes")));
+             TEXT("packages: %s, cores: %s, CPUs: %s, allowed to this process: %s", NUMBER(packages), NUMBER(cores),
+                  NUMBER(cpus), NUMBER(cpus_allowed)));
+    put_fact(stream, "Core kind", result->context.core_kind);
+    put_fact(stream, "SMT", TEXT("threads per core: %s", NUMBER(threads_per_core)));
+    put_fact(stream, "NUMA", TEXT("nodes: %s", NUMBER(numa_nodes)));
     put_caches(stream, result, &arena);
-    put_fact(stream, "Governor", text_or(result, "governor", "unknown: the kernel does not show it"));
-    put_fact(stream, "Turbo", text_or(result, "turbo", "unknown: the kernel does not show it"));
+    put_fact(stream, "Governor", text_or(result->context.governor, "unknown: the kernel does not show it"));
+    put_fact(stream, "Turbo", text_or(result->context.turbo, "unknown: the kernel does not show it"));
     struct texts gpus = percycle_gpus_describe(result, &arena);
     for (size_t i = 0; i < gpus.count; i++)
         put_fact(stream, i == 0 ? "GPUs" : "", gpus.items[i]);
     put_fact(stream, "Kernel",
-             TEXT("Linux %s, %s", text_or(result, "kernel", ""), text_or(result, "architecture", "")));
-    bool has_peaks = json_object_object_get(result->context, "peaks");
+             TEXT("Linux %s, %s", text_or(result->context.kernel, ""), text_or(result->context.architecture, "")));
+    bool has_peaks = result->context.peaks;
     return percycle_arena_free(&arena) && (!has_peaks || percycle_peaks_write(stream, result, style));
 }
 

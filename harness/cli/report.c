@@ -22,7 +22,7 @@ static bool borrow_peaks(struct result *result, const char *path, struct problem
     struct result *peaks = percycle_result_load(path, problem);
     bool ok =
         peaks &&
-        (percycle_json_member(peaks->context, "peaks", json_type_object) ||
+        (peaks->context.peaks ||
          PROBLEM(problem, "%s: it holds no peaks; `percycle machine --peaks --out FILE.json` measures them", path));
     if (ok)
         percycle_peaks_copy(result, peaks);
@@ -34,11 +34,11 @@ static bool borrow_peaks(struct result *result, const char *path, struct problem
 static bool check_coverage(const struct result *result, bool is_shown) {
     bool is_whole = true;
     for (size_t i = 0; i < result->notes.count; i++) {
-        if (!percycle_is_coverage_note(result->notes.items[i]))
+        if (result->notes.items[i].kind != NOTE_COVERAGE)
             continue;
         is_whole = false;
         if (!is_shown)
-            percycle_say(NAME, "%s", result->notes.items[i]);
+            percycle_say(NAME, "%s", result->notes.items[i].text);
     }
     return is_whole;
 }

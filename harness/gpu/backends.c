@@ -1,8 +1,7 @@
 #include "harness/gpu/backends.h"
 
-#include "base/json.h"
-
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define LEFT_OUT(backend, package)                                                                                   \
@@ -48,25 +47,15 @@ const char *percycle_gpu_title(char title[static GPU_TITLE_SIZE], const char *ba
     return title;
 }
 
-struct json_object *percycle_gpu_facts_to_json(const char *backend, const struct gpu_facts *facts) {
-    struct json_object *device = json_object_new_object();
-    percycle_json_set_text(device, "backend", backend);
-    percycle_json_set_text(device, "name", facts->name);
-    percycle_json_set_flag(device, "is_cpu", facts->is_cpu);
-    percycle_json_set_number(device, "units", facts->units ? (double)facts->units : NAN);
-    percycle_json_set_number(device, "rated_mhz", facts->rated_mhz ? (double)facts->rated_mhz : NAN);
-    percycle_json_set_number(device, "memory_bytes", facts->memory_bytes ? (double)facts->memory_bytes : NAN);
-    return device;
+static double if_given(double number) {
+    return number > 0 ? number : NAN;
 }
 
-void percycle_list_gpu_device(struct result *result, struct json_object *device) {
-    struct json_object *list = percycle_json_member(result->context, "gpu_devices", json_type_array);
-    list = list ? list : percycle_json_set(result->context, "gpu_devices", json_object_new_array());
-    for (size_t i = 0; i < percycle_json_length(list); i++) {
-        if (json_object_equal(json_object_array_get_idx(list, i), device)) {
-            json_object_put(device);
-            return;
-        }
-    }
-    percycle_json_append(list, device);
+struct context_gpu percycle_gpu_context(const char *backend, const struct gpu_facts *facts) {
+    return (struct context_gpu){backend,
+                                facts->name,
+                                percycle_tristate(facts->is_cpu),
+                                if_given(facts->units),
+                                if_given(facts->rated_mhz),
+                                if_given((double)facts->memory_bytes)};
 }

@@ -17,9 +17,7 @@ enum gpu_outcome percycle_open_gpu_device(const char *name, unsigned index, cons
 /* The `device` of a row. */
 const char *percycle_gpu_title(char title[static GPU_TITLE_SIZE], const char *backend, const struct gpu_facts *facts);
 
-struct json_object *percycle_gpu_facts_to_json(const char *backend, const struct gpu_facts *facts);
-
-/* Adds that to the context's `gpu_devices`, unless it is there. Takes over `device`. */
-void percycle_list_gpu_device(struct result *result, struct json_object *device);
+/* Returns the device as a result's context lists it. It points into `facts`. */
+struct context_gpu percycle_gpu_context(const char *backend, const struct gpu_facts *facts);
 
 #endif

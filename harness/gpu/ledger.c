@@ -206,7 +206,8 @@ static void fill_row(struct result *result, struct row *row, const struct sums *
         else
             row->work[field] = (struct total){true, sums->work[field]};
     }
-    percycle_list_gpu_device(result, percycle_gpu_facts_to_json(sums->device->backend, &sums->device->facts));
+    struct context_gpu gpu = percycle_gpu_context(sums->device->backend, &sums->device->facts);
+    percycle_context_add_gpu(&result->context, &result->arena, &gpu);
 }
 
 /* The figures stand where some commands were timed. Where none was, the row has failed. */
@@ -214,7 +215,7 @@ static void report_untimed(struct result *result, struct row *row, uint64_t coun
     const char *text = percycle_arena_text(&result->arena, "%" PRIu64 " %s not timed: %s", count,
                                            count == 1 ? "command was" : "commands were", why);
     if (row->calls.known || row->error)
-        percycle_notes_add(result, &row->notes, "%s", text);
+        percycle_notes_add(&result->arena, &row->notes, NOTE_CALLS, "%s", text);
     else
         row->error = text;
 }

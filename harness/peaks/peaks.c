@@ -4,7 +4,6 @@
 #include "harness/bench/driver/interrupt.h"
 #include "harness/peaks/trials.h"
 
-#include "base/json.h"
 #include "harness/bench/driver/summary.h"
 #include "results/model/peaks.h"
 #include "results/model/samples.h"
@@ -31,47 +30,41 @@ static double best_cycles(const struct trial *trial, struct arena *arena) {
     return cycles.count ? percycle_quantile(cycles.items, cycles.count, BEST_QUANTILE) : NAN;
 }
 
-/* The entry of "levels" for this trial, which is the last or a new one. */
-static struct json_object *level_of(struct json_object *ceilings, const struct trial *trial) {
-    struct json_object *levels = json_object_object_get(ceilings, "levels");
-    size_t count = percycle_json_length(levels);
-    struct json_object *level = count ? json_object_array_get_idx(levels, count - 1) : NULL;
-    const char *name = percycle_json_text(level, "name");
-    if (name && strcmp(name, trial->subject) == 0)
-        return level;
-    level = percycle_json_append(levels, json_object_new_object());
-    percycle_json_set_text(level, "name", trial->subject);
-    percycle_json_set_number(level, "bytes", trial->cache_bytes ? (double)trial->cache_bytes : NAN);
-    return level;
-}
-
 static double rounded(double figure) {
     return round(figure * 1000) / 1000;
 }
 
-static void raise_to(struct json_object *object, const char *key, double figure) {
-    percycle_json_set_number(object, key, fmax(percycle_json_number(object, key), rounded(figure)));
+/* Each type of number has one trial. */
+static void take_ops(struct team_peaks *team, const struct trial *trial, double ops, struct arena *arena) {
+    ARENA_APPEND(arena, team->ops_per_cycle, (struct named_number){trial->subject, rounded(ops)});
 }
 
-static void take_trial(struct json_object *ceilings, const struct trial *trial, double steps_per_cycle) {
+static void take_trial(struct team_peaks *team, const struct trial *trial, double steps_per_cycle,
+                       struct arena *arena) {
     const int64_t *work = trial->measured.run.step_work;
     double read = (double)work[WORK_READ] * steps_per_cycle, written = (double)work[WORK_WRITTEN] * steps_per_cycle;
     double ops = (double)work[WORK_OPS] * steps_per_cycle;
     if (trial->role == ROLE_OPS) {
-        raise_to(json_object_object_get(ceilings, "ops_per_cycle"), trial->subject, ops);
+        take_ops(team, trial, ops, arena);
         return;
     }
-    struct json_object *level = level_of(ceilings, trial);
+    if (!percycle_peaks_find_level(team, trial->subject))
+        ARENA_APPEND(arena, team->levels,
+                     (struct level_peaks){trial->subject, trial->cache_bytes ? (double)trial->cache_bytes : NAN, NAN,
+                                          NAN, NAN, NAN});
+    struct level_peaks *level = percycle_peaks_find_level(team, trial->subject);
+    if (!level)
+        return;
     if (trial->role == ROLE_LATENCY) {
-        percycle_json_set_number(level, "latency_cycles", rounded(percycle_case_copies(&trial->measured.run) / ops));
+        level->latency_cycles = rounded(percycle_case_copies(&trial->measured.run) / ops);
         return;
     }
     /* Beyond L2, a kernel that does both can still beat `read` or `write`. */
     if (read > 0)
-        raise_to(level, "read", read);
+        level->read = fmax(level->read, rounded(read));
     if (written > 0)
-        raise_to(level, "write", written);
-    raise_to(level, "bytes_per_cycle", read + written);
+        level->write = fmax(level->write, rounded(written));
+    level->bytes_per_cycle = fmax(level->bytes_per_cycle, rounded(read + written));
 }
 
 /* A ceiling that is too low makes honest rows look wrong. So where a team never had all its cores quiet at once, and
@@ -82,14 +75,11 @@ static bool needs_credit(const struct trial *trial, const struct topology *topol
 }
 
 /* `alone` holds the same trials, for one thread. */
-static struct json_object *ceilings_of(const struct trial *trials, const struct trial *alone, size_t count,
-                                       const struct topology *topology, struct result *result) {
-    struct json_object *ceilings = json_object_new_object();
+static struct team_peaks ceilings_of(const struct trial *trials, const struct trial *alone, size_t count,
+                                     const struct topology *topology, struct result *result) {
     const struct row *first = trials->measured.run.row;
-    percycle_json_set_number(ceilings, "threads", percycle_case_copies(&trials->measured.run));
-    percycle_json_set_number(ceilings, "ghz", rounded(first->cycles_per_call / first->ns_per_call));
-    percycle_json_set(ceilings, "ops_per_cycle", json_object_new_object());
-    percycle_json_set(ceilings, "levels", json_object_new_array());
+    struct team_peaks ceilings = {percycle_case_copies(&trials->measured.run),
+                                  rounded(first->cycles_per_call / first->ns_per_call), .disturbed = false};
     for (size_t i = 0; i < count; i++) {
         const struct trial *trial = &trials[i];
         double steps = 1 / best_cycles(trial, &result->arena), steps_alone = 1 / best_cycles(&alone[i], &result->arena);
@@ -97,16 +87,16 @@ static struct json_object *ceilings_of(const struct trial *trials, const struct 
             continue;
         if (needs_credit(trial, topology) && steps_alone > steps) {
             steps = steps_alone;
-            percycle_notes_add(result, &result->notes,
+            percycle_notes_add(&result->arena, &result->notes, NOTE_PEAKS,
                                "where the cores were never all quiet at once, and share nothing, their ceiling is that "
                                "of one times their number");
         } else if (!trial->spec.threads && trial->is_private && !trial->was_quiet) {
-            percycle_json_set_flag(ceilings, "disturbed", true);
-            percycle_notes_add(result, &result->notes,
+            ceilings.disturbed = true;
+            percycle_notes_add(&result->arena, &result->notes, NOTE_DISTURBED,
                                "disturbed: the core was never quiet for some ceilings, so they may read low; a longer "
                                "--budget waits longer");
         }
-        take_trial(ceilings, trial, steps);
+        take_trial(&ceilings, trial, steps, &result->arena);
     }
     return ceilings;
 }
@@ -130,10 +120,11 @@ bool percycle_peaks_measure(struct run_env *env, struct result *result, struct p
         trials.items[i].was_quiet = percycle_summary_quiet_rounds(env, &trials.items[i].measured) > 0;
 
     percycle_run_env_describe(env, trials.items[0].spec.benchmark, result);
-    struct json_object *peaks = percycle_json_set(result->context, "peaks", json_object_new_object());
-    percycle_json_set(peaks, "one", ceilings_of(trials.items, trials.items, each, &env->topology, result));
-    percycle_json_set(peaks, "all",
-                      ceilings_of(trials.items + trials.count - each, trials.items, each, &env->topology, result));
+    struct peaks *peaks = result->context.peaks = percycle_arena_alloc(&result->arena, sizeof *peaks);
+    if (!peaks)
+        return PROBLEM(problem, "out of memory");
+    peaks->one = ceilings_of(trials.items, trials.items, each, &env->topology, result);
+    peaks->all = ceilings_of(trials.items + trials.count - each, trials.items, each, &env->topology, result);
     percycle_peaks_raise_team(result);
     return true;
 }

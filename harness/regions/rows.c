@@ -1,6 +1,5 @@
 #include "harness/regions/rows.h"
 
-#include "base/json.h"
 #include "counters/tick_rate.h"
 #include "harness/regions/observe.h"
 #include "harness/regions/timing.h"
@@ -111,10 +110,11 @@ static void fill_cycles(const struct snapshot *snapshot, const struct entry *ent
     struct result *result = snapshot->scratch;
     double share = table->uses_pmu ? share_counted(&entry->node.tallies[0]) : 1;
     if (table->open_errors[0])
-        percycle_notes_add(result, &row->notes, "cycles are estimated on a thread that got no counter: %s",
+        percycle_notes_add(&result->arena, &row->notes, NOTE_CLOCK,
+                           "cycles are estimated on a thread that got no counter: %s",
                            percycle_refusal_reason(table->open_errors[0]));
     if (table->counters[0].broken || share == 0 || (table->uses_pmu && node->tallies[0].was_unobserved)) {
-        percycle_notes_add(result, &row->notes, "cycles were not counted: %s",
+        percycle_notes_add(&result->arena, &row->notes, NOTE_CLOCK, "cycles were not counted: %s",
                            share == 0 ? "it ran only on another kind of core than its counter"
                                       : "the counter was closed by the program, or lost its place on the PMU");
         return;
@@ -123,7 +123,7 @@ static void fill_cycles(const struct snapshot *snapshot, const struct entry *ent
     row->cycles = node->cycles;
     row->cycles_per_call = row->cycles / (double)node->calls;
     if (share < 1) {
-        percycle_notes_add(result, &row->notes,
+        percycle_notes_add(&result->arena, &row->notes, NOTE_CLOCK,
                            "cycles are scaled: it ran partly where its counter did not, such as on "
                            "another kind of core");
     } else {
@@ -132,7 +132,7 @@ static void fill_cycles(const struct snapshot *snapshot, const struct entry *ent
             row->min_cycles = floor(fmax(fmin(node->min_cycles, row->cycles_per_call), 0));
     }
     if (row->cycles < wrapper_cycles(table, node) + entry->wrappers_below)
-        percycle_notes_add(result, &row->notes,
+        percycle_notes_add(&result->arena, &row->notes, NOTE_TOO_SHORT,
                            "near the wrapper's own cost (overhead), which was taken out: the figure is rough");
 }
 
@@ -176,17 +176,21 @@ static void fill_notes(struct result *result, const struct entry *entry, struct 
     uint32_t flags = entry->node.flags;
     if (flags & NODE_IS_OVERFLOW)
         percycle_notes_add(
-            result, &row->notes,
+            &result->arena, &row->notes, NOTE_CALLS,
             "the regions here that found no room: a thread holds %d paths, %d deep, with %d KiB of labels", TABLE_PATHS,
             TABLE_DEPTH, TABLE_LABEL_BYTES >> 10);
     else if (flags & NODE_RECURSED)
-        percycle_notes_add(result, &row->notes, "recursive: every call is counted, and its cycles only once");
+        percycle_notes_add(&result->arena, &row->notes, NOTE_CALLS,
+                           "recursive: every call is counted, and its cycles only once");
     if (flags & NODE_CUT_BY_RESET)
-        percycle_notes_add(result, &row->notes, "one call began before percycle_reset, and counts from there");
+        percycle_notes_add(&result->arena, &row->notes, NOTE_CALLS,
+                           "one call began before percycle_reset, and counts from there");
     if (flags & NODE_LEFT_OPEN)
-        percycle_notes_add(result, &row->notes, "a call was left open, by a longjmp or an exit, and was closed later");
+        percycle_notes_add(&result->arena, &row->notes, NOTE_CALLS,
+                           "a call was left open, by a longjmp or an exit, and was closed later");
     if (entry->is_open)
-        percycle_notes_add(result, &row->notes, "a call was still open, and counts up to the snapshot");
+        percycle_notes_add(&result->arena, &row->notes, NOTE_CALLS,
+                           "a call was still open, and counts up to the snapshot");
 }
 
 static void fill_row(const struct snapshot *snapshot, const struct entry *entry, struct row *row) {
@@ -218,7 +222,7 @@ static void fold_into_ancestor(struct entry *entry) {
 }
 
 static bool has_room(const struct tree *tree, size_t most_rows, const struct row *parent, const char *label) {
-    if (!tree->rows_by_id || (size_t)lh_table_length(tree->rows_by_id) < most_rows)
+    if (percycle_map_count(&tree->rows_by_id) < most_rows)
         return true;
     FOR_EACH_CHILD (row, parent ? parent : &tree->root)
         if (strcmp(row->name, label) == 0)
@@ -257,7 +261,7 @@ static void add_rows(struct snapshot *snapshot, struct result *result) {
             percycle_result_count_dropped(result, "calls folded into (other)", (double)entry->node.calls);
     }
     if (costs_in_cycles(&snapshot->table).outer > 0)
-        percycle_context_set_number(result, "wrapper_cycles", round(costs_in_cycles(&snapshot->table).outer));
+        result->context.wrapper_cycles = round(costs_in_cycles(&snapshot->table).outer);
 }
 
 void percycle_table_to_rows(const struct table *table, struct result *result, struct tree *tree, size_t most_rows) {

@@ -84,7 +84,7 @@ static void describe(struct result *result, const struct setup *setup) {
     percycle_lock_registry(); /* the date takes the time zone's lock */
     percycle_describe_machine(result, &setup->clock, sched_getcpu());
     percycle_unlock_registry();
-    percycle_json_set_flag(result->context, "fenced", setup->settings.fenced);
+    result->context.fenced = percycle_tristate(setup->settings.fenced);
     /* A counter stops while its thread sleeps, so only estimated cycles tell the core's speed. */
     double cycles = 0, ns = 0;
     FOR_EACH_CHILD (row, &result->rows.root) {
@@ -92,7 +92,7 @@ static void describe(struct result *result, const struct setup *setup) {
         ns += row->clock == ROW_CLOCK_ESTIMATED ? row->ns_per_call * (double)row->calls.value : 0;
     }
     if (ns > 1000)
-        percycle_context_set_number(result, "ghz", round(cycles / ns * 1000) / 1000);
+        result->context.ghz = round(cycles / ns * 1000) / 1000;
     add_samples(result, &result->rows);
     for (size_t i = 0; i < result->threads.count; i++)
         add_samples(result, result->threads.items[i]);

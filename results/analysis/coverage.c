@@ -1,15 +1,9 @@
 #include "results/analysis/coverage.h"
 
-#include "base/json.h"
-
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MISSING "missing "
-#define DUPLICATE "duplicate "
-#define MISMATCHED "mismatched "
 
 enum { MOST_NAMED = 100 };
 
@@ -25,64 +19,51 @@ struct parts {
     size_t count;
 };
 
-static long index_in(const struct json_object *object, const char *key) {
-    double number = percycle_json_number(object, key);
+static long to_index(double number) {
     return number >= 0 && number < 1e9 ? (long)number : -1;
 }
 
-static const char *cache_sizes_in(struct arena *arena, const struct json_object *object) {
-    const struct json_object *caches = json_object_object_get(object, "caches");
-    const char *sizes = percycle_json_text(object, "cache_sizes");
-    for (size_t i = 0; i < percycle_json_length(caches); i++)
-        sizes = percycle_arena_text(arena, "%s%s%.0f", i ? sizes : "", i ? "," : "",
-                                    fmax(percycle_json_number(json_object_array_get_idx(caches, i), "bytes"), 0));
-    return sizes;
+static double from_index(long index) {
+    return index < 0 ? NAN : (double)index;
 }
 
-static void add_part(struct arena *arena, struct parts *parts, const struct json_object *object) {
-    const char *program = percycle_json_text(object, "program");
-    struct part part = {program ? program : "the program", index_in(object, "shard"),
-                        index_in(object, "shard_count"),   index_in(object, "rank"),
-                        index_in(object, "rank_count"),    NULL};
+static void add_part(struct arena *arena, struct parts *parts, const struct context_part *stored) {
+    struct part part = {stored->program ? stored->program : "the program",
+                        to_index(stored->shard),
+                        to_index(stored->shard_count),
+                        to_index(stored->rank),
+                        to_index(stored->rank_count),
+                        NULL};
     if (part.shard < 1 || part.shard > part.shard_count)
         part.shard = part.shard_count = -1;
     else
-        part.cache_sizes = cache_sizes_in(arena, object);
+        part.cache_sizes = stored->cache_sizes;
     if (part.shard > 0 || part.rank >= 0)
         ARENA_APPEND(arena, *parts, part);
 }
 
 static struct parts parts_of(struct arena *arena, const struct result *result) {
+    const struct context *context = &result->context;
     struct parts parts = {0};
-    const struct json_object *listed = percycle_json_member(result->context, "parts", json_type_array);
-    if (!listed)
-        add_part(arena, &parts, result->context);
-    for (size_t i = 0; i < percycle_json_length(listed); i++)
-        add_part(arena, &parts, json_object_array_get_idx(listed, i));
+    if (!context->parts.items)
+        add_part(arena, &parts,
+                 &(struct context_part){context->program, context->shard, context->shard_count, context->rank,
+                                        context->rank_count, percycle_context_cache_sizes(context, arena)});
+    for (size_t i = 0; context->parts.items && i < context->parts.count; i++)
+        add_part(arena, &parts, &context->parts.items[i]);
     return parts;
 }
 
-static void set_index(struct json_object *object, const char *key, long index) {
-    percycle_json_set_number(object, key, index < 0 ? NAN : (double)index);
-}
-
 void percycle_coverage_merge_parts(struct result *into, const struct result *from) {
-    struct arena scratch = {0};
+    struct arena scratch = {0}, *arena = &into->arena;
     struct parts parts = parts_of(&scratch, from);
-    struct json_object *listed = percycle_json_member(into->context, "parts", json_type_array);
-    if (!listed && parts.count > 0)
-        listed = percycle_json_set(into->context, "parts", json_object_new_array());
-    for (const struct part *part = parts.items; part && part < parts.items + parts.count; part++) {
-        struct json_object *object = percycle_json_append(listed, json_object_new_object());
-        percycle_json_set_text(object, "program", part->program);
-        set_index(object, "shard", part->shard);
-        set_index(object, "shard_count", part->shard_count);
-        set_index(object, "rank", part->rank);
-        set_index(object, "rank_count", part->rank_count);
-        percycle_json_set_text(object, "cache_sizes", part->cache_sizes);
-        into->arena.failed |= !object;
-    }
-    into->arena.failed |= !percycle_arena_free(&scratch);
+    for (const struct part *part = parts.items; part && part < parts.items + parts.count; part++)
+        ARENA_APPEND(arena, into->context.parts,
+                     (struct context_part){percycle_arena_text(arena, "%s", part->program), from_index(part->shard),
+                                           from_index(part->shard_count), from_index(part->rank),
+                                           from_index(part->rank_count),
+                                           percycle_arena_text_if_any(arena, part->cache_sizes)});
+    arena->failed |= !percycle_arena_free(&scratch);
 }
 
 bool percycle_coverage_has_shards(const struct result *result) {
@@ -149,7 +130,8 @@ static void note_missing_shards(struct result *result, struct arena *arena, stru
             add_gap(&missing, part->shard, part->shard_count + 1, suffix);
     }
     if (missing.count > 0)
-        percycle_notes_add(result, &result->notes, MISSING "shards of %s: %s", parts.items->program, missing.text);
+        percycle_notes_add(&result->arena, &result->notes, NOTE_COVERAGE, "missing shards of %s: %s",
+                           parts.items->program, missing.text);
 }
 
 static void note_duplicates(struct result *result, struct arena *arena, struct parts parts, bool has_ranks) {
@@ -166,8 +148,9 @@ static void note_duplicates(struct result *result, struct arena *arena, struct p
             add_item(&twice, shard);
     }
     if (twice.count > 0)
-        percycle_notes_add(result, &result->notes, DUPLICATE "results of %s were added up as repeated runs: %s",
-                           parts.items->program, twice.text);
+        percycle_notes_add(&result->arena, &result->notes, NOTE_COVERAGE,
+                           "duplicate results of %s were added up as repeated runs: %s", parts.items->program,
+                           twice.text);
 }
 
 /* Each split holds every case, so a complete one beside another leaves no gap to notice. */
@@ -177,9 +160,9 @@ static void note_mixed_splits(struct result *result, struct parts parts) {
     while (first->shard_count < 0 && most > 0)
         first++;
     if (first->shard_count < most)
-        percycle_notes_add(result, &result->notes,
-                           MISMATCHED "shards of %s: they come from splits into %ld and into %ld, so some files may be "
-                                      "left from an earlier run",
+        percycle_notes_add(&result->arena, &result->notes, NOTE_COVERAGE,
+                           "mismatched shards of %s: they come from splits into %ld and into %ld, so some files may be "
+                           "left from an earlier run",
                            first->program, first->shard_count, most);
 }
 
@@ -189,9 +172,9 @@ static void note_mixed_caches(struct result *result, struct parts parts) {
     for (const struct part *part = parts.items; part < parts.items + parts.count; part++) {
         first = first ? first : part->cache_sizes;
         if (part->cache_sizes && strcmp(first, part->cache_sizes) != 0)
-            percycle_notes_add(result, &result->notes,
-                               MISMATCHED "shards of %s: they ran with different caches, so a case whose size follows "
-                                          "the caches may have run in none",
+            percycle_notes_add(&result->arena, &result->notes, NOTE_COVERAGE,
+                               "mismatched shards of %s: they ran with different caches, so a case whose size follows "
+                               "the caches may have run in none",
                                part->program);
     }
 }
@@ -208,11 +191,12 @@ static void note_ranks_of_job(struct result *result, struct arena *arena, struct
     }
     add_gap(&missing, last, count, "");
     if (missing.count > 0)
-        percycle_notes_add(result, &result->notes, MISSING "ranks of %s: %s", name, missing.text);
+        percycle_notes_add(&result->arena, &result->notes, NOTE_COVERAGE, "missing ranks of %s: %s", name,
+                           missing.text);
     if (least_count < count)
-        percycle_notes_add(result, &result->notes,
-                           MISMATCHED "ranks of %s: they come from jobs of %ld and of %ld, so some files may be left "
-                                      "from an earlier run",
+        percycle_notes_add(&result->arena, &result->notes, NOTE_COVERAGE,
+                           "mismatched ranks of %s: they come from jobs of %ld and of %ld, so some files may be left "
+                           "from an earlier run",
                            name, least_count, count);
 }
 
@@ -241,16 +225,11 @@ static void note_ranks(struct result *result, struct arena *arena, struct parts 
     }
 }
 
-bool percycle_is_coverage_note(const char *note) {
-    return strncmp(note, MISSING, strlen(MISSING)) == 0 || strncmp(note, DUPLICATE, strlen(DUPLICATE)) == 0 ||
-           strncmp(note, MISMATCHED, strlen(MISMATCHED)) == 0;
-}
-
 void percycle_coverage_note_gaps(struct result *result) {
     struct arena scratch = {0};
     struct parts all = parts_of(&scratch, result);
     if (all.count > 0) {
-        percycle_notes_drop(&result->notes, percycle_is_coverage_note);
+        percycle_notes_drop(&result->notes, NOTE_COVERAGE);
         qsort(all.items, all.count, sizeof *all.items, compare_by_shard);
     }
     for (size_t first = 0, end = 0; first < all.count; first = end) {

@@ -12,6 +12,5 @@ bool percycle_coverage_has_shards(const struct result *result);
 
 /* Replaces the notes that name missing, duplicate and mismatched parts. */
 void percycle_coverage_note_gaps(struct result *result);
-bool percycle_is_coverage_note(const char *note);
 
 #endif

@@ -1,6 +1,5 @@
 #include "results/analysis/merge.h"
 
-#include "base/json.h"
 #include "results/analysis/coverage.h"
 #include "results/analysis/ranks.h"
 #include "results/model/derived.h"
@@ -70,11 +69,6 @@ static void add_figures(struct result *result, struct figures *figures, const st
         percycle_figure_add(result, figures, more->items[i]);
 }
 
-static void add_notes(struct result *result, struct texts *notes, const struct texts *more) {
-    for (size_t i = 0; i < more->count; i++)
-        percycle_notes_add(result, notes, "%s", more->items[i]);
-}
-
 static void copy_figures(struct row *into, const struct row *from) {
     into->clock = from->clock;
     into->calls = from->calls;
@@ -98,7 +92,8 @@ static void combine_clocks(struct result *result, struct row *into, const struct
     bool has_none = into->clock == ROW_CLOCK_NONE || from->clock == ROW_CLOCK_NONE;
     into->clock = has_none ? ROW_CLOCK_NONE : ROW_CLOCK_ESTIMATED;
     if (!has_none)
-        percycle_notes_add(result, &into->notes, "this row adds up cycles from different clocks");
+        percycle_notes_add(&result->arena, &into->notes, NOTE_MISMATCH,
+                           "this row adds up cycles from different clocks");
 }
 
 static void note_partial_events(struct result *result, struct row *into, const struct figures *counted,
@@ -106,7 +101,8 @@ static void note_partial_events(struct result *result, struct row *into, const s
     for (size_t i = 0; i < counted->count; i++) {
         const struct figure *event = &counted->items[i], *other = percycle_figure_find(others, event->name);
         if (!isnan(event->value) && (!other || isnan(other->value)))
-            percycle_notes_add(result, &into->notes, "%s was counted in only some of these calls", event->name);
+            percycle_notes_add(&result->arena, &into->notes, NOTE_EVENT, "%s was counted in only some of these calls",
+                               event->name);
     }
 }
 
@@ -149,7 +145,7 @@ static void combine_figures(struct result *result, struct row *into, const struc
     for (int field = 0; field < WORK_FIELDS; field++)
         add_total(result, into, &into->work[field], from->work[field], percycle_work_names[field]);
     if (mixes_work)
-        percycle_notes_add(result, &into->notes,
+        percycle_notes_add(&result->arena, &into->notes, NOTE_WORK,
                            "the merged runs declare different work per call, so the rates may describe none of them");
     combine_clocks(result, into, from);
     note_partial_events(result, into, &into->events, &from->events);
@@ -170,7 +166,8 @@ static void merge_kinds(struct result *result, struct row *into, const struct ro
         into->device = first_in_order(result, NULL, from->device);
     } else if (from->device && strcmp(into->device, from->device) != 0) {
         into->device = "several devices";
-        percycle_notes_add(result, &into->notes, "this row adds up figures from different devices");
+        percycle_notes_add(&result->arena, &into->notes, NOTE_MISMATCH,
+                           "this row adds up figures from different devices");
     }
 }
 
@@ -214,7 +211,7 @@ void percycle_merge_row(struct result *result, struct row *into, const struct ro
     into->weighs_by_calls |= from->weighs_by_calls;
     add_figures(result, &into->events, &from->events);
     add_figures(result, &into->metrics, &from->metrics);
-    add_notes(result, &into->notes, &from->notes);
+    percycle_notes_add_all(arena, &into->notes, &from->notes);
     into->error = first_in_order(result, into->error, from->error);
     into->skipped =
         percycle_row_has_figures(into) || into->error ? NULL : first_in_order(result, into->skipped, from->skipped);
@@ -235,48 +232,32 @@ void percycle_merge_children(struct result *result, struct tree *tree, struct ro
     }
 }
 
-static bool texts_differ(const struct result *into, const struct result *from, const char *key) {
-    const char *held = percycle_context_text(into, key), *other = percycle_context_text(from, key);
-    return held && other && strcmp(held, other) != 0;
+static bool texts_differ(const char *left, const char *right) {
+    return left && right && strcmp(left, right) != 0;
 }
 
-static bool note_difference(struct result *into, const struct result *from, const char *key) {
-    bool differs = texts_differ(into, from, key);
-    if (differs)
-        percycle_notes_add(into, &into->notes, "the merged results differ in %s: '%s' and '%s'", key,
-                           percycle_context_text(into, key), percycle_context_text(from, key));
-    return differs;
-}
-
-static void note_different_member(struct result *into, const struct result *from, const char *key) {
-    struct json_object *held = json_object_object_get(into->context, key),
-                       *other = json_object_object_get(from->context, key);
-    if (held && other && !json_object_equal(held, other))
-        percycle_notes_add(into, &into->notes, "the merged results differ in %s; those of the first file count", key);
-}
-
-static bool names_parts(const char *key) {
-    static const char *const keys[] = {"parts", "shard", "shard_count", "rank", "rank_count"};
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        if (strcmp(key, keys[i]) == 0)
-            return true;
-    return false;
+static void note_differences(struct result *into, const struct result *from) {
+    struct arena scratch = {0};
+    struct context_differences differences = percycle_context_differences(&into->context, &from->context, &scratch);
+    for (size_t i = 0; i < differences.count; i++)
+        percycle_notes_add(&into->arena, &into->notes, NOTE_MISMATCH, "the merged results differ in %s: '%s' and '%s'",
+                           differences.items[i].key, differences.items[i].left, differences.items[i].right);
+    into->arena.failed |= !percycle_arena_free(&scratch);
+    const struct peaks *held = into->context.peaks, *other = from->context.peaks;
+    if (held && other && !percycle_codec_equal(&percycle_peaks_codec, held, other))
+        percycle_notes_add(&into->arena, &into->notes, NOTE_MISMATCH,
+                           "the merged results differ in peaks; those of the first file count");
 }
 
 static void merge_context(struct result *into, const struct result *from) {
-    if (note_difference(into, from, "cpu"))
-        percycle_json_set_flag(into->context, "mixed_cpus", true);
-    if (texts_differ(into, from, "program"))
-        percycle_json_set_flag(into->context, "mixed_programs", true);
-    static const char *const facts[] = {"clock", "compiler", "machine", "library_build_type"};
-    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
-        note_difference(into, from, facts[i]);
-    note_different_member(into, from, "caches");
-    note_different_member(into, from, "peaks");
-    json_object_object_foreach(from->context, key, value) {
-        if (!json_object_object_get(into->context, key) && !names_parts(key))
-            percycle_json_set(into->context, key, json_object_get(value));
-    }
+    note_differences(into, from);
+    into->context.mixed_cpus |= texts_differ(into->context.cpu, from->context.cpu);
+    into->context.mixed_programs |= texts_differ(into->context.program, from->context.program);
+    /* A merged result is no single shard or rank. It lists them all as its parts. */
+    struct context facts = from->context;
+    facts.shard = facts.shard_count = facts.rank = facts.rank_count = NAN;
+    facts.parts.items = NULL;
+    percycle_codec_fill(&percycle_context_codec, &into->arena, &into->context, &facts);
     percycle_coverage_merge_parts(into, from);
 }
 
@@ -290,7 +271,7 @@ void percycle_merge_result(struct result *into, const struct result *from, const
         if (copy)
             percycle_merge_children(into, copy, NULL, &thread->root);
     }
-    add_notes(into, &into->notes, &from->notes);
+    percycle_notes_add_all(&into->arena, &into->notes, &from->notes);
     for (size_t i = 0; i < from->dropped.count; i++)
         percycle_result_count_dropped(into, from->dropped.items[i].name, from->dropped.items[i].value);
     into->partial |= from->partial;

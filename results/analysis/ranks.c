@@ -46,7 +46,7 @@ bool percycle_ranks_are_present(const struct tree *tree) {
 }
 
 void percycle_ranks_enter_own(struct result *result) {
-    double rank = percycle_context_number(result, "rank"), count = percycle_context_number(result, "rank_count");
+    double rank = result->context.rank, count = result->context.rank_count;
     if (!(rank >= 0))
         return;
     FOR_EACH_ROW (row, &result->rows) {

@@ -1,13 +1,10 @@
 #include "results/analysis/roofline.h"
 
-#include "base/json.h"
 #include "results/model/derived.h"
 #include "results/model/peaks.h"
 
 #include <math.h>
 #include <string.h>
-
-#define NOTE "roofline: "
 
 /* How far above a ceiling an honest row may read. Beyond a core's caches, the ceiling moves with the neighbours too. */
 #define CORE_ERROR 1.1
@@ -45,7 +42,7 @@ static double bytes_per_call(const struct row *row) {
 static struct load load_of(const struct result *result, const struct row *row) {
     double calls = percycle_row_threads_running(row) / row->cycles_per_call;
     /* A kernel's own threads may idle, and its summed cycles do not show that. */
-    double wall_cycles = row->team.wall_ns * percycle_context_number(result, "ghz");
+    double wall_cycles = row->team.wall_ns * result->context.ghz;
     if (row->team.calls_per_step < row->team.threads && wall_cycles > 0)
         calls = fmin(calls, row->team.calls_per_step / wall_cycles);
     return (struct load){calls * amount(row, WORK_READ), calls * amount(row, WORK_OPS),
@@ -124,7 +121,7 @@ static struct ceilings ceilings_of(const struct result *result, const struct row
 
 /* Only compute and the fastest level limit every kernel, wherever its data lies. */
 static void flag_excess(struct result *result, struct row *row, const struct ceilings *ceilings, struct load load) {
-    double wrapper = percycle_context_number(result, "wrapper_cycles");
+    double wrapper = result->context.wrapper_cycles;
     double slack = row->kind != ROW_REGION ? 0 : isnan(wrapper) ? USUAL_WRAPPER_CYCLES : wrapper;
     double limit = error_of_peaks(result) * (1 + slack / row->cycles_per_call);
     /* The best mix of reads and writes that was measured need not be the best there is. */
@@ -137,17 +134,19 @@ static void flag_excess(struct result *result, struct row *row, const struct cei
     row->roofline.is_above = has_excess_ops || bytes_share > limit;
     if (!row->roofline.is_above && share_of(load.ops, ceilings->ops) > limit) {
         row->roofline.is_guess = true;
-        percycle_notes_add(result, &row->notes,
-                           NOTE "too fast for float: either its ops are of a narrower type, such as %s, or it does "
-                                "fewer than it declares%s",
-                           type, row->kind == ROW_BENCH ? "; an axis `type` tells which" : "");
+        percycle_notes_add(
+            &result->arena, &row->notes, NOTE_ROOFLINE,
+            "roofline: too fast for float: either its ops are of a narrower type, such as %s, or it does "
+            "fewer than it declares%s",
+            type, row->kind == ROW_BENCH ? "; an axis `type` tells which" : "");
     }
     if (!row->roofline.is_above)
         return;
-    percycle_notes_add(
-        result, &row->notes, NOTE "above the %s ceiling: the declared work is wrong or was optimised away%s%s",
-        has_excess_ops ? type : fastest->name, row->kind == ROW_REGION ? ", or other threads did part of it" : "",
-        percycle_peaks_foreign_cpu(result) ? ", or this CPU is faster than the one of the peaks" : "");
+    percycle_notes_add(&result->arena, &row->notes, NOTE_ROOFLINE,
+                       "roofline: above the %s ceiling: the declared work is wrong or was optimised away%s%s",
+                       has_excess_ops ? type : fastest->name,
+                       row->kind == ROW_REGION ? ", or other threads did part of it" : "",
+                       percycle_peaks_foreign_cpu(result) ? ", or this CPU is faster than the one of the peaks" : "");
 }
 
 /* It holds wherever the data lies, so it is judged by the slowest level that could hold it. */
@@ -182,42 +181,43 @@ static void place_row(struct result *result, struct row *row) {
                                     : !is_level_sure || (load.ops > 0 && isnan(of_compute));
     const struct param *type = percycle_row_find_param(row, "type");
     if (type && row->depth == 1 && !known_type(result, row) && !isnan(of_compute))
-        percycle_notes_add(result, &row->notes, NOTE "the peaks have no type '%s', so its ops are taken as float",
-                           type->text);
+        percycle_notes_add(&result->arena, &row->notes, NOTE_ROOFLINE,
+                           "roofline: the peaks have no type '%s', so its ops are taken as float", type->text);
     flag_excess(result, row, &ceilings, load);
     if (is_far_below(&ceilings, slowest, load))
-        percycle_notes_add(result, &row->notes,
-                           NOTE "far below every ceiling, so bound by none: look for latency, branches or scalar code");
+        percycle_notes_add(
+            &result->arena, &row->notes, NOTE_BELOW_ROOFLINE,
+            "roofline: far below every ceiling, so bound by none: look for latency, branches or scalar code");
     if (!roofline->is_above && !is_compute && row->kind == ROW_BENCH && is_far_beyond(&ceilings, level, set.likely))
-        percycle_notes_add(result, &row->notes,
-                           NOTE "too fast for %s, where its data would lie: it reuses data from a faster level, or "
-                                "declares more bytes than it moves",
-                           ceilings.levels[level_holding(&ceilings, set.likely)].name);
+        percycle_notes_add(
+            &result->arena, &row->notes, NOTE_ROOFLINE,
+            "roofline: too fast for %s, where its data would lie: it reuses data from a faster level, or "
+            "declares more bytes than it moves",
+            ceilings.levels[level_holding(&ceilings, set.likely)].name);
 }
 
 void percycle_roofline_place_rows(struct result *result) {
-    if (!percycle_json_member(result->context, "peaks", json_type_object))
+    if (!result->context.peaks)
         return;
     const char *foreign = percycle_peaks_foreign_cpu(result);
     if (foreign)
-        percycle_notes_add(result, &result->notes,
-                           NOTE "the peaks come from another CPU or kind of core (%s) than some or all of these rows; "
-                                "measure them where the rows ran, with `percycle machine --peaks`",
-                           foreign);
+        percycle_notes_add(
+            &result->arena, &result->notes, NOTE_ROOFLINE,
+            "roofline: the peaks come from another CPU or kind of core (%s) than some or all of these rows; "
+            "measure them where the rows ran, with `percycle machine --peaks`",
+            foreign);
     if (percycle_peaks_are_disturbed(result))
-        percycle_notes_add(result, &result->notes,
-                           NOTE "the peaks were measured on a busy core, so shares may read high");
+        percycle_notes_add(&result->arena, &result->notes, NOTE_ROOFLINE,
+                           "roofline: the peaks were measured on a busy core, so shares may read high");
     FOR_EACH_ROW (row, &result->rows)
         if (row->kind != ROW_GPU && !row->error && bytes_per_call(row) + amount(row, WORK_OPS) > 0)
             place_row(result, row);
 }
 
-static bool is_roofline_note(const char *note) {
-    return strncmp(note, NOTE, strlen(NOTE)) == 0;
-}
-
 void percycle_roofline_drop_notes(struct result *result) {
-    percycle_notes_drop(&result->notes, is_roofline_note);
-    FOR_EACH_ROW (row, &result->rows)
-        percycle_notes_drop(&row->notes, is_roofline_note);
+    percycle_notes_drop(&result->notes, NOTE_ROOFLINE);
+    FOR_EACH_ROW (row, &result->rows) {
+        percycle_notes_drop(&row->notes, NOTE_ROOFLINE);
+        percycle_notes_drop(&row->notes, NOTE_BELOW_ROOFLINE);
+    }
 }

@@ -77,13 +77,9 @@ static void consider_children(struct change *change, const struct row *top, cons
 /* A note that only one side has may be the reason for the change. Disturbance is weighed on its own. */
 static void carry_notes(struct comparison *comparison, struct change *change, const struct row *row,
                         const struct row *other, const char *side) {
-    for (size_t i = 0; i < row->notes.count; i++) {
-        bool is_news = strncmp(row->notes.items[i], "disturbed", strlen("disturbed")) != 0;
-        for (size_t j = 0; j < other->notes.count; j++)
-            is_news &= strcmp(row->notes.items[i], other->notes.items[j]) != 0;
-        if (is_news)
-            percycle_notes_add(comparison->store, &change->notes, "%s: %s", side, row->notes.items[i]);
-    }
+    for (const struct note *note = row->notes.items; note < row->notes.items + row->notes.count; note++)
+        if (note->kind != NOTE_DISTURBED && !percycle_notes_include(&other->notes, note))
+            percycle_notes_add_copy(&comparison->store->arena, &change->notes, side, note);
 }
 
 static void settle_unpaired(struct comparison *comparison, struct change *change) {
@@ -124,17 +120,17 @@ static void add_change(struct comparison *comparison, const struct result *old, 
         if (change.old_value > 0 && change.new_value > 0)
             change.ratio = change.new_value / change.old_value;
         else
-            percycle_notes_add(comparison->store, &change.notes, "a side has no %s figure, or a figure of 0",
-                               percycle_metric_names[change.metric]);
+            percycle_notes_add(&comparison->store->arena, &change.notes, NOTE_VERDICT,
+                               "a side has no %s figure, or a figure of 0", percycle_metric_names[change.metric]);
         if (change.old_row->error)
-            percycle_notes_add(comparison->store, &change.notes, "one of the old runs failed: %s",
+            percycle_notes_add(&comparison->store->arena, &change.notes, NOTE_VERDICT, "one of the old runs failed: %s",
                                change.old_row->error);
         const char *old_device = change.old_row->device, *new_device = change.new_row->device;
         if (old_device && new_device && strcmp(old_device, new_device) != 0)
-            percycle_notes_add(comparison->store, &change.notes,
+            percycle_notes_add(&comparison->store->arena, &change.notes, NOTE_MISMATCH,
                                "the two sides ran on different devices: '%s' and '%s'", old_device, new_device);
-        carry_notes(comparison, &change, change.old_row, change.new_row, "old");
-        carry_notes(comparison, &change, change.new_row, change.old_row, "new");
+        carry_notes(comparison, &change, change.old_row, change.new_row, "old: ");
+        carry_notes(comparison, &change, change.new_row, change.old_row, "new: ");
         if (has_work_changed(&change))
             change.verdict = VERDICT_CHANGED;
         else if (change.old_value == 0 && change.new_value > CLEARLY_ABOVE_ZERO)
@@ -184,7 +180,7 @@ void percycle_change_note_moved_time(struct comparison *comparison, struct chang
                                      double time_ratio) {
     if (change->metric == METRIC_CYCLES && change->verdict == VERDICT_SAME &&
         (time_verdict == VERDICT_SLOWER || time_verdict == VERDICT_FASTER))
-        percycle_notes_add(comparison->store, &change->notes,
+        percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_VERDICT,
                            "the time moved by %+.1f%% while the cycles did not: the core ran at another speed, or the "
                            "code waits",
                            100 * (time_ratio - 1));
@@ -192,28 +188,22 @@ void percycle_change_note_moved_time(struct comparison *comparison, struct chang
 
 void percycle_comparison_note_differences(struct comparison *comparison, const struct result *old,
                                           const struct result *new) {
-    static const char *const facts[][2] = {{"cpu", "CPUs"},
-                                           {"architecture", "architectures"},
-                                           {"core_kind", "kinds of core"},
-                                           {"clock", "clocks"},
-                                           {"compiler", "compilers"},
-                                           {"flags", "compiler flags"},
-                                           {"machine", "machines"},
-                                           {"library_build_type", "builds of Google Benchmark"}};
     struct result *store = comparison->store;
-    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
-        const char *before = percycle_context_text(old, facts[i][0]), *after = percycle_context_text(new, facts[i][0]);
-        if (before && after && strcmp(before, after) != 0)
-            percycle_notes_add(store, &store->notes, "the two sides come from different %s: '%s' and '%s'", facts[i][1],
-                               before, after);
-    }
+    comparison->context =
+        (struct comparison_context){new->context.clock, new->context.clock_reason, &old->context, .new = &new->context};
+    struct context_differences differences = percycle_context_differences(&old->context, &new->context, &store->arena);
+    for (size_t i = 0; i < differences.count; i++)
+        percycle_notes_add(&store->arena, &store->notes, NOTE_MISMATCH,
+                           "the two sides come from different %s: '%s' and '%s'", differences.items[i].plural,
+                           differences.items[i].left, differences.items[i].right);
     for (int is_new = 0; is_new <= 1; is_new++) {
         const struct result *result = is_new ? new : old;
         if (result->partial)
-            percycle_notes_add(store, &store->notes, "the %s run was interrupted, and is partial",
+            percycle_notes_add(&store->arena, &store->notes, NOTE_VERDICT, "the %s run was interrupted, and is partial",
                                is_new ? "new" : "old");
         for (size_t i = 0; i < result->notes.count; i++)
-            percycle_notes_add(store, &store->notes, "%s side: %s", is_new ? "new" : "old", result->notes.items[i]);
+            percycle_notes_add_copy(&store->arena, &store->notes,
+                                    is_new ? "new side: " : "old side: ", &result->notes.items[i]);
     }
 }
 

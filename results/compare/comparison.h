@@ -3,7 +3,7 @@
 #define PERCYCLE_RESULTS_COMPARE_COMPARISON_H
 
 #include "results/analysis/intervals.h"
-#include "results/formats/output.h"
+#include "results/model/result.h"
 
 enum { PERCYCLE_COMPARISON_FORMAT = 1 };
 
@@ -40,19 +40,27 @@ struct change {
     struct interval interval;
     double pairs;       /* of processes, behind an interleaved ratio */
     const char *reason; /* of a failure or a skip */
-    struct texts notes;
+    struct notes notes;
 
     /* The child row that moved most, with its cycles in one call of the case. */
     const char *child;
     double child_old, child_new;
 };
 
-/* Set the first four fields. `store` is an empty result, which holds the texts, the notes and the context. */
+/* The context of a comparison is that of each side, and the clock of the new one. */
+struct comparison_context {
+    const char *clock, *clock_reason;
+    const struct context *old, *new;
+    struct named_texts others;
+};
+
+/* Set the first four fields. `store` is an empty result, which holds the texts and the notes. */
 struct comparison {
     struct result *store;
     double threshold;
     enum metric metric;
     bool is_strict;
+    struct comparison_context context;
     struct {
         struct change *items;
         size_t count;
@@ -79,7 +87,7 @@ void percycle_change_note_moved_time(struct comparison *comparison, struct chang
 /* Judges every open change from the samples of two separate runs. */
 void percycle_stored_runs_judge(struct comparison *comparison, const struct result *old, const struct result *new);
 
-/* Notes where the sides come from different CPUs, clocks or compilers, and carries over their own notes. */
+/* Sets the context, notes where the sides do not belong together, and carries over their own notes. */
 void percycle_comparison_note_differences(struct comparison *comparison, const struct result *old,
                                           const struct result *new);
 

@@ -1,6 +1,5 @@
 /* Judges two runs that were made at different times. Their samples show how processes differ, but not how the machine
  * drifted in between. So a change must also be larger than the machine could have made it. */
-#include "base/json.h"
 #include "results/compare/comparison.h"
 #include "results/model/derived.h"
 #include "results/model/samples.h"
@@ -94,20 +93,12 @@ static double from_neighbour(const struct row *row, const struct side *side) {
                 MOST_FROM_NEIGHBOUR);
 }
 
-static double private_cache_bytes(const struct result *result) {
-    const struct json_object *caches = json_object_object_get(result->context, "caches");
-    double bytes = 0;
-    for (size_t i = 0; i < percycle_json_length(caches); i++)
-        if (percycle_json_number(json_object_array_get_idx(caches, i), "level") <= 2)
-            bytes = fmax(bytes, percycle_json_number(json_object_array_get_idx(caches, i), "bytes"));
-    return bytes;
-}
-
 /* In a VM, other guests share the last cache, the memory and the power budget, and no probe of ours sees that. */
 static double from_other_guests(const struct row *row, const struct result *result) {
-    if (!percycle_json_flag(result->context, "virtual_machine") || row->kind != ROW_BENCH || isnan(row->memory_bytes))
+    if (result->context.virtual_machine != TRISTATE_TRUE || row->kind != ROW_BENCH || isnan(row->memory_bytes))
         return 1;
-    bool leaves_core = row->memory_bytes > private_cache_bytes(result) || percycle_row_has_param(row, "cold");
+    bool leaves_core =
+        !percycle_context_fits_own_cache(&result->context, row->memory_bytes) || percycle_row_has_param(row, "cold");
     return leaves_core ? FROM_SHARED_MEMORY : FROM_HOST_CLOCK;
 }
 
@@ -137,21 +128,21 @@ static void doubt(struct comparison *comparison, struct change *change, const st
 
     if ((sides->old.is_disturbed || sides->new.is_disturbed) && (!has_moved || size <= by_neighbour)) {
         change->verdict = VERDICT_INCONCLUSIVE;
-        percycle_notes_add(comparison->store, &change->notes,
+        percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_DISTURBED,
                            "%s disturbed by a busy core; `percycle ab` needs no quiet",
                            !sides->new.is_disturbed   ? "the old run was"
                            : !sides->old.is_disturbed ? "the new run was"
                                                       : "both runs were");
     } else if (has_moved && by_guests > 1 && size <= by_guests && change->metric != METRIC_INSTRUCTIONS) {
         change->verdict = VERDICT_INCONCLUSIVE;
-        percycle_notes_add(comparison->store, &change->notes,
+        percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_VERDICT,
                            "in a VM, the fastest process of %s can differ by %.0f%% between two runs of one build; "
                            "`percycle ab` can tell",
                            leaves_core ? "a case that leaves the core's own caches" : "this case",
                            100 * (by_guests - 1));
     } else if (change->verdict == VERDICT_SAME && (sides->old.has_many_outliers || sides->new.has_many_outliers)) {
         change->verdict = VERDICT_INCONCLUSIVE;
-        percycle_notes_add(comparison->store, &change->notes,
+        percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_VERDICT,
                            "several processes of the %s run took half as long again as the rest, and are left out",
                            sides->new.has_many_outliers ? "new" : "old");
     }
@@ -183,15 +174,16 @@ static void judge(struct comparison *comparison, struct change *change, struct s
     if (change->old_value != percycle_metric_value(change->old_row, change->metric) ||
         change->new_value != percycle_metric_value(change->new_row, change->metric))
         percycle_notes_add(
-            comparison->store, &change->notes,
+            &comparison->store->arena, &change->notes, NOTE_VERDICT,
             "a disturbed side's figure is that of its quiet processes, so it differs from its own table");
     bool is_exact = change->metric == METRIC_INSTRUCTIONS && change->new_row->clock == ROW_CLOCK_NONE &&
                     change->old_row->clock == ROW_CLOCK_NONE;
     if (isnan(change->interval.low) && !is_exact)
-        percycle_notes_add(comparison->store, &change->notes,
+        percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
                            "one sample a side, so there is no interval: the threshold alone decides");
     if (change->metric == METRIC_CYCLES && change->old_row->clock != change->new_row->clock)
-        percycle_notes_add(comparison->store, &change->notes, "the two sides' cycles come from different clocks");
+        percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_MISMATCH,
+                           "the two sides' cycles come from different clocks");
     if (change->metric == METRIC_CYCLES && change->verdict == VERDICT_SAME)
         check_time(comparison, change, risk);
     free(sides.old.logs);

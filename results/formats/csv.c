@@ -93,8 +93,7 @@ static void put_record(struct record record, const struct result *result, const 
     percycle_csv_text(&record, "notes", join_notes(record.arena, row));
     percycle_csv_text(&record, "error", row->error);
     percycle_csv_text(&record, "skipped", row->skipped);
-    percycle_csv_text(&record, "clock_reason",
-                      row->kind == ROW_GPU ? NULL : percycle_context_text(result, "clock_reason"));
+    percycle_csv_text(&record, "clock_reason", row->kind == ROW_GPU ? NULL : result->context.clock_reason);
     if (columns->has_gpu)
         put_gpu_figures(&record, row);
     if (columns->has_roofline)

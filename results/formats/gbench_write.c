@@ -2,28 +2,27 @@
  *
  * Dashboards take `real_time` from every row, and need one. So there is one row for each measured case, no aggregates,
  * and a case that has no time is named in the context and not given a time of 0. */
-#include "base/json_repair.h"
+#include "base/json.h"
 #include "results/formats/formats.h"
 #include "results/model/derived.h"
 
 #include <math.h>
 
 static struct json_object *caches_of(const struct result *result) {
-    const struct json_object *caches = json_object_object_get(result->context, "caches");
     struct json_object *list = json_object_new_array();
-    for (size_t i = 0; i < percycle_json_length(caches); i++) {
-        const struct json_object *cache = json_object_array_get_idx(caches, i);
-        if (isnan(percycle_json_number(cache, "bytes")))
+    for (size_t i = 0; i < result->context.caches.count; i++) {
+        const struct context_cache *cache = &result->context.caches.items[i];
+        if (isnan(cache->bytes))
             continue;
-        const char *type = percycle_json_text(cache, "type");
+        const char *type = cache->type;
         struct json_object *entry = percycle_json_append(list, json_object_new_object());
         percycle_json_set_text(entry, "type",
                                type && type[0] == 'd'   ? "Data"
                                : type && type[0] == 'i' ? "Instruction"
                                                         : "Unified");
-        percycle_json_set_number(entry, "level", percycle_json_number(cache, "level"));
-        percycle_json_set_number(entry, "size", percycle_json_number(cache, "bytes"));
-        percycle_json_set_number(entry, "num_sharing", percycle_json_number(cache, "cpus_sharing"));
+        percycle_json_set_number(entry, "level", cache->level);
+        percycle_json_set_number(entry, "size", cache->bytes);
+        percycle_json_set_number(entry, "num_sharing", cache->cpus_sharing);
     }
     return list;
 }
@@ -34,17 +33,17 @@ static bool has_time(const struct row *row) {
 
 static struct json_object *context_of(const struct result *result) {
     struct json_object *context = json_object_new_object();
-    percycle_json_set_text(context, "date", percycle_context_text(result, "date"));
-    percycle_json_set_text(context, "host_name", percycle_context_text(result, "host"));
-    percycle_json_set_text(context, "executable", percycle_context_text(result, "program"));
-    percycle_json_set_number(context, "num_cpus", percycle_context_number(result, "cpus"));
-    percycle_json_set_number(context, "mhz_per_cpu", round(1000 * percycle_context_number(result, "ghz")));
+    percycle_json_set_text(context, "date", result->context.date);
+    percycle_json_set_text(context, "host_name", result->context.host);
+    percycle_json_set_text(context, "executable", result->context.program);
+    percycle_json_set_number(context, "num_cpus", result->context.cpus);
+    percycle_json_set_number(context, "mhz_per_cpu", round(1000 * result->context.ghz));
     percycle_json_set(context, "caches", caches_of(result));
-    const char *build_type = percycle_context_text(result, "library_build_type");
+    const char *build_type = result->context.library_build_type;
     percycle_json_set_text(context, "library_build_type", build_type ? build_type : "release");
     percycle_json_set_number(context, "json_schema_version", 1);
-    percycle_json_set_text(context, "percycle_clock", percycle_context_text(result, "clock"));
-    percycle_json_set_text(context, "percycle_clock_reason", percycle_context_text(result, "clock_reason"));
+    percycle_json_set_text(context, "percycle_clock", result->context.clock);
+    percycle_json_set_text(context, "percycle_clock_reason", result->context.clock_reason);
     percycle_json_set_text(context, "percycle_partial", result->partial ? "the run was interrupted" : NULL);
     struct arena arena = {0};
     FOR_EACH_CHILD (row, &result->rows.root)

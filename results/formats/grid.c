@@ -4,16 +4,10 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { GAP = 3, INDENT = 2 };
-
-struct footnote {
-    const char *text;
-    size_t number;
-};
 
 void percycle_grid_add_heading(struct grid *grid, const char *heading) {
     ARENA_APPEND(&grid->page->arena, grid->headings, heading);
@@ -31,22 +25,15 @@ const char *percycle_number_cell(struct arena *arena, double value) {
     return isfinite(value) ? percycle_arena_text(arena, "%s", percycle_short_number(text, value)) : NULL;
 }
 
-static int compare_footnotes(const void *left, const void *right) {
-    return strcmp(((const struct footnote *)left)->text, ((const struct footnote *)right)->text);
-}
-
 void percycle_grid_add_footnote(struct grid *grid, struct grid_line *line, const char *text) {
     struct page *page = grid->page;
-    struct footnote *fresh = percycle_arena_alloc(&page->arena, sizeof *fresh);
-    if (!fresh)
-        return;
-    *fresh = (struct footnote){text, page->footnotes.count + 1};
-    struct footnote **held = tsearch(fresh, &page->footnotes_by_text, compare_footnotes);
-    page->arena.failed |= !held;
-    if (held && *held == fresh)
+    const char *mark = percycle_map_get(&page->marks_by_text, text);
+    if (!mark) {
         ARENA_APPEND(&page->arena, page->footnotes, text);
-    if (held)
-        line->marks = percycle_arena_text(&page->arena, "%s[%zu]", line->marks ? line->marks : "", (*held)->number);
+        mark = percycle_arena_text(&page->arena, "[%zu]", page->footnotes.count);
+        page->arena.failed |= !percycle_map_set(&page->marks_by_text, text, mark);
+    }
+    line->marks = percycle_arena_text(&page->arena, "%s%s", line->marks ? line->marks : "", mark);
 }
 
 static bool needs_markdown_escape(const char *text, const char *at) {
@@ -232,7 +219,6 @@ void percycle_page_draw_footnotes(struct page *page) {
 }
 
 bool percycle_page_finish(struct page *page) {
-
-    tdestroy(page->footnotes_by_text, percycle_arena_keep);
+    percycle_map_free(&page->marks_by_text);
     return percycle_arena_free(&page->arena);
 }

@@ -24,7 +24,7 @@ struct page {
     enum grid_style style;
     struct arena arena;
     struct texts footnotes;
-    void *footnotes_by_text;
+    struct map marks_by_text;
 };
 
 struct grid {

@@ -1,8 +1,9 @@
 /* percycle's result file, into the model. Unknown keys are ignored, null is absent, and derived figures are not read.
  */
-#include "base/json_repair.h"
+#include "base/json.h"
 #include "results/formats/input/input.h"
 #include "results/formats/input/readers.h"
+#include "results/formats/notes_json.h"
 #include "results/model/derived.h"
 #include "results/model/samples.h"
 
@@ -86,15 +87,10 @@ static void read_samples(struct reader *reader, const struct json_object *object
     }
 }
 
-static void read_notes(struct reader *reader, const struct json_object *object, struct texts *notes) {
-    const struct json_object *array = read_member(reader, object, "notes", json_type_array);
-    for (size_t i = 0; i < percycle_json_length(array); i++) {
-        struct json_object *note = json_object_array_get_idx(array, i);
-        if (json_object_is_type(note, json_type_string))
-            ARENA_APPEND(&reader->result->arena, *notes, keep_text(reader, json_object_get_string(note)));
-        else
-            refuse(reader, "notes", "texts");
-    }
+static void read_notes(struct reader *reader, const struct json_object *object, enum note_owner owner,
+                       struct notes *notes) {
+    if (!reader->failed)
+        reader->failed = !percycle_notes_from_json(&reader->result->arena, object, owner, notes, reader->problem);
 }
 
 static void read_figures(struct reader *reader, const struct json_object *object, const char *key, double weight,
@@ -191,7 +187,7 @@ static void read_fields(struct reader *reader, const struct json_object *object,
     read_weights(reader, object, "metrics", &row->metrics);
     row->weighs_by_calls = true;
     read_ranks(reader, object, row);
-    read_notes(reader, object, &row->notes);
+    read_notes(reader, object, percycle_row_holds_means(row) ? NOTES_OF_REGION : NOTES_OF_CASE, &row->notes);
     row->error = read_text(reader, object, "error");
     row->skipped = read_text(reader, object, "skipped");
 }
@@ -286,17 +282,10 @@ bool percycle_read_own_rest(struct own_reading *reading, const struct json_objec
     if (!check_version(file, problem))
         return false;
     struct reader reader = {result, problem, false};
-    struct json_object *context = read_member(&reader, file, "context", json_type_object);
-    if (context) {
-        json_object_object_foreach(context, key, value) {
-            if (json_object_is_type(value, json_type_string))
-                percycle_context_set_text(result, key, json_object_get_string(value));
-            else
-                percycle_json_set(result->context, key, percycle_json_repaired(value));
-        }
-    }
+    percycle_codec_decode(&percycle_context_codec, &result->arena,
+                          read_member(&reader, file, "context", json_type_object), &result->context);
     result->partial = percycle_json_flag(file, "partial");
-    read_notes(&reader, file, &result->notes);
+    read_notes(&reader, file, NOTES_OF_RESULT, &result->notes);
     read_figures(&reader, file, "dropped", 0, &result->dropped);
     read_member(&reader, file, "threads", json_type_array);
     if (!percycle_json_member(file, "rows", json_type_array))

@@ -219,13 +219,13 @@ static void add_row(struct layout *layout, const struct result *result, const st
         line->tone = row->roofline.is_above ? TONE_BAD : percycle_row_is_disturbed(row) ? TONE_DOUBTFUL : TONE_NORMAL;
     }
     for (size_t i = 0; i < row->notes.count; i++)
-        percycle_grid_add_footnote(&layout->grid, line, row->notes.items[i]);
+        percycle_grid_add_footnote(&layout->grid, line, row->notes.items[i].text);
     for (size_t i = 0; i < row->events.count; i++)
         if (row->events.items[i].absent)
             percycle_grid_add_footnote(&layout->grid, line,
                                        percycle_arena_text(arena, "%s was not counted: %s", row->events.items[i].name,
                                                            row->events.items[i].absent));
-    const char *usual_clock = percycle_context_text(result, "clock"), *clock = percycle_clock_names[row->clock];
+    const char *usual_clock = result->context.clock, *clock = percycle_clock_names[row->clock];
     if (row->clock != ROW_CLOCK_NONE && row->kind != ROW_GPU && (!usual_clock || strcmp(usual_clock, clock) != 0))
         percycle_grid_add_footnote(&layout->grid, line, percycle_arena_text(arena, "this row's clock: %s", clock));
 }
@@ -314,8 +314,8 @@ static void draw_clocks(struct page *page, const struct result *result) {
             "nom.: nominal cycles are device time at the device's rated clock; its real clock may differ.");
     if (has_nominal && is_all_gpu)
         return;
-    const char *clock = percycle_context_text(result, "clock"), *reason = percycle_context_text(result, "clock_reason");
-    double ghz = percycle_context_number(result, "ghz");
+    const char *clock = result->context.clock, *reason = result->context.clock_reason;
+    double ghz = result->context.ghz;
     percycle_page_say(page, TONE_FAINT,
                       percycle_arena_text(arena, "%scycles: %s (%s)%s. `percycle machine` says more.",
                                           has_nominal ? "CPU " : "", clock ? clock : "as marked",
@@ -347,7 +347,7 @@ static void draw_closing_lines(struct page *page, const struct result *result) {
     if (result->partial)
         percycle_page_say(page, TONE_BAD, "This result is partial: the run was interrupted.");
     for (size_t i = 0; i < result->notes.count; i++)
-        percycle_page_say(page, TONE_DOUBTFUL, percycle_arena_text(arena, "note: %s", result->notes.items[i]));
+        percycle_page_say(page, TONE_DOUBTFUL, percycle_arena_text(arena, "note: %s", result->notes.items[i].text));
     for (size_t i = 0; i < result->dropped.count; i++)
         percycle_page_say(
             page, TONE_DOUBTFUL,

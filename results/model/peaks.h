@@ -34,6 +34,12 @@ bool percycle_peaks_are_disturbed(const struct result *result);
 /* A team can do what one of its cores did. Where it measured less, this gives it that ceiling, with a note. */
 void percycle_peaks_raise_team(struct result *result);
 
+/* Returns the team's level of that name, or NULL. */
+struct level_peaks *percycle_peaks_find_level(const struct team_peaks *team, const char *name);
+
+/* Returns the team's ops per cycle for that type of number, or NULL. */
+double *percycle_peaks_find_ops(const struct team_peaks *team, const char *type);
+
 /* Whether the peaks have a ceiling for ops of this type. */
 bool percycle_peaks_know_type(const struct result *result, const char *type);
 
@@ -41,8 +47,5 @@ bool percycle_peaks_know_type(const struct result *result, const char *type);
 const char *percycle_peaks_fastest_type(const struct result *result);
 
 struct ceilings percycle_peaks_ceilings(const struct result *result, double threads, const char *type);
-
-/* For each team size among the rows, the ceilings of one of its threads. NULL without peaks. */
-struct json_object *percycle_roofs_to_json(const struct result *result);
 
 #endif

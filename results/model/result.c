@@ -1,7 +1,5 @@
 #include "results/model/result.h"
 
-#include "base/json.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,25 +11,18 @@ const char *const percycle_rate_names[WORK_FIELDS] = {"reads_per_cycle", "ops_pe
 
 struct result *percycle_result_new(void) {
     struct result *result = calloc(1, sizeof *result);
-    if (result && !(result->context = json_object_new_object())) {
-        free(result);
-        return NULL;
-    }
+    if (result)
+        percycle_codec_clear(&percycle_context_codec, &result->context);
     return result;
-}
-
-static void free_index(const struct tree *tree) {
-    if (tree->rows_by_id)
-        lh_table_free(tree->rows_by_id);
 }
 
 void percycle_result_free(struct result *result) {
     if (!result)
         return;
-    free_index(&result->rows);
+    percycle_map_free(&result->rows.rows_by_id);
     for (size_t i = 0; i < result->threads.count; i++)
-        free_index(result->threads.items[i]);
-    json_object_put(result->context);
+        percycle_map_free(&result->threads.items[i]->rows_by_id);
+
     percycle_arena_free(&result->arena);
     free(result);
 }
@@ -65,18 +56,7 @@ static const char *make_id(struct arena *arena, const struct row *parent, const 
 }
 
 struct row *percycle_row_find(const struct tree *tree, const char *id) {
-    void *row = NULL;
-    if (tree->rows_by_id)
-        lh_table_lookup_ex(tree->rows_by_id, id, &row);
-    return row;
-}
-
-/* One table, and no node for each row: those would be strewn among json-c's objects, and slow malloc() ever more. */
-static bool index_row(struct tree *tree, struct row *row) {
-    enum { FIRST_SLOTS = 16 };
-    if (!tree->rows_by_id)
-        tree->rows_by_id = lh_kchar_table_new(FIRST_SLOTS, NULL);
-    return tree->rows_by_id && lh_table_insert(tree->rows_by_id, row->id, row) == 0;
+    return percycle_map_get(&tree->rows_by_id, id);
 }
 
 struct row percycle_row_blank(void) {
@@ -106,9 +86,12 @@ static struct row *add_row(struct result *result, struct tree *tree, struct row 
     row->name = percycle_arena_text(&result->arena, "%s", name);
     row->parent = parent;
     row->depth = parent->depth + 1;
-    if (result->arena.failed || !index_row(tree, row))
+    if (result->arena.failed || !percycle_map_set(&tree->rows_by_id, row->id, row))
         return NULL;
-    *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = row;
+    if (parent->last_child)
+        parent->last_child->next_sibling = row;
+    else
+        parent->first_child = row;
     parent->last_child = row;
     return row;
 }
@@ -155,50 +138,22 @@ void percycle_result_sort_rows(struct result *result) {
     root->last_child = rows.items[rows.count - 1];
 }
 
-void percycle_notes_add(struct result *result, struct texts *notes, const char *format, ...) {
-    struct arena scratch = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    const char *note = percycle_arena_vtext(&scratch, format, arguments);
-    va_end(arguments);
-    bool is_new = true;
-    for (size_t i = 0; i < notes->count; i++)
-        is_new &= strcmp(notes->items[i], note) != 0;
-    if (is_new)
-        ARENA_APPEND(&result->arena, *notes, percycle_arena_text(&result->arena, "%s", note));
-    result->arena.failed |= !percycle_arena_free(&scratch);
-}
-
-void percycle_notes_drop(struct texts *notes, bool (*is_stale)(const char *note)) {
-    size_t kept = 0;
-    for (size_t i = 0; i < notes->count; i++)
-        if (!is_stale(notes->items[i]))
-            notes->items[kept++] = notes->items[i];
-    notes->count = kept;
-}
-
-const char *percycle_notes_join(struct arena *arena, const struct texts *notes) {
-    const char *joined = "";
-    for (size_t i = 0; i < notes->count; i++)
-        joined = percycle_arena_text(arena, "%s%s%s", joined, i ? "; " : "", notes->items[i]);
-    return joined;
-}
-
 void percycle_row_note_scaled(struct result *result, struct row *row, const char *event_name) {
-    percycle_notes_add(result, &row->notes,
+    percycle_notes_add(&result->arena, &row->notes, NOTE_EVENT,
                        "%s is scaled by time enabled over time running: it was off the PMU for part of the time",
                        event_name);
 }
 
 void percycle_row_note_negative_work(struct result *result, struct row *row, enum work_field field) {
     percycle_notes_add(
-        result, &row->notes,
+        &result->arena, &row->notes, NOTE_WORK,
         "a negative amount of work was given for %s, so its total is left out; an int may have overflowed",
         percycle_work_names[field]);
 }
 
 void percycle_row_note_overflow(struct result *result, struct row *row, const char *total_name) {
-    percycle_notes_add(result, &row->notes, "the total of %s overflowed 64 bits, and is left out", total_name);
+    percycle_notes_add(&result->arena, &row->notes, NOTE_WORK, "the total of %s overflowed 64 bits, and is left out",
+                       total_name);
 }
 
 struct figure *percycle_figure_find(const struct figures *figures, const char *name) {
@@ -230,21 +185,4 @@ void percycle_result_count_dropped(struct result *result, const char *name, doub
         held->value += count;
     else if (count > 0)
         percycle_figure_add(result, &result->dropped, (struct figure){.name = name, .value = count});
-}
-
-void percycle_context_set_text(struct result *result, const char *key, const char *text) {
-    if (text && text[0])
-        percycle_json_set_text(result->context, key, percycle_arena_text(&result->arena, "%s", text));
-}
-
-void percycle_context_set_number(struct result *result, const char *key, double number) {
-    percycle_json_set_number(result->context, key, number);
-}
-
-const char *percycle_context_text(const struct result *result, const char *key) {
-    return percycle_json_text(result->context, key);
-}
-
-double percycle_context_number(const struct result *result, const char *key) {
-    return percycle_json_number(result->context, key);
 }

@@ -6,6 +6,9 @@
 #define PERCYCLE_RESULTS_MODEL_RESULT_H
 
 #include "base/arena.h"
+#include "base/map.h"
+#include "results/model/context.h"
+#include "results/model/notes.h"
 
 #include <stdint.h>
 
@@ -24,16 +27,6 @@ extern const char *const percycle_rate_names[WORK_FIELDS];
 struct total {
     bool known;
     uint64_t value;
-};
-
-struct numbers {
-    double *items;
-    size_t count;
-};
-
-struct texts {
-    const char **items;
-    size_t count;
 };
 
 /* A named mean: an event's count per call, or a caller's metric. */
@@ -95,7 +88,7 @@ struct row {
     struct numbers cycle_samples, ns_samples;
     struct figures events, metrics;
     bool weighs_by_calls; /* their weights are calls, as in a row that was read, and so are worth keeping in a file */
-    struct texts notes;
+    struct notes notes;
     const char *error, *skipped;
     struct roofline roofline;
     struct {
@@ -131,19 +124,19 @@ struct row {
 
 struct tree {
     struct row root;
-    struct lh_table *rows_by_id;
+    struct map rows_by_id;
     const char *name; /* of a thread */
 };
 
 struct result {
     struct arena arena;
-    struct json_object *context;
+    struct context context;
     struct tree rows; /* merged over threads */
     struct {
         struct tree **items;
         size_t count;
     } threads;
-    struct texts notes;
+    struct notes notes;
     struct figures dropped; /* counts of what limits and misuse kept out */
     bool partial;           /* the run was interrupted */
 };
@@ -175,15 +168,6 @@ struct row *percycle_row_after(const struct row *row);
 /* Orders the top-level rows by ID, with numbers in order of size. */
 void percycle_result_sort_rows(struct result *result);
 
-/* Adds a note, unless it is there already. */
-void percycle_notes_add(struct result *result, struct texts *notes, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-
-void percycle_notes_drop(struct texts *notes, bool (*is_stale)(const char *note));
-
-/* The notes as one text, with semicolons between them. */
-const char *percycle_notes_join(struct arena *arena, const struct texts *notes);
-
 void percycle_row_note_scaled(struct result *result, struct row *row, const char *event_name);
 
 /* Say why a total is left out. */
@@ -196,11 +180,5 @@ struct figure *percycle_figure_find(const struct figures *figures, const char *n
 void percycle_figure_add(struct result *result, struct figures *figures, struct figure figure);
 
 void percycle_result_count_dropped(struct result *result, const char *name, double count);
-
-/* Setters ignore NULL, empty text and NaN. The getter gives NULL for what is absent or not text. */
-void percycle_context_set_text(struct result *result, const char *key, const char *text);
-void percycle_context_set_number(struct result *result, const char *key, double number);
-const char *percycle_context_text(const struct result *result, const char *key);
-double percycle_context_number(const struct result *result, const char *key);
 
 #endif

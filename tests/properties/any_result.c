@@ -3,6 +3,7 @@
 #include "results/analysis/roofline.h"
 #include "results/compare/comparison.h"
 #include "results/formats/input/result_files.h"
+#include "results/formats/output.h"
 #include "tests/properties/draw_result.h"
 #include "tests/properties/same_result.h"
 #include "tests/properties/seeds.h"

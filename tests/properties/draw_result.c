@@ -28,9 +28,10 @@ static double draw_size(uint64_t *seed) {
     return one_in(seed, 4) ? ceil(size) : size;
 }
 
-static void draw_notes(struct drawing *drawing, struct texts *notes) {
+static void draw_notes(struct drawing *drawing, struct notes *notes) {
     while (one_in(&drawing->run, 3))
-        percycle_notes_add(drawing->result, notes, "%s", draw_text(drawing->result, &drawing->run));
+        percycle_notes_add(&drawing->result->arena, notes, one_in(&drawing->run, 2) ? NOTE_USER : NOTE_SPREAD, "%s",
+                           draw_text(drawing->result, &drawing->run));
 }
 
 static void draw_params(struct result *result, struct row *row, uint64_t *shape) {
@@ -139,25 +140,28 @@ static void draw_rows(struct drawing *drawing, struct tree *tree, struct row *pa
 
 static void draw_context(struct drawing *drawing, uint64_t program) {
     struct result *result = drawing->result;
-    percycle_context_set_text(result, "program", draw_text(result, &program));
-    percycle_context_set_text(result, "cpu", draw_text(result, &program));
-    percycle_context_set_number(result, draw_text(result, &program), 0.1);
-    percycle_context_set_number(result, "ghz", 3);
-    percycle_json_set_flag(result->context, "virtual_machine", one_in(&program, 2));
+    result->context.program = percycle_arena_text_if_any(&result->arena, draw_text(result, &program));
+    result->context.cpu = percycle_arena_text_if_any(&result->arena, draw_text(result, &program));
+    ARENA_APPEND(&result->arena, result->context.others, (struct named_text){draw_text(result, &program), "0.1"});
+    result->context.ghz = 3;
+    result->context.virtual_machine = percycle_tristate(one_in(&program, 2));
     if (one_in(&program, 3)) {
-        percycle_context_set_number(result, "shard", 1 + draw_below(&drawing->run, MOST_PARTS));
-        percycle_context_set_number(result, "shard_count", MOST_PARTS);
+        result->context.shard = 1 + draw_below(&drawing->run, MOST_PARTS);
+        result->context.shard_count = MOST_PARTS;
     }
     if (one_in(&program, 2)) {
-        percycle_context_set_number(result, "rank", draw_below(&drawing->run, MOST_PARTS));
-        percycle_context_set_number(result, "rank_count", MOST_PARTS);
+        result->context.rank = draw_below(&drawing->run, MOST_PARTS);
+        result->context.rank_count = MOST_PARTS;
     }
     if (one_in(&program, 2)) {
-        percycle_json_set(result->context, "peaks_from", json_object_new_object());
-        percycle_json_set(result->context, "peaks",
-                          json_tokener_parse("{'one': {'ops_per_cycle': {'float': 32, 'double': 16}, 'levels': ["
-                                             "{'name': 'L1', 'bytes': 32768, 'read': 64, 'bytes_per_cycle': 96},"
-                                             "{'name': 'memory', 'read': 5, 'write': 3, 'bytes_per_cycle': 6}]}}"));
+        result->context.peaks_from = percycle_arena_alloc(&result->arena, sizeof(struct peaks_origin));
+        result->context.peaks = percycle_arena_alloc(&result->arena, sizeof(struct peaks));
+        struct json_object *peaks =
+            json_tokener_parse("{'one': {'ops_per_cycle': {'float': 32, 'double': 16}, 'levels': ["
+                               "{'name': 'L1', 'bytes': 32768, 'read': 64, 'bytes_per_cycle': 96},"
+                               "{'name': 'memory', 'read': 5, 'write': 3, 'bytes_per_cycle': 6}]}}");
+        percycle_codec_decode(&percycle_peaks_codec, &result->arena, peaks, result->context.peaks);
+        json_object_put(peaks);
     }
 }
 

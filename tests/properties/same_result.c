@@ -42,16 +42,12 @@ static void same_samples(const struct numbers *a, const struct numbers *b) {
     }
 }
 
-static void has_notes(const struct texts *a, const struct texts *b) {
-    for (size_t i = 0; i < a->count; i++) {
-        bool is_there = false;
-        for (size_t j = 0; j < b->count; j++)
-            is_there |= strcmp(a->items[i], b->items[j]) == 0;
-        assert_property(is_there, "in '%s': '%s'", place, a->items[i]);
-    }
+static void has_notes(const struct notes *a, const struct notes *b) {
+    for (size_t i = 0; i < a->count; i++)
+        assert_property(percycle_notes_include(b, &a->items[i]), "in '%s': '%s'", place, a->items[i].text);
 }
 
-static void same_notes(const struct texts *a, const struct texts *b) {
+static void same_notes(const struct notes *a, const struct notes *b) {
     has_notes(a, b);
     has_notes(b, a);
     SAME_NUMBER(count);
@@ -151,8 +147,8 @@ void assert_same_result(const struct result *a, const struct result *b, enum lik
     SAME_NUMBER(threads.count);
     if (likeness != IDENTICAL)
         return;
-    const char *ours = percycle_json_line(a->context), *theirs = percycle_json_line(b->context);
-    assert_property(strcmp(ours, theirs) == 0, "%s and %s", ours, theirs);
+    assert_property(percycle_codec_equal(&percycle_context_codec, &a->context, &b->context), "%s",
+                    "the contexts differ");
     for (size_t i = 0; i < a->threads.count; i++) {
         SAME_TEXT(threads.items[i]->name);
         same_tree(a->threads.items[i], b->threads.items[i]);

@@ -47,7 +47,7 @@ TEST(the_wrapper_is_taken_out_of_a_region_and_its_parents) {
     assert_near(row_of("outer > middle > empty")->cycles, 0, 0);
     assert_near(row_of("outer > middle")->cycles, 150000, 150);
     assert_near(percycle_row_self_cycles(row_of("outer")), 0, 60);
-    assert_holds(row_of("outer > middle > empty")->notes.items[0], "wrapper");
+    assert_holds(row_of("outer > middle > empty")->notes.items[0].text, "wrapper");
 }
 
 TEST(minimum_and_maximum_follow_every_call) {
@@ -111,7 +111,7 @@ TEST(a_snapshot_counts_an_open_region_up_to_now) {
     PROFILE_SCOPE("open");
     script_spend_cycles(6e4);
     assert_near(row_of("open")->cycles, 6e4, 100);
-    assert_holds(row_of("open")->notes.items[0], "still open");
+    assert_holds(row_of("open")->notes.items[0].text, "still open");
 }
 
 static void *work_on_thread(void *cycles) {

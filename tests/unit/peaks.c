@@ -8,11 +8,14 @@
 
 static void check_raised(const char *measured, const char *expected, size_t notes) {
     struct result *result = percycle_result_new();
-    struct json_object *peaks = percycle_json_set(result->context, "peaks", json_tokener_parse(measured));
-    struct json_object *wanted = json_tokener_parse(expected);
-    assert_non_null(peaks);
+    struct json_object *given = json_tokener_parse(measured), *wanted = json_tokener_parse(expected);
+    struct peaks peaks, raised;
+    assert_true(percycle_codec_decode(&percycle_peaks_codec, &result->arena, given, &peaks));
+    assert_true(percycle_codec_decode(&percycle_peaks_codec, &result->arena, wanted, &raised));
+    result->context.peaks = &peaks;
     percycle_peaks_raise_team(result);
-    assert_string_equal(json_object_get_string(peaks), json_object_get_string(wanted));
+    assert_true(percycle_codec_equal(&percycle_peaks_codec, &peaks, &raised));
+    json_object_put(given);
     assert_int_equal(result->notes.count, notes);
     json_object_put(wanted);
     percycle_result_free(result);

@@ -97,14 +97,14 @@ TEST(benchmarks_merge_by_their_samples) {
     const struct row *row = merged->rows.root.first_child;
     assert_near(row->cycles_per_call, 3, 0);
     assert_int_equal(row->clock, ROW_CLOCK_ESTIMATED);
-    assert_holds(row->notes.items[0], "different clocks");
+    assert_holds(row->notes.items[0].text, "different clocks");
     percycle_result_free(merged);
 }
 
 TEST(a_total_that_overflows_is_absent) {
     struct result *merged = merge("\"calls\": 1, \"ops\": 18446744073709551615", "\"calls\": 1, \"ops\": 1");
     assert_false(merged->rows.root.first_child->work[WORK_OPS].known);
-    assert_holds(merged->rows.root.first_child->notes.items[0], "overflowed");
+    assert_holds(merged->rows.root.first_child->notes.items[0].text, "overflowed");
     percycle_result_free(merged);
 }
 

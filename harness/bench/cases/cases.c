@@ -1,6 +1,5 @@
 #include "harness/bench/cases/cases.h"
 
-#include <search.h>
 #include <string.h>
 
 enum { MOST_CASES = 1000000 };
@@ -9,12 +8,8 @@ struct expansion {
     struct run_options *options;
     struct cases *cases;
     struct problem *problem;
-    void *ids;
+    struct map ids;
 };
-
-static int compare_texts(const void *left, const void *right) {
-    return strcmp(left, right);
-}
 
 static void add_param(struct arena *arena, struct bench_case *each, struct param param) {
     for (size_t i = 0; i < each->params.count; i++)
@@ -42,14 +37,14 @@ static bool add_case(struct expansion *expansion, struct bench_case each, const 
         each.id = percycle_arena_text(arena, "%s/cold", each.id);
         add_param(arena, &each, (struct param){"cold", "1", true});
     }
-    if (tfind(each.id, &expansion->ids, compare_texts))
+    if (percycle_map_get(&expansion->ids, each.id))
         return PROBLEM(expansion->problem, "two cases have the ID '%s'; rename one", each.id);
     bool passes = percycle_filter_passes(&expansion->options->filter, each.id);
     if (passes && percycle_shard_holds(expansion->options->shard, each.id))
         ARENA_APPEND(arena, *expansion->cases, each);
     else if (passes)
         expansion->options->cases_in_other_shards++;
-    return (tsearch(each.id, &expansion->ids, compare_texts) && !arena->failed) ||
+    return (percycle_map_set(&expansion->ids, each.id, each.id) && !arena->failed) ||
            PROBLEM(expansion->problem, "out of memory");
 }
 
@@ -92,11 +87,11 @@ static bool expand_benchmark(struct expansion *expansion, const struct benchmark
 
 bool percycle_cases_expand(struct run_options *options, const struct benchmark_list *benchmarks, struct cases *cases,
                            struct problem *problem) {
-    struct expansion expansion = {options, cases, problem, NULL};
+    struct expansion expansion = {options, cases, problem, {0}};
     bool ok = true;
     for (size_t i = 0; ok && i < benchmarks->count; i++)
         ok = expand_benchmark(&expansion, &benchmarks->items[i], i);
-    tdestroy(expansion.ids, percycle_arena_keep);
+    percycle_map_free(&expansion.ids);
     return ok;
 }
 

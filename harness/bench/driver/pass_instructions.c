@@ -78,12 +78,13 @@ static void count(struct run_env *env, struct case_run *run) {
     percycle_figure_add(run->result, &run->row->events,
                         (struct figure){"instructions", instructions, (double)calls, NULL});
     if (fabs(later / instructions - 1) > NOTABLE_DIFFERENCE)
-        percycle_notes_add(run->result, &run->row->notes,
+        percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_RARE_COST,
                            "its calls differ: this is the mean of %" PRIu64 ", and the next %" PRIu64
                            " averaged %.0f instructions",
                            calls, later_calls, later);
     if (run->own_threads)
-        percycle_notes_add(run->result, &run->row->notes, "threads that wait for each other make the count vary");
+        percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_THREADS,
+                           "threads that wait for each other make the count vary");
 }
 
 static void explain_failure(struct case_run *run, const char *log_path) {
@@ -153,9 +154,8 @@ void percycle_instructions_pass_run(struct run_env *env, struct case_run *run) {
 }
 
 void percycle_instructions_pass_describe(struct result *result) {
-    static const char *const of_the_clock[] = {"ghz", "clock_cause", "clock_remedy", "quiet_level", "counter_read_ns"};
-    for (size_t i = 0; i < sizeof of_the_clock / sizeof *of_the_clock; i++)
-        json_object_object_del(result->context, of_the_clock[i]);
-    percycle_context_set_text(result, "clock", percycle_clock_names[ROW_CLOCK_NONE]);
-    percycle_context_set_text(result, "clock_reason", "instructions were counted under Valgrind");
+    result->context.ghz = result->context.quiet_level = result->context.counter_read_ns = NAN;
+    result->context.clock_cause = result->context.clock_remedy = NULL;
+    result->context.clock = percycle_clock_names[ROW_CLOCK_NONE];
+    result->context.clock_reason = "instructions were counted under Valgrind";
 }

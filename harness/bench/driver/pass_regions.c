@@ -102,7 +102,7 @@ static void take_costs(const struct case_run *run, struct row *parent, const str
     double trim = trim_to_fit(parent->cycles_per_call, parent, cycles, has_other_threads);
     double ns_trim = trim * trim_to_fit(parent->ns_per_call, parent, ns * trim, has_other_threads);
     if (trim < 0.9)
-        percycle_notes_add(result, &run->row->notes,
+        percycle_notes_add(&result->arena, &run->row->notes, NOTE_CHILD_ROWS,
                            "some child rows are scaled down to their parent: their share differs from call to call");
     FOR_EACH_CHILD (row, parent) {
         row->cycles_per_call *= trim;
@@ -148,11 +148,11 @@ void percycle_regions_pass_add_rows(const struct case_run *run, struct child_pas
         take_costs(run, run->row, fast, scale, has_other_threads);
     if (run->row->first_child && scale.cycles < 0.9)
         percycle_notes_add(
-            run->result, &run->row->notes,
+            &run->result->arena, &run->row->notes, NOTE_CHILD_ROWS,
             "the child rows are scaled down to this row: with its regions on, the kernel ran over 10%% slower");
     if (run->row->first_child && scale.cycles > 1.1)
         percycle_notes_add(
-            run->result, &run->row->notes,
+            &run->result->arena, &run->row->notes, NOTE_CHILD_ROWS,
             "the child rows are scaled up to this row: with its regions on, the kernel ran over 10%% faster");
     percycle_result_free(fast);
 }

@@ -77,12 +77,12 @@ const char *percycle_run_env_skip_reason(const struct run_env *env, const struct
 void percycle_run_env_describe(const struct run_env *env, const struct benchmark *benchmark, struct result *result) {
     percycle_describe_machine(result, &env->clock, env->topology.order[0]);
     percycle_describe_topology(result, &env->topology);
-    percycle_context_set_number(result, "ghz", round(env->ghz_sum / env->ghz_count * 1000) / 1000);
+    result->context.ghz = round(env->ghz_sum / env->ghz_count * 1000) / 1000;
     double level = percycle_quiet_level(&env->quiet);
-    percycle_context_set_number(result, "quiet_level", level > 0 ? round(level * 100) / 100 : NAN);
+    result->context.quiet_level = level > 0 ? round(level * 100) / 100 : NAN;
     if (!benchmark)
         return;
-    percycle_context_set_text(result, "compiler", benchmark->compiler);
-    percycle_context_set_text(result, "flags", benchmark->flags);
-    percycle_json_set_flag(result->context, "optimised", benchmark->optimised);
+    result->context.compiler = percycle_arena_text_if_any(&result->arena, benchmark->compiler);
+    result->context.flags = percycle_arena_text_if_any(&result->arena, benchmark->flags);
+    result->context.optimised = percycle_tristate(benchmark->optimised);
 }

@@ -101,8 +101,8 @@ static void finish_row(const struct schedule *schedule, struct measured_case *me
     }
     percycle_summary_fill_row(schedule->env, measured, schedule->rounds);
     if (measured->rounds.count < schedule->rounds)
-        percycle_notes_add(measured->run.result, &row->notes, "only %zu of %zu rounds ran before %s",
-                           measured->rounds.count, schedule->rounds,
+        percycle_notes_add(&measured->run.result->arena, &row->notes, NOTE_FEW_SAMPLES,
+                           "only %zu of %zu rounds ran before %s", measured->rounds.count, schedule->rounds,
                            percycle_interrupt_signal()            ? "the interrupt"
                            : is_cut_by_budget(schedule, measured) ? "the --budget was spent"
                                                                   : "the --timeout came near");
@@ -142,6 +142,6 @@ void percycle_schedule_measure_cases(struct run_env *env, const struct program *
         percycle_regions_pass_free(&schedule.cases[i].children);
     }
     result->partial = percycle_interrupt_signal() != 0;
-    percycle_context_set_number(result, "rounds", (double)schedule.rounds);
-    percycle_context_set_number(result, "budget_ns", schedule.budget_ns);
+    result->context.rounds = (double)schedule.rounds;
+    result->context.budget_ns = schedule.budget_ns;
 }

@@ -3,6 +3,7 @@
 #include "counters/ticks.h"
 #include "harness/bench/driver/interrupt.h"
 #include "harness/gpu/backends.h"
+#include "results/formats/notes_json.h"
 
 #include <math.h>
 
@@ -57,11 +58,9 @@ static void take_outcome(struct case_run *run, const struct json_object *done) {
         run->row->error = percycle_arena_text(&result->arena, "%s", error);
     else if (skipped)
         run->row->skipped = percycle_arena_text(&result->arena, "%s", skipped);
-    const struct json_object *notes = json_object_object_get(done, "notes");
-    for (size_t i = 0; i < percycle_json_length(notes); i++)
-        if (json_object_array_get_idx(notes, i))
-            percycle_notes_add(result, &run->row->notes, "%s",
-                               json_object_get_string(json_object_array_get_idx(notes, i)));
+    struct notes notes = {0};
+    percycle_notes_from_json(&result->arena, done, NOTES_OF_CASE, &notes, &(struct problem){""});
+    percycle_notes_add_all(&result->arena, &run->row->notes, &notes);
     struct json_object *metrics = percycle_json_member(done, "metrics", json_type_object);
     if (!metrics)
         return;
@@ -166,7 +165,9 @@ static void take_device(struct case_run *run, const struct json_object *ready) {
     run->row->kind = ROW_GPU;
     run->row->device = percycle_arena_text(&run->result->arena, "%s", title);
     run->gpu_ghz = percycle_json_number(gpu, "rated_mhz") / 1e3;
-    percycle_list_gpu_device(run->result, json_object_get(gpu));
+    struct context_gpu facts;
+    percycle_codec_decode(&percycle_context_gpu_codec, &run->result->arena, gpu, &facts);
+    percycle_context_add_gpu(&run->result->context, &run->result->arena, &facts);
 }
 
 bool percycle_session_await_loop(struct session *session) {

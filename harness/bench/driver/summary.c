@@ -61,7 +61,8 @@ void percycle_summary_set_clock(const struct run_env *env, const struct case_run
     row->queue_ns_per_call = percycle_median(run->queue_ns.items, run->queue_ns.count);
     row->memory_bytes = NAN;
     if (row->ns_per_call == 0) {
-        percycle_notes_add(run->result, &row->notes, "it is too short for the device's timer, which read 0");
+        percycle_notes_add(&run->result->arena, &row->notes, NOTE_TOO_SHORT,
+                           "it is too short for the device's timer, which read 0");
         row->clock = ROW_CLOCK_NONE;
         row->ns_per_call = NAN;
         row->ns_samples.count = 0;
@@ -76,11 +77,12 @@ void percycle_summary_note_build(const struct case_run *run) {
     if (percycle_case_is_on_gpu(run))
         return;
     if (run->row->cycles_per_call < EMPTY_LOOP_CYCLES)
-        percycle_notes_add(run->result, &run->row->notes,
+        percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_TOO_SHORT,
                            "as fast as an empty loop: the compiler may have optimised the work away; "
                            "see PERCYCLE_KEEP and PERCYCLE_OPAQUE");
     if (!run->spec->benchmark->optimised)
-        percycle_notes_add(run->result, &run->result->notes, "the benchmarks were compiled without optimisation");
+        percycle_notes_add(&run->result->arena, &run->result->notes, NOTE_SET_UP,
+                           "the benchmarks were compiled without optimisation");
 }
 
 static void add_doubts(const struct run_env *env, const struct case_run *run, double typical_mean) {
@@ -88,27 +90,27 @@ static void add_doubts(const struct run_env *env, const struct case_run *run, do
     struct row *row = run->row;
     percycle_summary_note_build(run);
     if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !percycle_row_is_disturbed(row))
-        percycle_notes_add(result, &row->notes,
+        percycle_notes_add(&result->arena, &row->notes, NOTE_RARE_COST,
                            "the mean is well above this figure (see mean_cycles_per_call): some "
                            "calls may be much slower than most");
     char quiet_cycles[PERCYCLE_NUMBER_SIZE];
     if (percycle_row_is_disturbed(row) && percycle_row_quiet_share(row) > 0)
-        percycle_notes_add(result, &row->notes,
+        percycle_notes_add(&result->arena, &row->notes, NOTE_DISTURBED,
                            "disturbed: most processes never found the core quiet; those that did read %s cycles",
                            percycle_short_number(quiet_cycles, percycle_row_quiet_cycles(row)));
     else if (percycle_row_is_disturbed(row))
         percycle_notes_add(
-            result, &row->notes,
+            &result->arena, &row->notes, NOTE_DISTURBED,
             "disturbed: the core was never quiet, so this may read high; a longer --budget waits longer");
     else if (percycle_row_spread(row) > NOTABLE_SPREAD)
-        percycle_notes_add(result, &row->notes,
+        percycle_notes_add(&result->arena, &row->notes, NOTE_SPREAD,
                            "the processes disagree by more than 10%%; `samples` in the JSON has each");
     if (percycle_case_copies(run) > env->topology.separate_cores)
-        percycle_notes_add(result, &row->notes, "some threads share a core");
+        percycle_notes_add(&result->arena, &row->notes, NOTE_THREADS, "some threads share a core");
     double wall_cycles = row->team.wall_ns * env->ghz_sum / env->ghz_count;
     if (run->own_threads > 1 && row->team.core_cycles < 1.1 * wall_cycles)
-        percycle_notes_add(result, &row->notes, "the kernel kept no more than one of its %d CPUs busy",
-                           run->own_threads);
+        percycle_notes_add(&result->arena, &row->notes, NOTE_THREADS,
+                           "the kernel kept no more than one of its %d CPUs busy", run->own_threads);
 }
 
 /* Whether the few rounds that found quiet should speak alone. Where the others are the majority and read higher, their
@@ -145,7 +147,7 @@ void percycle_summary_fill_row(const struct run_env *env, struct measured_case *
     size_t others_left = only_quiet ? 0 : wanted - quiet_left;
     if (only_quiet)
         percycle_notes_add(
-            run->result, &row->notes,
+            &run->result->arena, &row->notes, NOTE_DISTURBED,
             "disturbed for most of the run: the figure is from the few processes that found the core quiet");
     struct numbers walls = {0}, means = {0}, jitters = {0};
     uint64_t steps = 0;

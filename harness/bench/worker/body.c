@@ -65,7 +65,7 @@ void percycle_note(percycle_bench *bench, const char *format, ...) {
     const char *note = percycle_arena_vtext(&bench->arena, format, arguments);
     va_end(arguments);
     pthread_mutex_lock(&job->lock);
-    percycle_notes_add(job->texts, &job->outcome.notes, "%s", note);
+    percycle_notes_add(&job->texts->arena, &job->outcome.notes, percycle_note_kind_of_user_text(note), "%s", note);
     pthread_mutex_unlock(&job->lock);
 }
 

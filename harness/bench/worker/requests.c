@@ -93,7 +93,8 @@ void percycle_take_first_order(struct job *job) {
                            job->thread_count == 1 && !job->own_threads && job->members[0].gpus.count == 0);
     const percycle_gpu *gpu = job->gpu.device;
     if (gpu) {
-        percycle_json_set(ready, "gpu", percycle_gpu_facts_to_json(gpu->backend->name, &gpu->device->facts));
+        struct context_gpu facts = percycle_gpu_context(gpu->backend->name, &gpu->device->facts);
+        percycle_json_set(ready, "gpu", percycle_codec_encode(&percycle_context_gpu_codec, &facts));
         percycle_json_set_text(ready, "device",
                                percycle_gpu_title((char[GPU_TITLE_SIZE]){0}, gpu->backend->name, &gpu->device->facts));
     }

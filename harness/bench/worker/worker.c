@@ -4,6 +4,7 @@
 #include "harness/bench/cases/axes.h"
 #include "harness/bench/worker/requests.h"
 #include "harness/bench/worker/team.h"
+#include "results/formats/notes_json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,7 +52,7 @@ static struct json_object *report_outcome(const struct row *outcome) {
     struct json_object *message = percycle_message("is", "done");
     percycle_json_set_text(message, "error", outcome->error);
     percycle_json_set_text(message, "skipped", outcome->skipped);
-    percycle_json_set(message, "notes", percycle_json_new_texts(outcome->notes.items, outcome->notes.count));
+    percycle_notes_to_json(message, &outcome->notes);
     struct json_object *metrics = percycle_json_set(message, "metrics", json_object_new_object());
     for (size_t i = 0; i < outcome->metrics.count; i++)
         percycle_json_set_number(metrics, outcome->metrics.items[i].name, outcome->metrics.items[i].value);

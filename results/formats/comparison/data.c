@@ -1,8 +1,15 @@
 /* A comparison for a program to read, as JSON or CSV. */
-#include "base/json_repair.h"
+#include "base/json.h"
 #include "results/formats/comparison/formats.h"
 #include "results/formats/csv_record.h"
 #include "results/formats/html/html.h"
+#include "results/formats/notes_json.h"
+
+static const struct codec side_codec = POINTER_CODEC(&percycle_context_codec);
+const struct codec percycle_comparison_context_codec = STRUCT_CODEC(
+    struct comparison_context, MEMBER(struct comparison_context, clock),
+    MEMBER(struct comparison_context, clock_reason), MEMBER_WITH(struct comparison_context, old, &side_codec),
+    MEMBER_WITH(struct comparison_context, new, &side_codec), OTHER_MEMBERS(struct comparison_context, others));
 
 static struct json_object *change_to_json(const struct change *change) {
     struct json_object *object = json_object_new_object();
@@ -23,7 +30,7 @@ static struct json_object *change_to_json(const struct change *change) {
         percycle_json_set_number(child, "old", change->child_old);
         percycle_json_set_number(child, "new", change->child_new);
     }
-    percycle_json_set(object, "notes", percycle_json_new_texts(change->notes.items, change->notes.count));
+    percycle_notes_to_json(object, &change->notes);
     return object;
 }
 
@@ -38,10 +45,10 @@ static bool write_json(FILE *stream, const struct comparison *comparison) {
     fprintf(stream, "{\"percycle_comparison\": %d,\n", PERCYCLE_COMPARISON_FORMAT);
     bool whole = percycle_json_put(stream, " \"threshold\": ", percycle_json_new_number(comparison->threshold));
     fputs(store->partial ? ",\n \"partial\": true" : "", stream);
-    whole &= percycle_json_put(stream, ",\n \"context\": ", percycle_json_repaired(store->context));
+    whole &= percycle_json_put(
+        stream, ",\n \"context\": ", percycle_codec_encode(&percycle_comparison_context_codec, &comparison->context));
     whole &= percycle_json_put(stream, ",\n \"summary\": ", summary);
-    whole &=
-        percycle_json_put(stream, ",\n \"notes\": ", percycle_json_new_texts(store->notes.items, store->notes.count));
+    whole &= percycle_notes_put(stream, &store->notes);
     fputs(",\n \"rows\": [", stream);
     for (size_t i = 0; i < comparison->changes.count; i++)
         whole &= percycle_json_put(stream, i ? ",\n  " : "\n  ", change_to_json(&comparison->changes.items[i]));

@@ -3,8 +3,10 @@
 #define PERCYCLE_RESULTS_FORMATS_COMPARISON_FORMATS_H
 
 #include "results/compare/comparison.h"
+#include "results/formats/output.h"
 
 extern const struct document_type percycle_comparison_type;
+extern const struct codec percycle_comparison_context_codec;
 
 bool percycle_write_comparison_table(FILE *stream, const struct comparison *comparison, enum grid_style style);
 bool percycle_write_junit(FILE *stream, const struct comparison *comparison);

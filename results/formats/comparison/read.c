@@ -1,6 +1,7 @@
 /* A comparison's file, back into the model, so that it can be written in another format. Nothing is judged again. */
 #include "base/json.h"
 #include "results/formats/comparison/formats.h"
+#include "results/formats/notes_json.h"
 
 #include <string.h>
 
@@ -15,13 +16,6 @@ static int find_name(const char *const *names, int count, const char *name) {
 static const char *kept_text(struct result *store, const struct json_object *object, const char *key) {
     const char *text = percycle_json_text(object, key);
     return text ? percycle_arena_text(&store->arena, "%s", text) : NULL;
-}
-
-static void keep_notes(struct result *store, const struct json_object *object, struct texts *notes) {
-    const struct json_object *array = json_object_object_get(object, "notes");
-    for (size_t i = 0; i < percycle_json_length(array); i++)
-        if (json_object_array_get_idx(array, i))
-            percycle_notes_add(store, notes, "%s", json_object_get_string(json_object_array_get_idx(array, i)));
 }
 
 static bool read_change(struct comparison *comparison, const struct json_object *row, struct problem *problem) {
@@ -45,7 +39,8 @@ static bool read_change(struct comparison *comparison, const struct json_object 
     };
     if (!change.id || change.verdict == VERDICTS)
         return PROBLEM(problem, "row %zu needs an 'id', and a 'verdict' that this percycle knows", change.position + 1);
-    keep_notes(store, row, &change.notes);
+    if (!percycle_notes_from_json(&store->arena, row, NOTES_OF_COMPARISON, &change.notes, problem))
+        return PROBLEM(problem, "row '%s': %s", change.id, problem->text);
     ARENA_APPEND(&store->arena, comparison->changes, change);
     return true;
 }
@@ -61,12 +56,10 @@ bool percycle_comparison_from_json(struct comparison *comparison, const struct j
                        PERCYCLE_COMPARISON_FORMAT);
     if (!rows || !(comparison->threshold >= 0))
         return PROBLEM(problem, "a comparison needs a 'threshold' and 'rows'");
-    if (context) {
-        json_object_put(store->context);
-        store->context = json_object_get(context);
-    }
+    percycle_codec_decode(&percycle_comparison_context_codec, &store->arena, context, &comparison->context);
     store->partial = percycle_json_flag(file, "partial");
-    keep_notes(store, file, &store->notes);
+    if (!percycle_notes_from_json(&store->arena, file, NOTES_OF_COMPARISON, &store->notes, problem))
+        return false;
     for (size_t i = 0; i < percycle_json_length(rows); i++)
         if (!read_change(comparison, json_object_array_get_idx(rows, i), problem))
             return false;

@@ -62,15 +62,15 @@ static void add_line(struct grid *grid, const struct change *change) {
     line->remark = remark_on(arena, change);
     line->tone = tones[change->verdict];
     for (size_t i = 0; i < change->notes.count; i++)
-        percycle_grid_add_footnote(grid, line, change->notes.items[i]);
+        percycle_grid_add_footnote(grid, line, change->notes.items[i].text);
 }
 
 static void say_clock(struct page *page, const struct comparison *comparison) {
     bool shows_cycles = false;
     for (size_t i = 0; i < comparison->changes.count; i++)
         shows_cycles |= comparison->changes.items[i].metric == METRIC_CYCLES;
-    const char *clock = percycle_context_text(comparison->store, "clock");
-    const char *reason = percycle_context_text(comparison->store, "clock_reason");
+    const char *clock = comparison->context.clock;
+    const char *reason = comparison->context.clock_reason;
     if (shows_cycles && clock)
         percycle_page_say(
             page, TONE_FAINT,
@@ -95,9 +95,9 @@ bool percycle_write_comparison_table(FILE *stream, const struct comparison *comp
         fprintf(stream, "**%s**\n\n", summary);
     percycle_grid_draw(&grid);
     percycle_page_draw_footnotes(&page);
-    const struct texts *notes = &comparison->store->notes;
+    const struct notes *notes = &comparison->store->notes;
     for (size_t i = 0; i < notes->count; i++)
-        percycle_page_say(&page, TONE_DOUBTFUL, percycle_arena_text(&page.arena, "note: %s", notes->items[i]));
+        percycle_page_say(&page, TONE_DOUBTFUL, percycle_arena_text(&page.arena, "note: %s", notes->items[i].text));
     if (comparison->store->partial)
         percycle_page_say(&page, TONE_BAD, "This comparison is partial: the run was interrupted.");
     say_clock(&page, comparison);

@@ -172,24 +172,24 @@ static void finish_row(struct row *row) {
 
 /* The file names no CPU, so what it does say of the machine stands in for one. */
 static void read_context(struct result *result, const struct json_object *context) {
-    static const char *const keys[][2] = {{"date", "date"},
-                                          {"host_name", "host"},
-                                          {"executable", "program"},
-                                          {"library_build_type", "library_build_type"}};
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        percycle_context_set_text(result, keys[i][1], percycle_json_text(context, keys[i][0]));
+    struct context *ours = &result->context;
+    ours->date = percycle_arena_text_if_any(&result->arena, percycle_json_text(context, "date"));
+    ours->host = percycle_arena_text_if_any(&result->arena, percycle_json_text(context, "host_name"));
+    ours->program = percycle_arena_text_if_any(&result->arena, percycle_json_text(context, "executable"));
+    ours->library_build_type =
+        percycle_arena_text_if_any(&result->arena, percycle_json_text(context, "library_build_type"));
     result->partial = percycle_json_text(context, "percycle_partial") != NULL;
-    percycle_context_set_text(result, "clock", "none");
-    percycle_context_set_text(result, "clock_reason", "Google Benchmark measures time");
+    ours->clock = percycle_clock_names[ROW_CLOCK_NONE];
+    ours->clock_reason = "Google Benchmark measures time";
     double cpus = percycle_json_number(context, "num_cpus");
-    percycle_context_set_number(result, "cpus", cpus);
+    result->context.cpus = cpus;
     const char *machine = isnan(cpus) ? "" : percycle_arena_text(&result->arena, "%.0f CPUs", cpus);
     const struct json_object *caches = json_object_object_get(context, "caches");
     for (size_t i = 0; i < percycle_json_length(caches) && i < 8; i++)
         machine = percycle_arena_text(&result->arena, "%s, L%.0f %.0f KiB", machine,
                                       percycle_json_number(json_object_array_get_idx(caches, i), "level"),
                                       percycle_json_number(json_object_array_get_idx(caches, i), "size") / 1024);
-    percycle_context_set_text(result, "machine", machine);
+    result->context.machine = percycle_arena_text_if_any(&result->arena, machine);
 }
 
 static bool read_entries(struct reading *reading, const struct gbench_entries *entries, struct problem *problem) {
@@ -226,6 +226,7 @@ bool percycle_read_gbench_rest(struct result *result, const struct gbench_entrie
     FOR_EACH_ROW (row, &result->rows)
         finish_row(row);
     if (reading.rows_without_time > 0)
-        percycle_notes_add(result, &result->notes, "complexity rows (BigO and RMS) have no time, and are left out");
+        percycle_notes_add(&result->arena, &result->notes, NOTE_OTHER,
+                           "complexity rows (BigO and RMS) have no time, and are left out");
     return ok;
 }

@@ -19,20 +19,12 @@ static int is_json_file(const struct dirent *entry) {
     return entry->d_name[0] != '.' && extension && strcasecmp(extension, ".json") == 0;
 }
 
-/* A path is bytes, and must not pass through the arena's repair of text. */
-static const char *join(struct arena *arena, const char *head, size_t head_length, const char *tail) {
-    char *path = percycle_arena_alloc(arena, head_length + strlen(tail) + 2);
-    if (path)
-        sprintf(path, "%.*s%s%s", (int)head_length, head, tail[0] ? "/" : "", tail);
-    return path ? path : "";
-}
-
 static bool expand(struct arena *arena, const char *argument, struct texts *paths, struct problem *problem) {
     if (!argument[0])
         return PROBLEM(problem, "a file's name is empty; join several with commas and no spaces");
     const char *comma = strchr(argument, ',');
     if (comma && access(argument, F_OK) != 0)
-        return expand(arena, join(arena, argument, (size_t)(comma - argument), ""), paths, problem) &&
+        return expand(arena, percycle_arena_path(arena, "%.*s", (int)(comma - argument), argument), paths, problem) &&
                expand(arena, comma + 1, paths, problem);
     struct dirent **entries;
     int count = scandir(argument, &entries, is_json_file, alphasort);
@@ -41,7 +33,7 @@ static bool expand(struct arena *arena, const char *argument, struct texts *path
         return true;
     }
     for (int i = 0; i < count; i++) {
-        ARENA_APPEND(arena, *paths, join(arena, argument, strlen(argument), entries[i]->d_name));
+        ARENA_APPEND(arena, *paths, percycle_arena_path(arena, "%s/%s", argument, entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
@@ -50,14 +42,15 @@ static bool expand(struct arena *arena, const char *argument, struct texts *path
 
 /* Two programs may each have a case of one name, and pooling those would describe neither. */
 static void note_namesakes(struct result *merged, const struct result *next, struct texts *programs) {
-    const char *program = percycle_context_text(next, "program");
-    size_t known = programs->count;
-    percycle_notes_add(merged, programs, "%s", program ? program : "");
-    if (known == 0 || programs->count == known)
-        return;
+    const char *program = next->context.program;
+    program = program ? program : "";
+    for (size_t i = 0; i < programs->count; i++)
+        if (strcmp(programs->items[i], program) == 0)
+            return;
+    ARENA_APPEND(&merged->arena, *programs, percycle_arena_text(&merged->arena, "%s", program));
     FOR_EACH_CHILD (row, &next->rows.root) {
         if (percycle_row_find(&merged->rows, row->id)) {
-            percycle_notes_add(merged, &merged->notes,
+            percycle_notes_add(&merged->arena, &merged->notes, NOTE_MISMATCH,
                                "different programs have rows of the same ID, which were merged: '%s' is one", row->id);
             return;
         }
@@ -105,7 +98,7 @@ static struct result *choose_rows(struct gathering *rows, struct gathering *peak
     if (peaks->count > 0)
         percycle_peaks_copy(rows->merged, peaks->merged);
     if (peaks->count > 1)
-        percycle_notes_add(rows->merged, &rows->merged->notes,
+        percycle_notes_add(&rows->merged->arena, &rows->merged->notes, NOTE_PEAKS,
                            "several files hold peaks; the first is %s, whose peaks count unless --peaks names others",
                            peaks->first_path);
     percycle_result_free(peaks->merged);
