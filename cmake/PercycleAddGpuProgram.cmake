@@ -7,6 +7,9 @@ set(PERCYCLE_AMDGPU_TARGETS "gfx906;gfx908;gfx90a;gfx942;gfx950;gfx1030;gfx1100;
 # Sets <result> to the code objects of <source>, which are made in <folder>.
 function(percycle_add_code_objects result folder source gpus version options)
     percycle_usable_amdgpu_targets(gpus "${gpus}" ${version})
+    if(gpus)
+        percycle_find_amdgpu_compiler(clang lld)
+    endif()
     set(prelude "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gpu/prelude.h")
     cmake_path(GET source FILENAME name)
     set(objects "")
@@ -15,7 +18,7 @@ function(percycle_add_code_objects result folder source gpus version options)
         string(REPLACE "+" "_on" stem "${gpu}")
         string(MAKE_C_IDENTIFIER "${stem}" stem)
         set(stem "${folder}/${stem}")
-        percycle_amdgpu_commands(compile link "${source}" "${stem}" ${gpu} ${version})
+        percycle_amdgpu_commands(compile link "${clang}" "${lld}" "${source}" "${stem}" ${gpu} ${version})
         set(includes DEPFILE "${stem}.d")
         if(CMAKE_GENERATOR MATCHES "Makefiles" AND subfolder MATCHES " ")
             set(includes IMPLICIT_DEPENDS C "${source}") # there, CMake writes a broken rule for a DEPFILE

@@ -1,9 +1,18 @@
-set(gpus "")
+set(skip_reason "")
 if(PERCYCLE_HAS_HSA)
+    percycle_find_amdgpu_compiler(clang lld)
     percycle_usable_amdgpu_targets(gpus gfx1100 5)
+    if(NOT gpus)
+        set(skip_reason "it needs clang and lld 15 or later")
+        if(PERCYCLE_AMDGPU_CLANG OR PERCYCLE_AMDGPU_LLD)
+            string(APPEND skip_reason ", and this build names its own (cmake -U 'PERCYCLE_AMDGPU_*' forgets them)")
+        endif()
+    endif()
+else()
+    set(skip_reason "it needs the HSA headers")
 endif()
-if(NOT gpus)
-    add_test(NAME hsa COMMAND sh -c "echo 'skipped: it needs the HSA headers, and clang and lld 15 or later'; exit 77")
+if(skip_reason)
+    add_test(NAME hsa COMMAND sh -c [[echo "skipped: $0"; exit 77]] "${skip_reason}")
     set_tests_properties(hsa PROPERTIES LABELS hsa SKIP_RETURN_CODE 77)
     return()
 endif()
@@ -26,10 +35,10 @@ set(prelude ${PROJECT_SOURCE_DIR}/cmake/gpu/prelude.h)
 foreach(source IN LISTS kernel_files)
     string(MD5 object ${source})
     add_custom_command(OUTPUT ${object}.o
-        COMMAND ${PERCYCLE_AMDGPU_CLANG} -x cl -cl-std=CL1.2 -Xclang -cl-ext=+cl_khr_fp64 -O2 -fPIC -Wno-psabi
+        COMMAND ${clang} -x cl -cl-std=CL1.2 -Xclang -cl-ext=+cl_khr_fp64 -O2 -fPIC -Wno-psabi
                 -include ${builtins} -include ${prelude} -S -emit-llvm ${source} -o ${object}.ll
         COMMAND sed -i "s/ spir_kernel / /" ${object}.ll
-        COMMAND ${PERCYCLE_AMDGPU_CLANG} -O2 -fPIC -c ${object}.ll -o ${object}.o
+        COMMAND ${clang} -O2 -fPIC -c ${object}.ll -o ${object}.o
         DEPENDS ${source} ${builtins} ${prelude} COMMENT "Building ${source} for the HSA stand-in" VERBATIM)
     target_sources(hsa_stand_in PRIVATE ${object}.o)
 endforeach()
