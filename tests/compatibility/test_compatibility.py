@@ -56,9 +56,15 @@ class StoredFiles(Case):
 
     def test_an_old_baseline_still_gates(self):
         old, new = (HERE / "stored" / release / "bench.json" for release in ("0.1", "0.2"))
-        done = self.run_program(PERCYCLE, "compare", old, new, "--filter=work/|table", "--format=json", status=None)
-        self.assertIn(done.returncode, (0, 1))
-        self.assertEqual([row["ratio"] > 0 for row in parse_json(done.stdout)["rows"]], [True] * 7)
+        # The stored runs are short and noisy, so only one row's interval lies beyond the threshold.
+        for sides, status, verdict in (((old, new), 1, "slower"), ((new, old), 0, "faster")):
+            done = self.run_program(PERCYCLE, "compare", *sides, "--filter=work/|table", "--format=json", status=status)
+            rows = rows_by_id(parse_json(done.stdout))
+            before, after = (rows_by_id(parse_json(path.read_text())) for path in sides)
+            for name, row in rows.items():
+                self.assertAlmostEqual(row["ratio"], after[name]["cycles_per_call"] / before[name]["cycles_per_call"])
+            self.assertEqual(rows.pop("table_b/k=1")["verdict"], verdict)
+            self.assertEqual([row["verdict"] for row in rows.values()], ["inconclusive"] * 6)
 
 
 class Names(Case):

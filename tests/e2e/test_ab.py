@@ -22,7 +22,7 @@ from support import (
 
 OLD, NEW = program("versioned_bench_0"), program("versioned_bench_1")
 # A threshold far above any noise, and far below the planted slowdown.
-BLUNT = ["--threshold", "150%", "--rounds", "10"]
+WIDE = ["--threshold", "150%", "--rounds", "10"]
 
 
 class AbCase(Case):
@@ -39,7 +39,7 @@ class AbCase(Case):
 
 class Binaries(AbCase):
     def test_every_verdict_worst_first(self):
-        rows = self.ab(OLD, NEW, *BLUNT, "--filter", "^[^w]", status=3)
+        rows = self.ab(OLD, NEW, *WIDE, "--filter", "^[^w]", status=3)
         self.assertEqual(
             [(name, row["verdict"]) for name, row in rows.items()],
             [
@@ -61,15 +61,15 @@ class Binaries(AbCase):
 
     def test_the_exit_status_follows_the_verdicts(self):
         self.assertEqual(
-            self.ab(OLD, NEW, *BLUNT, "--filter", "slowed", "--metric", "ns", status=1)["slowed"]["metric"], "ns"
+            self.ab(OLD, NEW, *WIDE, "--filter", "slowed", "--metric", "ns", status=1)["slowed"]["metric"], "ns"
         )
-        self.assertEqual(self.ab(NEW, OLD, *BLUNT, "--filter", "slowed")["slowed"]["verdict"], "faster")
-        self.ab(OLD, NEW, *BLUNT, "--filter", "resized")
-        self.ab(OLD, NEW, *BLUNT, "--filter", "resized", "--strict", status=1)
+        self.assertEqual(self.ab(NEW, OLD, *WIDE, "--filter", "slowed")["slowed"]["verdict"], "faster")
+        self.ab(OLD, NEW, *WIDE, "--filter", "resized")
+        self.ab(OLD, NEW, *WIDE, "--filter", "resized", "--strict", status=1)
         self.ab(OLD, NEW, "--filter", "unwanted", status=2)
 
     def test_a_cost_that_few_calls_pay_is_caught(self):
-        row = self.ab(OLD, NEW, *BLUNT, "--filter", "rare", status=1, MAY_WAIT=1)["with_a_rare_cost"]
+        row = self.ab(OLD, NEW, *WIDE, "--filter", "rare", status=1, MAY_WAIT=1)["with_a_rare_cost"]
         self.assertIn("means over all calls", notes_of(row))
 
     def test_a_library_that_both_sides_load_is_not_passed_in_silence(self):
@@ -79,7 +79,7 @@ class Binaries(AbCase):
         shutil.copytree(self.folder / "new", self.folder / "old")
         library = (self.folder / "new/libkernel.so").resolve()
         self.assert_refused([PERCYCLE, "ab", "old", "new"], f"old loads {library} and not its own", LD_PRELOAD=library)
-        self.ab(OLD, NEW, *BLUNT, "--filter", "steady", LD_PRELOAD=library)
+        self.ab(OLD, NEW, *WIDE, "--filter", "steady", LD_PRELOAD=library)
         self.assertIn(f"both sides load {library}", notes_of(self.result))
 
     def test_the_timeout_hides_no_slowdown_and_blames_the_right_side(self):
@@ -87,26 +87,36 @@ class Binaries(AbCase):
         self.assertEqual([row["verdict"] for row in rows.values()], ["slower", "added"])
         self.assertLess(rows["waits/old=long"]["pairs"], 7)
 
-    def test_a_worker_is_not_blamed_for_the_one_whose_baton_it_awaits(self):
-        for sides, verdict in (((OLD, NEW), "failed"), ((NEW, OLD), "added")):
+    def test_a_worker_is_not_blamed_for_the_peer_that_it_waits_for(self):
+        for sides, verdict, status in (((OLD, NEW), "failed", 3), ((NEW, OLD), "added", 0)):
             for marker in self.folder.iterdir():
                 marker.rmdir()
-            rows = self.ab(*sides, *BLUNT, "--filter", "wilts|steady", "--timeout", "3s", status=None, MAY_WAIT=1)
+            rows = self.ab(*sides, *WIDE, "--filter", "wilts|steady", "--timeout", "3s", status=status, MAY_WAIT=1)
             del rows["steady"]
             self.assertEqual([row["verdict"] for row in rows.values()], [verdict] * 4)
             for name, row in rows.items():
                 self.assertIn("timed out" if "hangs" in name else "SIGABRT", row["reason"])
 
     @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
-    def test_cases_with_threads_take_turns_too(self):
-        features = program("feature_bench")
-        # On two busy cores a team's turns can differ by any factor, so no verdict is asserted.
-        row = self.ab(features, features, *BLUNT, "--filter", "placed", "--threads", "2", status=None)[
-            "placed/threads=2"
-        ]
-        self.assertIn(row["verdict"], ("same", "inconclusive", "slower", "faster"))
-        self.assertIn(row["pairs"], (10, 20))
-        self.assertTrue(0 < row["low"] <= row["ratio"] <= row["high"])
+    def test_a_slowdown_in_a_case_with_threads_is_caught(self):
+        (self.folder / "spends.c").write_text(
+            """#include "counters/ticks.h"
+            #include <percycle.h>
+            BENCH(slowed) { PROFILE_LOOP(script_spend_cycles(CYCLES)); }
+            BENCH(steady) { PROFILE_LOOP(script_spend_cycles(3000)); }\n"""
+        )
+        includes = [f"-I{SOURCE}/tests/scripted", f"-I{SOURCE}/harness/include"]
+        libraries = [BUILD / "libpercycle-main.a", BUILD / "libpercycle_scripted.a"]
+        libraries += ["-lpfm", "-lhwloc", "-ljson-c", "-lm", "-ldl", "-pthread"]
+        for name, cycles in (("old", 3000), ("new", 90000)):
+            self.run_program("cc", *includes, f"-DCYCLES={cycles}", "spends.c", *libraries, "-o", name)
+        # Both threads advance one scripted clock, so any scheduling gives a call from one to two times its cycles.
+        rows = self.ab("./old", "./new", "--threshold", "400%", "--rounds", "10", "--threads", "2", status=1)
+        for name, verdict, ratio in (("slowed/threads=2", "slower", 30), ("steady/threads=2", "same", 1)):
+            self.assertEqual(rows[name]["verdict"], verdict)
+            self.assertTrue(ratio / 2.1 < rows[name]["ratio"] < ratio * 2.1, rows[name])
+            self.assertTrue(rows[name]["low"] <= rows[name]["ratio"] <= rows[name]["high"], rows[name])
+        self.assertEqual(rows["slowed/threads=2"]["pairs"], 20)
 
     def test_folders_are_matched_by_the_names_of_their_binaries(self):
         for path, source in (
@@ -123,7 +133,7 @@ class Binaries(AbCase):
             shutil.copy(source, self.folder / path)
         (self.folder / "new/ignored/.percycle-ignore").touch()
         self.write_script("new/stranger", "touch was-run")
-        rows = self.ab("old", "new", *BLUNT, "--filter", "slowed|known/laps=4$", status=3)
+        rows = self.ab("old", "new", *WIDE, "--filter", "slowed|known/laps=4$", status=3)
         self.assertEqual(
             {name: row["verdict"] for name, row in rows.items()},
             {"known/laps=4": "missing", "bench_a:slowed": "slower", "bench_b:slowed": "same"},
@@ -132,7 +142,7 @@ class Binaries(AbCase):
 
     def test_a_wrapper_script_may_stand_for_a_binary(self):
         self.write_script("wrapper", f'exec "{OLD}" "$@"')
-        self.assertEqual(self.ab(OLD, "wrapper", *BLUNT, "--filter", "steady")["steady"]["verdict"], "same")
+        self.assertEqual(self.ab(OLD, "wrapper", *WIDE, "--filter", "steady")["steady"]["verdict"], "same")
 
     def test_what_is_no_benchmark_is_refused(self):
         self.write_script("hangs", "exec sleep 600")
@@ -163,7 +173,8 @@ class Binaries(AbCase):
         self.assert_refused([PERCYCLE, "ab", OLD, "future"], "protocols 7 to 9", "newer percycle")
 
 
-@unittest.skipUnless(shutil.which("valgrind") and platform.machine() in ("x86_64", "aarch64"), "needs Valgrind")
+@unittest.skipUnless(platform.machine() in ("x86_64", "aarch64"), "needs x86-64 or arm64")
+@unittest.skipUnless(shutil.which("valgrind"), "needs Valgrind")
 class Count(AbCase):
     def test_only_the_loop_is_counted_and_it_repeats(self):
         (self.folder / "a 100% odd name").mkdir()

@@ -86,7 +86,8 @@ class Cases(Case):
             self.assertGreater(rows[f"{kernel}/n=1000"]["reads_per_cycle"], 0)
             self.assertTrue(any("this CPU has no" in row.get("skipped", "") for row in rows.values()))
 
-    @unittest.skipUnless(platform.machine() == "x86_64" and shutil.which("qemu-x86_64"), "needs qemu-x86_64")
+    @unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
+    @unittest.skipUnless(shutil.which("qemu-x86_64"), "needs qemu-x86_64")
     def test_the_default_build_runs_on_the_oldest_x86_64(self):
         self.run_program(
             "qemu-x86_64",

@@ -1,5 +1,8 @@
 """Events and `percycle machine` on this machine, whether or not it has a PMU."""
 
+import platform
+import unittest
+
 from support import PERCYCLE, QUICK, Case, main, parse_json, program
 
 FEATURES = program("feature_bench")
@@ -71,10 +74,9 @@ class Events(Case):
         self.assertLess(len(found), len(everything))
         self.assert_refused([PERCYCLE, "events", "instrctions"], "nearest name is 'instructions'")
 
+    @unittest.skipUnless(platform.machine() == "x86_64", "libpfm4 has Intel's tables only on x86")
     def test_native_names_come_from_libpfm4(self):
-        names = self.run_program(PERCYCLE, "events", "inst_retired", status=None, LIBPFM_FORCE_PMU="skl").stdout
-        if not names:
-            self.skipTest("libpfm4 has Intel's tables only on x86")
+        names = self.run_program(PERCYCLE, "events", "inst_retired", LIBPFM_FORCE_PMU="skl").stdout
         self.assertIn("INST_RETIRED:ANY_P", names)
         self.assert_refused([FEATURES, "--events", "INST_RETIRD:ANY_P"], "'INST_RETIRED:ANY_P'", LIBPFM_FORCE_PMU="skl")
 

@@ -6,18 +6,15 @@ import unittest
 
 from support import CPUS, LINK, QUICK, SOURCE, STRICT, Case, main
 
-COMPILERS = [
-    command
-    for command in (
-        ["gcc", "-std=c11"],
-        ["clang", "-std=c11"],
-        ["g++", "-xc++", "-std=c++14"],
-        ["g++", "-xc++", "-std=c++20"],
-        ["clang++", "-xc++", "-std=c++17"],
-        ["clang++", "-xc++", "-std=c++20"],
-    )
-    if shutil.which(command[0])
-]
+ALL_COMPILERS = (
+    ["gcc", "-std=c11"],
+    ["clang", "-std=c11"],
+    ["g++", "-xc++", "-std=c++14"],
+    ["g++", "-xc++", "-std=c++20"],
+    ["clang++", "-xc++", "-std=c++17"],
+    ["clang++", "-xc++", "-std=c++20"],
+)
+COMPILERS = [command for command in ALL_COMPILERS if shutil.which(command[0])]
 
 
 class Headers(Case):
@@ -26,9 +23,11 @@ class Headers(Case):
         return self.run_program(*compiler, *STRICT, "code.c", *flags, status=status)
 
     def test_the_macros_keep_control_flow_and_evaluate_once(self):
-        for compiler in COMPILERS:
+        for compiler in ALL_COMPILERS:
             for level in ("-O0", "-O2"):
                 with self.subTest(compiler=compiler, level=level):
+                    if compiler not in COMPILERS:
+                        self.skipTest(f"it needs both gcc and clang, and there is no {compiler[0]}")
                     self.run_program(*compiler, *STRICT, level, SOURCE / "tests/programs/macros.c", *LINK)
                     rows = self.profile("./a.out")
                     expected = {

@@ -44,7 +44,7 @@ def multiplying_loops(assembly):
 class Spills(Case):
     def check(self, compiler):
         if not shutil.which(compiler):
-            self.skipTest(f"there is no {compiler}")
+            self.skipTest(f"it needs both gcc and clang, and there is no {compiler}")
         # A loop for each type of peak, and for each height of sgemm's tile.
         for kernel, least_loops in (("peak", 3), ("sgemm", 4)):
             for isa in ("avx2", "avx512"):

@@ -21,13 +21,13 @@ class GpuCase(Case):
 
 class WithoutADevice(GpuCase):
     def test_a_case_is_skipped_with_the_reason(self):
-        row = self.bench(GPU_BENCH, "--filter", "^spin|^on_the", "--device", "1000", status=None)["spin"]
+        row = self.bench(GPU_BENCH, "--filter", "^spin|^on_the", "--device", "1000")["spin"]
         self.assertRegex(row["skipped"], "no OpenCL|built without")
         self.assertNotIn("ns_per_call", row)
 
     @needs_device
     def test_no_driver_is_a_skip(self):
-        row = self.bench(GPU_BENCH, "--filter", "^spin", status=None, OCL_ICD_VENDORS=self.folder)["spin"]
+        row = self.bench(GPU_BENCH, "--filter", "^spin", OCL_ICD_VENDORS=self.folder)["spin"]
         self.assertIn("no driver is installed", row["skipped"])
 
     def test_a_program_is_told_once_and_only_if_it_goes_on(self):
@@ -88,7 +88,7 @@ class Benchmarks(GpuCase):
         self.assertIn("timed out", row["error"])
 
     def test_flags_for_the_cpu_skip_it(self):
-        row = self.bench(GPU_BENCH, "--filter", "^spin", "--cold", status=None)["spin/cold"]
+        row = self.bench(GPU_BENCH, "--filter", "^spin", "--cold")["spin/cold"]
         self.assertIn("--cold does not apply", row["skipped"])
 
     def test_ab_and_compare_gate_on_device_time(self):

@@ -1,7 +1,11 @@
 """The bundled benchmarks, and `percycle machine --peaks`, which runs them."""
 
+import mmap
 import os
+import re
 import shutil
+import unittest
+from pathlib import Path
 
 from support import BUILD, CPUS, PERCYCLE, Case, main, rows_by_id
 
@@ -28,6 +32,23 @@ def work_per_call(row):
     return tuple(row[key] / row["calls"] for key in ("bytes_read", "ops", "bytes_written"))
 
 
+def instruction_sets():
+    """Those that the kernel lists for this CPU, from the narrowest to the widest."""
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    needs = {"scalar": "", "neon": "asimd", "avx2": "avx2 fma", "avx512": "avx2 fma avx512f avx512bw"}
+    return [isa for isa, needed in needs.items() if flags >= set(needed.split())]
+
+
+def kernel_counts_each_small_page():
+    """Some kernels update a process's resident memory only in steps of 32 pages or more."""
+    resident_kib = set()
+    with mmap.mmap(-1, 8 * mmap.PAGESIZE, flags=mmap.MAP_PRIVATE) as memory:
+        for page in range(8):
+            memory[page * mmap.PAGESIZE] = 1
+            resident_kib.add(re.search(rb"RssAnon:\s*(\d+)", Path("/proc/self/status").read_bytes())[1])
+    return mmap.PAGESIZE == 4096 and len(resident_kib) == 8
+
+
 class Suite(Case):
     def listed(self, name, **variables):
         return self.run_program(BUILD / f"bench_{name}", "--list", **variables).stdout.split()
@@ -45,19 +66,27 @@ class Suite(Case):
         self.assertGreater(len(lacking), len(STREAMS))
         for row in lacking:
             self.assertRegex(row["skipped"], "^this CPU (has no|lacks)")
+        measured = [row for name, row in rows.items() if name.startswith("saxpy_by_isa/") and "skipped" not in row]
+        self.assertCountEqual([row["params"]["isa"] for row in measured], instruction_sets())
+
+    def working_sets(self, n):
+        """Of scale, saxpy and copy, in arrays of n floats."""
+        rows = self.bench(SUITE, "--axis", f"n={n}", "--filter", "^(scale|saxpy|copy)/", *ONCE)
+        return [rows[f"{name}/n={n}"]["working_set_bytes"] / (4 * n) for name in ("scale", "saxpy", "copy")]
 
     def test_a_kernel_that_writes_in_place_works_in_what_it_allocated(self):
-        rows = self.bench(SUITE, "--axis", "n=4Ki", "--filter", "^(scale|saxpy|copy)/", *ONCE)
-        if max(row["memory_bytes"] for row in rows.values()) > 48 << 10:
-            self.skipTest("the harness's own pages are too many here to be told from a case's")
-        found = [rows[f"{name}/n=4096"]["working_set_bytes"] for name in ("scale", "saxpy", "copy")]
-        self.assertEqual(found, [16 << 10, 32 << 10, 32 << 10])
+        # These arrays are so large that the harness's own pages are lost in the rounding, on any kernel.
+        self.assertEqual([round(arrays) for arrays in self.working_sets(4 << 20)], [1, 2, 2])
 
+    @unittest.skipUnless(kernel_counts_each_small_page(), "this kernel does not count resident memory by 4 KiB pages")
+    def test_a_small_working_set_holds_none_of_the_harness(self):
+        self.assertEqual(self.working_sets(4096), [1, 2, 2])
+
+    @unittest.skipIf(instruction_sets() == ["scalar"], "this CPU has no vectors")
     def test_the_phases_of_sgemm_are_child_rows(self):
         rows = self.bench(BUILD / "bench_sgemm", "--axis", "n=300", "--filter", "^sgemm/", *ONCE)
         case = rows["sgemm/n=300"]
-        if "variant: scalar" in case["notes"]:
-            self.skipTest("this CPU has no vectors")
+        self.assertIn(f"variant: {instruction_sets()[-1]}", case["notes"])
         self.assertEqual(rows["sgemm/n=300 > multiply"]["ops"], case["ops"])
         for phase in ("pack A", "pack B"):
             self.assertEqual(rows[f"sgemm/n=300 > {phase}"]["bytes_read"], 4 * 300 * 300 * case["calls"])

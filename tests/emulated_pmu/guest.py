@@ -35,7 +35,7 @@ Outcome = namedtuple("Outcome", "status output")
 def obstacle():
     """Why the guest cannot run here, or None."""
     if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
-        return f"{missing[0]} is not installed"
+        return f"it needs QEMU, cpio and an arm64 compiler, and there is no {missing[0]}"
     return None if (ROOT / "packages").exists() else f"there is no guest in {ROOT}; scripts/run-tests fetches one"
 
 

@@ -76,7 +76,7 @@ class Rows(Case):
 
 class Skips(Case):
     def assert_skipped(self, reason, *flags, **variables):
-        rows = self.bench(BENCH_GPU, "--filter", "gpu_empty/backend=hsa", *QUICK, *flags, status=None, **variables)
+        rows = self.bench(BENCH_GPU, "--filter", "gpu_empty/backend=hsa", *QUICK, *flags, **variables)
         (row,) = rows.values()
         self.assertIn(reason, row["skipped"])
 
