@@ -38,10 +38,12 @@ endif()
 
 # Tests of the whole: one CTest test for each Python module, which runs the programs as a user would.
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+include(SkippedCases.cmake)
 function(percycle_add_python_test name source label)
     add_test(NAME ${name} COMMAND Python3::Interpreter -B ${source})
     set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
         "BUILD_DIR=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/e2e")
+    percycle_show_skipped_cases(${name} ${label})
 endfunction()
 
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)

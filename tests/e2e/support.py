@@ -131,14 +131,39 @@ class Case(unittest.TestCase):
             self.assertIn(cause, done.stderr)
 
 
+def leave_skips(lines):
+    """CTest gives a test one status, so a module leaves the cases that it skipped to its NAME.all_cases test."""
+    if path := os.environ.get("SKIPS_FILE"):
+        Path(path).write_text("".join(f"skipped: {line}\n" for line in lines), encoding="utf-8")
+
+
 def skip_all(reason):
     print(f"skipped: {reason}")
+    leave_skips([reason])
     sys.exit(77)
 
 
+class CountingResult(unittest.TextTestResult):
+    """Counts what passed. `testsRun` cannot tell, since one case may skip many subtests."""
+
+    passes = 0
+
+    def addSuccess(self, test):
+        super().addSuccess(test)
+        self.passes += 1
+
+    def addSubTest(self, test, subtest, err):
+        super().addSubTest(test, subtest, err)
+        self.passes += err is None
+
+
 def main():
-    """Runs the module's tests. It is a skip to CTest if every one was skipped."""
-    result = unittest.main(verbosity=2, exit=False).result
-    if result.wasSuccessful() and len(result.skipped) >= result.testsRun:
-        skip_all("no test could run here")
-    sys.exit(0 if result.wasSuccessful() else 1)
+    """Runs the module's cases. It passes if some passed and none failed, and is a skip if all were skipped."""
+    runner = unittest.TextTestRunner(verbosity=2, resultclass=CountingResult, warnings="default")
+    result = unittest.main(testRunner=runner, exit=False).result
+    leave_skips(f"{reason} [{case.id().removeprefix('__main__.')}]" for case, reason in result.skipped)
+    if not result.wasSuccessful():
+        sys.exit(1)
+    if not result.passes:
+        sys.exit(77 if result.skipped else "there is no test in this module")
+    sys.exit(0)
