@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_BENCH_WORKER_BODY_H
 #define PERCYCLE_HARNESS_BENCH_WORKER_BODY_H
 
-#include "harness/bench/worker/state.h"
+#include "harness/bench/worker/job.h"
 
 void percycle_body_run(percycle_bench *bench);
 void percycle_body_free(percycle_bench *bench);

@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_BENCH_WORKER_GPU_CASE_H
 #define PERCYCLE_HARNESS_BENCH_WORKER_GPU_CASE_H
 
-#include "harness/bench/worker/state.h"
+#include "harness/bench/worker/job.h"
 
 /* Frees the devices that the body has opened. */
 void percycle_gpu_case_free(percycle_bench *bench);

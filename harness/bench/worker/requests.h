@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_BENCH_WORKER_REQUESTS_H
 #define PERCYCLE_HARNESS_BENCH_WORKER_REQUESTS_H
 
-#include "harness/bench/worker/state.h"
+#include "harness/bench/worker/job.h"
 
 /* Says that the case has reached its loop, and waits for an order. */
 void percycle_take_first_order(struct job *job);

@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_BENCH_WORKER_TEAM_H
 #define PERCYCLE_HARNESS_BENCH_WORKER_TEAM_H
 
-#include "harness/bench/worker/state.h"
+#include "harness/bench/worker/job.h"
 
 /* Returns when every copy has. The calling thread is the leader. */
 void percycle_team_run(struct job *job);

@@ -1,7 +1,7 @@
 /* What a worker knows of the case that it runs. Each copy of the body is a member; the first leads, and alone talks to
  * the driver. */
-#ifndef PERCYCLE_HARNESS_BENCH_WORKER_STATE_H
-#define PERCYCLE_HARNESS_BENCH_WORKER_STATE_H
+#ifndef PERCYCLE_HARNESS_BENCH_WORKER_JOB_H
+#define PERCYCLE_HARNESS_BENCH_WORKER_JOB_H
 
 #include "counters/estimate.h"
 #include "harness/bench/cases/benchmark_list.h"

@@ -1,6 +1,6 @@
 /* From the pairs of one stage to a ratio and its verdict. */
-#ifndef PERCYCLE_RESULTS_COMPARE_PAIRED_RUNS_H
-#define PERCYCLE_RESULTS_COMPARE_PAIRED_RUNS_H
+#ifndef PERCYCLE_RESULTS_COMPARE_PAIRED_ESTIMATE_H
+#define PERCYCLE_RESULTS_COMPARE_PAIRED_ESTIMATE_H
 
 #include "harness/ab/pair.h"
 #include "results/compare/comparison.h"
