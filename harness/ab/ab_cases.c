@@ -1,68 +1,66 @@
 #include "harness/ab/ab_cases.h"
 
-#include "harness/bench/driver/schedule.h"
+#include <string.h>
 
-#include <math.h>
+/* This stands for the owner of an ID that several binaries have. */
+static const char several[] = "";
 
-/* Maps each case's ID to the one binary that has it, or to null if several do. */
-static struct json_object *find_owners(const struct build builds[static SIDES]) {
-    struct json_object *owners = json_object_new_object();
-    for (int side = OLD; owners && side <= NEW; side++) {
-        for (const struct binary *binary = builds[side].items; binary < builds[side].items + builds[side].count;
-             binary++) {
-            for (size_t i = 0; i < binary->cases.count; i++) {
-                const char *id = binary->cases.items[i].id;
-                if (!json_object_object_get_ex(owners, id, NULL))
-                    percycle_json_set_text(owners, id, binary->key);
-                else if (!percycle_message_is(owners, id, binary->key))
-                    json_object_object_add(owners, id, NULL);
+/* Maps each case's ID to the key of the one binary that has it, and counts the cases of both sides. */
+static bool find_owners(const struct build builds[static SIDES], struct map *owners, size_t *count) {
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        for (size_t i = 0; i < builds[side].count; i++) {
+            const struct binary *binary = &builds[side].items[i];
+            for (size_t j = 0; j < binary->cases.count; j++, ++*count) {
+                const char *id = binary->cases.items[j].id, *owner = percycle_map_get(owners, id);
+                bool is_shared = owner == several || (owner && strcmp(owner, binary->key) != 0);
+                if (!percycle_map_set(owners, id, is_shared ? several : binary->key))
+                    return false;
             }
         }
     }
-    return owners;
+    return true;
 }
 
-static bool add_run(struct roster *roster, struct arena *arena, const struct case_run *run, int side) {
-    if (!percycle_roster_find(roster, run->row->id)) {
-        percycle_json_set_number(roster->indexes, run->row->id, (double)roster->count);
-        ARENA_APPEND(arena, *roster, (struct entry){.id = run->row->id});
+static bool add_run(struct ab_cases *cases, const struct case_run *run, int side) {
+    struct ab_case *each = percycle_ab_cases_find(cases, run->row->id);
+    if (!each) {
+        each = &cases->items[cases->count++];
+        each->id = run->row->id;
     }
-    struct entry *entry = arena->failed ? NULL : (struct entry *)percycle_roster_find(roster, run->row->id);
-    if (entry)
-        entry->duel.runs[side] = *run;
-    return entry != NULL;
+    each->runs[side] = *run;
+    return percycle_map_set(&cases->by_row_id, each->id, each);
 }
 
-bool percycle_make_roster(struct roster *roster, const struct run_env *env, const struct build builds[static SIDES],
-                          struct result *const results[static SIDES]) {
-    struct arena *arena = &results[NEW]->arena;
-    struct json_object *owners = find_owners(builds);
-    *roster = (struct roster){.indexes = json_object_new_object()};
-    bool ok = owners && roster->indexes;
-    for (int side = NEW; side >= OLD; side--) {
-        for (const struct binary *binary = builds[side].items; binary < builds[side].items + builds[side].count;
-             binary++) {
-            for (size_t i = 0; ok && i < binary->cases.count; i++) {
-                const struct bench_case *spec = &binary->cases.items[i];
-                const char *id = percycle_json_text(owners, spec->id)
-                                     ? spec->id
-                                     : percycle_arena_text(arena, "%s:%s", binary->key, spec->id);
+bool percycle_ab_cases_match(struct ab_cases *cases, const struct run_env *env, const struct build builds[static SIDES],
+                             struct result *const results[static SIDES]) {
+    struct arena *arena = &results[SIDE_NEW]->arena;
+    struct map owners = {0};
+    size_t most = 0;
+    bool ok = find_owners(builds, &owners, &most);
+    *cases = (struct ab_cases){.items = percycle_arena_alloc(arena, most * sizeof *cases->items)};
+    ok = ok && cases->items;
+    for (int side = SIDE_NEW; side >= SIDE_OLD; side--) {
+        for (size_t i = 0; i < builds[side].count; i++) {
+            const struct binary *binary = &builds[side].items[i];
+            for (size_t j = 0; ok && j < binary->cases.count; j++) {
+                const struct bench_case *spec = &binary->cases.items[j];
+                const char *id = percycle_map_get(&owners, spec->id) == several
+                                     ? percycle_arena_text(arena, "%s:%s", binary->key, spec->id)
+                                     : spec->id;
                 struct case_run run;
                 ok = percycle_case_begin(&run, env, &binary->program, spec, id, results[side]) &&
-                     add_run(roster, arena, &run, side);
+                     add_run(cases, &run, side);
             }
         }
     }
-    json_object_put(owners);
+    percycle_map_free(&owners);
     return ok;
 }
 
-const struct entry *percycle_roster_find(const struct roster *roster, const char *row_id) {
-    double index = percycle_json_number(roster->indexes, row_id);
-    return isnan(index) ? NULL : &roster->items[(size_t)index];
+struct ab_case *percycle_ab_cases_find(const struct ab_cases *cases, const char *row_id) {
+    return percycle_map_get(&cases->by_row_id, row_id);
 }
 
-void percycle_free_roster(struct roster *roster) {
-    json_object_put(roster->indexes);
-    *roster = (struct roster){0};
+void percycle_ab_cases_free(struct ab_cases *cases) {
+    percycle_map_free(&cases->by_row_id);
 }

@@ -1,4 +1,5 @@
-/* Runs two builds against each other, and judges every case. */
+/* This runs two builds against each other: it gives the policy in results/compare/ real pairs, and fills in the rows.
+ */
 #ifndef PERCYCLE_HARNESS_AB_AB_RUN_H
 #define PERCYCLE_HARNESS_AB_AB_RUN_H
 
@@ -6,10 +7,8 @@
 #include "harness/bench/driver/run_env.h"
 #include "results/compare/comparison.h"
 
-#define PERCYCLE_AB_BUDGET_NS 900e6
-
 /* Fills in a result for each side, and the comparison of the two. */
-void percycle_hold_contest(struct run_env *env, const struct build builds[static SIDES],
-                           struct result *const results[static SIDES], struct comparison *comparison);
+void percycle_ab_run(struct run_env *env, const struct build builds[static SIDES],
+                     struct result *const results[static SIDES], struct comparison *comparison);
 
 #endif

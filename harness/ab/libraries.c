@@ -28,12 +28,12 @@ void percycle_libraries_list(struct arena *arena, pid_t pid, struct texts *libra
         line[strcspn(line, "\n")] = '\0';
         const char *path = strchr(line, '/');
         if (path && is_under_test(path) && !holds(libraries, path))
-            ARENA_APPEND(arena, *libraries, percycle_arena_text(arena, "%s", path));
+            ARENA_APPEND(arena, *libraries, percycle_arena_path(arena, "%s", path));
     }
     fclose(maps);
 }
 
-/* The rest of `path` from the slash after `folder`, or NULL if it lies elsewhere. */
+/* Returns the rest of `path` from the slash after `folder`, or NULL if it lies elsewhere. */
 static const char *part_below(const char *path, const char *folder) {
     size_t length = strlen(folder);
     return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length : NULL;
@@ -42,13 +42,13 @@ static const char *part_below(const char *path, const char *folder) {
 bool percycle_libraries_check(struct arena *arena, const char *const paths[static SIDES],
                               const struct build builds[static SIDES], struct problem *problem) {
     char folders[SIDES][PATH_MAX], own[PATH_MAX];
-    if (!realpath(paths[OLD], folders[OLD]) || !realpath(paths[NEW], folders[NEW]))
+    if (!realpath(paths[SIDE_OLD], folders[SIDE_OLD]) || !realpath(paths[SIDE_NEW], folders[SIDE_NEW]))
         return true;
-    for (int side = OLD; side <= NEW; side++) {
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
         for (size_t i = 0; i < builds[side].libraries.count; i++) {
             const char *library = builds[side].libraries.items[i], *below = part_below(library, folders[!side]);
             if (below && !part_below(library, folders[side]) &&
-                realpath(percycle_arena_text(arena, "%s%s", folders[side], below), own) && strcmp(own, library) != 0)
+                realpath(percycle_arena_path(arena, "%s%s", folders[side], below), own) && strcmp(own, library) != 0)
                 return PROBLEM(problem,
                                "%s loads %s and not its own copy, so both sides would run the same code; build each "
                                "side in its own folder, since a copied folder keeps its paths",
@@ -59,8 +59,9 @@ bool percycle_libraries_check(struct arena *arena, const char *const paths[stati
 }
 
 void percycle_libraries_note_common(struct result *result, const struct build builds[static SIDES]) {
-    for (size_t i = 0; i < builds[OLD].libraries.count; i++)
-        if (holds(&builds[NEW].libraries, builds[OLD].libraries.items[i]))
+    for (size_t i = 0; i < builds[SIDE_OLD].libraries.count; i++)
+        if (holds(&builds[SIDE_NEW].libraries, builds[SIDE_OLD].libraries.items[i]))
             percycle_notes_add(&result->arena, &result->notes, NOTE_SET_UP,
-                               "both sides load %s, so a change in it cannot show", builds[OLD].libraries.items[i]);
+                               "both sides load %s, so a change in it cannot show",
+                               builds[SIDE_OLD].libraries.items[i]);
 }

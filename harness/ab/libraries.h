@@ -7,10 +7,11 @@
 /* Adds the shared libraries that a process has loaded, other than the system's and percycle's. */
 void percycle_libraries_list(struct arena *arena, pid_t pid, struct texts *libraries);
 
-/* False if one folder's binaries load a library from the other folder in place of their own. */
+/* Returns false if one folder's binaries load a library from the other folder in place of their own. */
 bool percycle_libraries_check(struct arena *arena, const char *const paths[static SIDES],
                               const struct build builds[static SIDES], struct problem *problem);
 
+/* Adds a note for each library that both sides load. */
 void percycle_libraries_note_common(struct result *result, const struct build builds[static SIDES]);
 
 #endif

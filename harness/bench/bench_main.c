@@ -1,10 +1,11 @@
-/* A bench binary's command line. The same binary is the driver and, with a flag that only drivers pass, a worker. */
+/* This is a bench binary's command line. The same binary is the driver and, with a flag that only drivers pass, a
+ * worker. */
 #include "base/text.h"
 #include "harness/bench/driver/interrupt.h"
 #include "harness/bench/driver/pass_instructions.h"
 #include "harness/bench/driver/progress.h"
 #include "harness/bench/driver/schedule.h"
-#include "harness/bench/worker/start.h"
+#include "harness/bench/worker/worker.h"
 #include "harness/options/output_options.h"
 #include "harness/runtime/setup.h"
 
@@ -42,7 +43,7 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
         {0},
     };
     struct command command = {invocation->name, "[flags]",
-                              /* `percycle ab` knows a static bench binary by the first three words. */
+
                               "Runs percycle benchmarks, and prints their cycles per call and work per cycle.\n"
                               "Exit status: 0 fine, 2 bad usage or nothing to run, 3 a case failed.",
                               flags, NULL};
@@ -119,9 +120,12 @@ static int run_cases(struct invocation *invocation) {
     struct result *result = percycle_result_new();
     int status;
     if (result && percycle_run_env_open(&env, &invocation->options, &problem)) {
-        (invocation->cases.count == 0 ? describe_empty_shard
-         : invocation->counts         ? count
-                                      : measure)(invocation, &env, result);
+        if (invocation->cases.count == 0)
+            describe_empty_shard(invocation, &env, result);
+        else if (invocation->counts)
+            count(invocation, &env, result);
+        else
+            measure(invocation, &env, result);
         if (invocation->options.shard.count > 0) {
             result->context.shard = invocation->options.shard.index;
             result->context.shard_count = invocation->options.shard.count;
@@ -154,6 +158,8 @@ static int drive(struct invocation *invocation, int argc, char **argv) {
     return invocation->lists ? list_cases(&invocation->cases) : run_cases(invocation);
 }
 
+/* The public header puts its own function in front of this one, to mark the binary that calls it. */
+#undef percycle_main
 int percycle_main(int argc, char **argv) {
     percycle_host_regions();
     percycle_worker_serve_if_asked(argc, argv);

@@ -29,29 +29,29 @@ static int run(struct gate *gate, struct run_options *options, const struct text
     struct build builds[SIDES] = {{0}, {0}};
     struct run_env env = {0};
     struct result *const results[SIDES] = {percycle_result_new(), percycle_result_new()};
-    bool ok = (results[OLD] && results[NEW]) || PROBLEM(problem, "out of memory");
+    bool ok = (results[SIDE_OLD] && results[SIDE_NEW]) || PROBLEM(problem, "out of memory");
     ok = ok && (paths->count == SIDES || PROBLEM(problem, "name two bench binaries or two build folders: OLD NEW"));
     ok = ok && (!counts || percycle_instructions_pass_check(options, problem)) &&
          percycle_builds_open(options, paths->items, builds, problem) && percycle_run_env_open(&env, options, problem);
-    if (ok && counts && (builds[OLD].is_script || builds[NEW].is_script))
+    if (ok && counts && (builds[SIDE_OLD].is_script || builds[SIDE_NEW].is_script))
         ok = PROBLEM(problem, "%s is a script; counting instructions needs the binary itself",
-                     paths->items[builds[OLD].is_script ? OLD : NEW]);
-    bool has_work = ok && (has_cases(&builds[OLD]) || has_cases(&builds[NEW]));
+                     paths->items[builds[SIDE_OLD].is_script ? SIDE_OLD : SIDE_NEW]);
+    bool has_work = ok && (has_cases(&builds[SIDE_OLD]) || has_cases(&builds[SIDE_NEW]));
     if (ok && !has_work)
         percycle_shard_say_empty(NAME, options->shard);
     if (has_work) {
         percycle_interrupt_catch();
         percycle_libraries_note_common(gate->comparison.store, builds);
-        percycle_hold_contest(&env, builds, results, &gate->comparison);
-        for (int side = OLD; side <= NEW; side++)
+        percycle_ab_run(&env, builds, results, &gate->comparison);
+        for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
             describe(&env, &builds[side], paths->items[side], results[side], counts);
     }
-    int status = has_work ? percycle_gate_finish(gate, results[OLD], results[NEW])
+    int status = has_work ? percycle_gate_finish(gate, results[SIDE_OLD], results[SIDE_NEW])
                  : ok     ? STATUS_FINE
                           : percycle_refuse(NAME, problem);
     percycle_run_env_close(&env);
-    percycle_result_free(results[OLD]);
-    percycle_result_free(results[NEW]);
+    percycle_result_free(results[SIDE_OLD]);
+    percycle_result_free(results[SIDE_NEW]);
     return status;
 }
 

@@ -1,4 +1,5 @@
-/* The subcommands of `percycle`. Each gets the arguments from its own name on, and returns the exit status. */
+/* These are the subcommands of `percycle`. Each gets the arguments from its own name on, and returns the exit status.
+ */
 #ifndef PERCYCLE_HARNESS_CLI_COMMANDS_H
 #define PERCYCLE_HARNESS_CLI_COMMANDS_H
 

@@ -1,4 +1,4 @@
-/* What `ab` and `compare` share: their flags, their output and their exit status. */
+/* `ab` and `compare` share these flags, their output and their exit status. */
 #ifndef PERCYCLE_HARNESS_CLI_GATE_H
 #define PERCYCLE_HARNESS_CLI_GATE_H
 
@@ -11,7 +11,7 @@ struct gate {
     struct output_options output;
 };
 
-/* False without memory. Free `comparison.store` afterwards. */
+/* Returns false without memory. The caller frees `comparison.store` afterwards. */
 bool percycle_gate_init(struct gate *gate, const char *name, double threshold);
 
 bool percycle_take_threshold(void *threshold, const char *value, struct problem *problem);

@@ -1,4 +1,4 @@
-/* The GPUs in `percycle machine`. */
+/* These find and describe the GPUs for `percycle machine`. */
 #ifndef PERCYCLE_HARNESS_CLI_GPUS_H
 #define PERCYCLE_HARNESS_CLI_GPUS_H
 
@@ -7,7 +7,7 @@
 /* Puts every device in the context's `gpu_devices`, and for a back end with none, the reason in `gpu_absent`. */
 void percycle_gpus_find(struct result *result);
 
-/* A line for each of those. */
+/* Returns a line for each of those. */
 struct texts percycle_gpus_describe(const struct result *result, struct arena *arena);
 
 #endif

@@ -1,4 +1,4 @@
-#include "harness/bench/worker/start.h"
+#include "harness/bench/worker/worker.h"
 #include "harness/cli/commands.h"
 #include "harness/options/flags.h"
 #include "harness/runtime/setup.h"

@@ -1,4 +1,4 @@
-/* A command's flags as one table, from which both the parser and --help come. */
+/* A command's flags are one table, from which both the parser and --help come. */
 #ifndef PERCYCLE_HARNESS_OPTIONS_FLAGS_H
 #define PERCYCLE_HARNESS_OPTIONS_FLAGS_H
 
@@ -7,7 +7,7 @@
 
 #include <regex.h>
 
-/* The exit status of every percycle program. */
+/* These are the exit statuses of every percycle program. */
 enum { STATUS_FINE, STATUS_SLOWER, STATUS_USAGE, STATUS_FAILED };
 
 struct flag {
@@ -40,10 +40,11 @@ struct filter {
     regex_t regex;
 };
 
+/* Returns whether the pattern matches anywhere in `id`. */
 bool percycle_filter_passes(const struct filter *filter, const char *id);
 void percycle_filter_free(struct filter *filter);
 
-/* Takers, by the type of their target. */
+/* Each of these takes a flag's value into a target of its type, or returns false with what is wrong with it. */
 bool percycle_take_switch(void *flag, const char *value, struct problem *problem);
 bool percycle_take_text(void *text, const char *value, struct problem *problem);
 bool percycle_take_index(void *integer, const char *value, struct problem *problem);    /* 0 or more */

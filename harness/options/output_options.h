@@ -1,4 +1,4 @@
-/* Where a command's document goes: stdout in the --format, and each --out file. */
+/* A command's document goes to stdout in the --format, and to each --out file. */
 #ifndef PERCYCLE_HARNESS_OPTIONS_OUTPUT_OPTIONS_H
 #define PERCYCLE_HARNESS_OPTIONS_OUTPUT_OPTIONS_H
 
@@ -14,15 +14,16 @@ struct output_options {
     struct texts paths;
 };
 
-/* Takers whose target is a `struct output_options`. The second checks at once that the file can be written. */
+/* These two take a flag's value into a `struct output_options`. The second checks at once that the file can be written.
+ */
 bool percycle_take_format(void *output, const char *value, struct problem *problem);
 bool percycle_take_out(void *output, const char *value, struct problem *problem);
 
 /* Writes the files, and stdout if `prints`. If a file fails, stdout is written regardless, so that nothing is lost.
- * False after a message. */
+ * Returns false after a message. */
 bool percycle_output_write(const struct output_options *output, const void *document, bool prints, const char *speaker);
 
-/* The exit status after a result has been delivered, or has not. */
+/* Returns the exit status for a result, and for whether it could be written. */
 int percycle_status_of_result(const struct result *result, bool is_written);
 
 #endif

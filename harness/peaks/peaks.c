@@ -1,4 +1,4 @@
-/* From the trials' rounds to the ceilings. */
+/* This turns the trials' rounds into the ceilings. */
 #include "harness/peaks/peaks.h"
 
 #include "harness/bench/driver/interrupt.h"
@@ -17,7 +17,7 @@
  * pauses. The very fastest are left out: the core's speed was underestimated in them. */
 #define BEST_QUANTILE 0.01
 
-/* Of one step, a call on every thread. NaN if the trial was not measured. */
+/* Returns the cycles of one step, a call on every thread, or NaN if the trial was not measured. */
 static double best_cycles(const struct trial *trial, struct arena *arena) {
     const struct measured_case *measured = &trial->measured;
     bool is_by_wall = trial->spec.threads && trial->role != ROLE_LATENCY;

@@ -1,4 +1,4 @@
-/* `percycle machine --peaks`: the ceilings of one core and of all. They are measured with the bundled benchmarks, which
+/* `percycle machine --peaks` measures the ceilings of one core and of all, with the bundled benchmarks, which
  * the build links into this command. It knows them only by name, and is its own worker. */
 #ifndef PERCYCLE_HARNESS_PEAKS_PEAKS_H
 #define PERCYCLE_HARNESS_PEAKS_PEAKS_H
@@ -9,7 +9,7 @@
 /* Adds a row for each measurement, and "peaks" to the context. It takes about the options' budget. */
 bool percycle_peaks_measure(struct run_env *env, struct result *result, struct problem *problem);
 
-/* The table of a result that has peaks. False if memory ran out. */
+/* Writes the table of a result that has peaks. Returns false if memory ran out. */
 bool percycle_peaks_write(FILE *stream, const struct result *result, enum grid_style style);
 
 #endif

@@ -110,8 +110,8 @@ static double claim_on_time(const struct trial *trial) {
     return trial->cache_bytes ? 3 : 8;
 }
 
-/* The one that has had least of its share, among those whose round fits. This spreads each one's rounds over the whole
- * run, which a neighbour's burst rarely lasts. */
+/* Returns the trial that has had least of its share, among those whose round fits. This spreads each one's rounds over
+ * the whole run, which a neighbour's burst rarely lasts. */
 static struct trial *next_trial(const struct trials *trials, double left_ns) {
     struct trial *next = NULL;
     double least = INFINITY;

@@ -1,10 +1,10 @@
-/* The cases behind the ceilings, and how they share the time. */
+/* A trial is one of the cases behind the ceilings. The trials share the run's time by how much each needs. */
 #ifndef PERCYCLE_HARNESS_PEAKS_TRIALS_H
 #define PERCYCLE_HARNESS_PEAKS_TRIALS_H
 
 #include "harness/bench/driver/round.h"
 
-/* What a case measures, beside the traffic that any of them may have the most of. */
+/* A role is what a trial measures, beside the traffic that any of them may have the most of. */
 enum role { ROLE_OPS, ROLE_TRAFFIC, ROLE_LATENCY };
 
 struct trial {

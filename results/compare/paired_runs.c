@@ -1,15 +1,8 @@
 /* Every case is screened. Those not shown to be the same are then measured on fresh pairs, which alone decide. A
  * stage's length is set before it begins, and never follows from its own ratios: stopping when a verdict looks good
  * would make the intervals too narrow. Each stage gets half of the table's risk, shared among its cases. */
-#include "harness/ab/ab_run.h"
+#include "results/compare/paired_runs.h"
 
-#include "harness/ab/ab_cases.h"
-#include "harness/bench/driver/interrupt.h"
-#include "harness/bench/driver/pass_instructions.h"
-#include "harness/bench/driver/progress.h"
-#include "harness/bench/driver/schedule.h"
-#include "harness/bench/driver/summary.h"
-#include "results/compare/paired_estimate.h"
 #include "results/compare/time_budget.h"
 #include "results/model/samples.h"
 
@@ -24,260 +17,206 @@
 
 enum { PAIRS_BEFORE_PLANNING = 2, MOST_PAIRS = 2000 };
 
-struct contest {
-    struct run_env *env;
-    struct comparison *comparison;
-    struct roster roster;
-    double budget_ns;
-};
-
 /* As in a stored comparison, a GPU row is judged on its time unless cycles are asked for. */
-static const struct testimony *testimony_in(const struct entry *entry, const struct evidence *evidence,
-                                            enum metric metric) {
-    const struct case_run *runs = entry->duel.runs;
-    bool is_on_gpu = percycle_case_is_on_gpu(&runs[OLD]) || percycle_case_is_on_gpu(&runs[NEW]);
-    return metric == METRIC_NS || (metric == METRIC_AUTOMATIC && is_on_gpu) ? &evidence->ns : &evidence->cycles;
+static const struct metric_samples *samples_in(const struct paired_case *paired, const struct stage_samples *stage,
+                                               enum metric metric) {
+    return metric == METRIC_NS || (metric == METRIC_AUTOMATIC && paired->is_on_gpu) ? &stage->ns : &stage->cycles;
 }
 
-static struct finding finding_in(const struct contest *contest, const struct entry *entry, enum metric metric) {
-    return percycle_weigh(testimony_in(entry, &entry->duel.evidence, metric), entry->risk,
-                          contest->comparison->threshold);
+static struct paired_estimate estimate_of(const struct paired_run *run, const struct paired_case *paired,
+                                          enum metric metric) {
+    return percycle_estimate_ratio(samples_in(paired, &paired->samples, metric), paired->risk,
+                                   run->comparison->threshold);
 }
 
-static bool may_run(const struct contest *contest, const struct duel *duel) {
-    double timeout_ns = percycle_options_timeout_ns(contest->env->options);
-    double spent_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns);
-    bool has_time =
-        timeout_ns == 0 || duel->pairs_run == 0 || spent_ns * (1 + 2 / (double)duel->pairs_run) < timeout_ns;
-    return percycle_duel_is_alive(duel) && has_time && !percycle_interrupt_signal();
+static bool may_run(const struct paired_run *run, const struct paired_case *paired) {
+    bool has_time = run->timeout_ns == 0 || paired->pairs_run == 0 ||
+                    paired->own_total_ns * (1 + 2 / (double)paired->pairs_run) < run->timeout_ns;
+    return !paired->has_ended && has_time && !run->was_interrupted;
 }
 
-static double usual_pair_ns(const struct duel *duel) {
-    return percycle_median(duel->pair_times.items, duel->pair_times.count);
+static double usual_pair_ns(const struct paired_case *paired) {
+    return percycle_median(paired->pair_times.items, paired->pair_times.count);
 }
 
 /* The number is even, so that each side starts first equally often. */
-static bool wants_pair(const struct entry *entry) {
-    return entry->stage_pairs < entry->fewest_pairs || entry->stage_pairs % 2 ||
-           (entry->stage_pairs < MOST_PAIRS &&
-            entry->duel.spent_ns + 2 * usual_pair_ns(&entry->duel) <= entry->until_ns);
+static bool wants_pair(const struct paired_case *paired) {
+    return paired->stage_pairs < paired->fewest_pairs || paired->stage_pairs % 2 ||
+           (paired->stage_pairs < MOST_PAIRS && paired->spent_ns + 2 * usual_pair_ns(paired) <= paired->until_ns);
 }
 
-/* The entries take turns, a pair at a time, so that a passing disturbance spoils little of any one. */
-static void run_stage(struct contest *contest, const char *phase) {
+static void run_pair(struct paired_run *run, size_t index, const char *stage, size_t cases_done) {
+    struct paired_case *paired = &run->cases[index];
+    struct arena scratch = {0}, *arena = &run->comparison->store->arena;
+    /* The process that starts first gets other pages of memory than the second, so the sides take turns at that too. */
+    struct pair_request request = {index, paired->pairs_run, paired->pairs_run % SIDES, stage, cases_done, &scratch};
+    struct pair_outcome outcome = run->run_pair(run->state, &request);
+    if (outcome.status == PAIR_MEASURED) {
+        percycle_metric_samples_add(&paired->samples.cycles, outcome.cycles, outcome.turns, arena);
+        percycle_metric_samples_add(&paired->samples.ns, outcome.ns, outcome.turns, arena);
+        paired->samples.pairs++;
+    }
+    arena->failed |= !percycle_arena_free(&scratch);
+    run->was_interrupted = outcome.status == PAIR_INTERRUPTED || arena->failed;
+    paired->has_ended = outcome.status == PAIR_CASE_ENDED;
+    paired->is_on_gpu |= outcome.is_on_gpu;
+    paired->pairs_run++;
+    paired->stage_pairs++;
+    paired->spent_ns += outcome.wall_ns;
+    paired->own_total_ns = fmax(paired->own_total_ns, outcome.own_total_ns);
+    ARENA_APPEND(arena, paired->pair_times, outcome.wall_ns);
+}
+
+/* The cases take turns, a pair at a time, so that a passing disturbance spoils little of any one. */
+static void run_stage(struct paired_run *run, const char *stage) {
     for (size_t running = 1, done = 0; running > 0;) {
         size_t finished = 0;
         running = 0;
-        for (size_t i = 0; i < contest->roster.count; i++) {
-            struct entry *entry = &contest->roster.items[i];
-            if (!entry->is_in_stage || !may_run(contest, &entry->duel) || !wants_pair(entry)) {
+        for (size_t i = 0; i < run->count; i++) {
+            struct paired_case *paired = &run->cases[i];
+            if (!paired->is_in_stage || !may_run(run, paired) || !wants_pair(paired)) {
                 finished++;
                 continue;
             }
-            percycle_progress_show(phase, done, contest->roster.count, entry->id);
-            percycle_run_pair(contest->env, &entry->duel);
-            entry->stage_pairs++;
+            run_pair(run, i, stage, done);
             running++;
         }
         done = finished;
     }
 }
 
-static size_t fewest_pairs(const struct contest *contest, const struct entry *entry, size_t rounds_factor) {
-    size_t asked = (size_t)contest->env->options->rounds * rounds_factor, fewest = percycle_fewest_pairs(entry->risk);
+static size_t fewest_pairs(const struct paired_run *run, const struct paired_case *paired, size_t rounds_factor) {
+    size_t asked = run->rounds * rounds_factor, fewest = percycle_fewest_pairs(paired->risk);
     return (size_t)fmin(fmax((double)asked, (double)fewest), MOST_PAIRS);
 }
 
-static void share_risk(struct contest *contest) {
-    double contenders = 0;
-    for (size_t i = 0; i < contest->roster.count; i++)
-        contenders += contest->roster.items[i].is_in_stage;
-    for (size_t i = 0; i < contest->roster.count; i++)
-        if (contest->roster.items[i].is_in_stage)
-            contest->roster.items[i].risk = STAGE_RISK / contenders;
+static void share_risk(struct paired_run *run) {
+    double members = 0;
+    for (size_t i = 0; i < run->count; i++)
+        members += run->cases[i].is_in_stage;
+    for (size_t i = 0; i < run->count; i++)
+        if (run->cases[i].is_in_stage)
+            run->cases[i].risk = STAGE_RISK / members;
 }
 
-static void screen(struct contest *contest) {
-    for (size_t i = 0; i < contest->roster.count; i++) {
-        contest->roster.items[i].is_in_stage = true;
-        contest->roster.items[i].fewest_pairs = PAIRS_BEFORE_PLANNING;
+static void screen(struct paired_run *run) {
+    for (size_t i = 0; i < run->count; i++) {
+        run->cases[i].is_in_stage = true;
+        run->cases[i].fewest_pairs = PAIRS_BEFORE_PLANNING;
     }
-    run_stage(contest, "starting");
-    for (size_t i = 0; i < contest->roster.count; i++)
-        contest->roster.items[i].is_in_stage = percycle_duel_is_alive(&contest->roster.items[i].duel);
-    share_risk(contest);
-    for (size_t i = 0; i < contest->roster.count; i++) {
-        struct entry *entry = &contest->roster.items[i];
-        entry->fewest_pairs = entry->is_in_stage ? fewest_pairs(contest, entry, 1) : 0;
-        entry->until_ns = contest->env->options->rounds ? 0 : SCREENING_SHARE * contest->budget_ns;
+    run_stage(run, "starting");
+    for (size_t i = 0; i < run->count; i++)
+        run->cases[i].is_in_stage = !run->cases[i].has_ended;
+    share_risk(run);
+    for (size_t i = 0; i < run->count; i++) {
+        struct paired_case *paired = &run->cases[i];
+        paired->fewest_pairs = paired->is_in_stage ? fewest_pairs(run, paired, 1) : 0;
+        paired->until_ns = run->rounds ? 0 : SCREENING_SHARE * run->budget_ns;
     }
-    run_stage(contest, "screening");
+    run_stage(run, "screening");
 }
 
-static bool is_suspect(const struct contest *contest, struct entry *entry) {
-    const struct duel *duel = &entry->duel;
-    double spent_ns = fmax(duel->runs[OLD].spent_ns, duel->runs[NEW].spent_ns);
+static bool needs_confirming(const struct paired_run *run, struct paired_case *paired) {
     /* A case that is too slow to run as often again keeps what it has. */
-    bool has_time = 2.2 * spent_ns < percycle_options_timeout_ns(contest->env->options);
-    if (!entry->is_in_stage || !may_run(contest, duel) || !has_time)
+    bool has_time = run->timeout_ns == 0 || 2.2 * paired->own_total_ns < run->timeout_ns;
+    if (!paired->is_in_stage || !may_run(run, paired) || !has_time)
         return false;
-    struct finding finding = finding_in(contest, entry, contest->comparison->metric);
-    entry->is_mean_in_doubt = finding.means_stray;
-    return finding.verdict != VERDICT_SAME || finding.means_stray;
+    struct paired_estimate estimate = estimate_of(run, paired, run->comparison->metric);
+    paired->is_mean_in_doubt = estimate.means_stray;
+    return estimate.verdict != VERDICT_SAME || estimate.means_stray;
 }
 
-/* The time that the other cases have left over goes to the suspects, and most of it to the noisiest. */
-static void share_time(struct contest *contest, double pool_ns) {
-    struct arena *arena = &contest->comparison->store->arena;
+/* The time that the other cases have left over goes to those that need confirming, and most of it to the noisiest. */
+static void share_time(struct paired_run *run, double pool_ns) {
+    struct arena *arena = &run->comparison->store->arena;
     struct {
         struct need *items;
         size_t count;
     } needs = {0};
-    for (size_t i = 0; i < contest->roster.count; i++) {
-        const struct entry *entry = &contest->roster.items[i];
-        if (!entry->is_in_stage)
+    for (size_t i = 0; i < run->count; i++) {
+        const struct paired_case *paired = &run->cases[i];
+        if (!paired->is_in_stage)
             continue;
-        const struct testimony *screening = testimony_in(entry, &entry->screening, contest->comparison->metric);
-        const struct numbers *logs = entry->is_mean_in_doubt ? &screening->mean.logs : &screening->typical.logs;
+        const struct metric_samples *screening = samples_in(paired, &paired->screening, run->comparison->metric);
+        const struct numbers *logs = paired->is_mean_in_doubt ? &screening->mean.logs : &screening->typical.logs;
         ARENA_APPEND(arena, needs,
-                     (struct need){usual_pair_ns(&entry->duel), percycle_moments(logs->items, logs->count).deviation,
-                                   entry->fewest_pairs,
-                                   .most_ns = MOST_BUDGETS_FOR_A_CASE * contest->budget_ns - entry->duel.spent_ns});
+                     (struct need){usual_pair_ns(paired), percycle_moments(logs->items, logs->count).deviation,
+                                   paired->fewest_pairs,
+                                   .most_ns = MOST_BUDGETS_FOR_A_CASE * run->budget_ns - paired->spent_ns});
     }
-    double error =
-        WANTED_ERROR * fmax(contest->comparison->threshold, 1e-4) * sqrt(PERCYCLE_AB_BUDGET_NS / contest->budget_ns);
+    double error = WANTED_ERROR * fmax(run->comparison->threshold, 1e-4) * sqrt(PERCYCLE_AB_BUDGET_NS / run->budget_ns);
     percycle_time_budget_share(needs.items, needs.count, error, pool_ns);
     for (size_t i = 0, taken = 0; taken < needs.count; i++) {
-        struct entry *entry = &contest->roster.items[i];
-        if (entry->is_in_stage)
-            entry->until_ns = entry->duel.spent_ns + needs.items[taken++].granted_ns;
+        struct paired_case *paired = &run->cases[i];
+        if (paired->is_in_stage)
+            paired->until_ns = paired->spent_ns + needs.items[taken++].granted_ns;
     }
 }
 
-static void confirm(struct contest *contest) {
+static void confirm(struct paired_run *run) {
     double pool_ns = 0;
-    for (size_t i = 0; i < contest->roster.count; i++) {
-        struct entry *entry = &contest->roster.items[i];
-        pool_ns += entry->is_in_stage ? contest->budget_ns - entry->duel.spent_ns : 0;
-        entry->is_in_stage = is_suspect(contest, entry);
+    for (size_t i = 0; i < run->count; i++) {
+        struct paired_case *paired = &run->cases[i];
+        pool_ns += paired->is_in_stage ? run->budget_ns - paired->spent_ns : 0;
+        paired->is_in_stage = needs_confirming(run, paired);
     }
-    share_risk(contest);
-    for (size_t i = 0; i < contest->roster.count; i++) {
-        struct entry *entry = &contest->roster.items[i];
-        entry->screening = entry->duel.evidence;
-        if (!entry->is_in_stage)
+    share_risk(run);
+    for (size_t i = 0; i < run->count; i++) {
+        struct paired_case *paired = &run->cases[i];
+        paired->screening = paired->samples;
+        if (!paired->is_in_stage)
             continue;
-        entry->duel.evidence = (struct evidence){0};
-        entry->stage_pairs = 0;
-        entry->fewest_pairs = fewest_pairs(contest, entry, 2);
+        paired->samples = (struct stage_samples){0};
+        paired->stage_pairs = 0;
+        paired->fewest_pairs = fewest_pairs(run, paired, 2);
     }
-    if (!contest->env->options->rounds)
-        share_time(contest, pool_ns);
-    run_stage(contest, "confirming");
+    if (!run->rounds)
+        share_time(run, pool_ns);
+    run_stage(run, "confirming");
     /* After an interrupt, a case that got no fresh pair still has its screening to show, without a verdict. */
-    for (size_t i = 0; i < contest->roster.count; i++) {
-        struct entry *entry = &contest->roster.items[i];
-        if (entry->duel.evidence.pairs == 0) {
-            entry->duel.evidence = entry->screening;
-            entry->risk = percycle_interrupt_signal() ? 0 : entry->risk;
+    for (size_t i = 0; i < run->count; i++) {
+        struct paired_case *paired = &run->cases[i];
+        if (paired->samples.pairs == 0) {
+            paired->samples = paired->screening;
+            paired->risk = run->was_interrupted ? 0 : paired->risk;
         }
+        if (run->was_interrupted && paired->risk > 0 && paired->samples.pairs < percycle_fewest_pairs(paired->risk))
+            paired->risk = 0;
     }
 }
 
-static void fill_paired_row(const struct contest *contest, struct duel *duel, int side) {
-    const struct case_run *run = &duel->runs[side];
-    const struct numbers *cycles = &duel->evidence.cycles.typical.values[side],
-                         *ns = &duel->evidence.ns.typical.values[side];
-    run->row->cycles_per_call = percycle_median(cycles->items, cycles->count);
-    run->row->ns_per_call = percycle_median(ns->items, ns->count);
-    percycle_summary_set_clock(contest->env, run);
-    percycle_summary_note_build(run);
-    percycle_summary_set_totals(run, duel->child_steps ? duel->child_steps : 1);
-    percycle_regions_pass_add_rows(run, &duel->children[side], &(bool){true}, 1);
+void percycle_paired_run_measure(struct paired_run *run) {
+    screen(run);
+    confirm(run);
 }
 
-/* A case that only one side can run is measured alone, once, to tell `missing` and `added` from `failed` and `skipped`.
- */
-static void fill_rows(struct contest *contest, struct entry *entry) {
-    struct duel *duel = &entry->duel;
-    for (int side = OLD; side <= NEW; side++) {
-        struct case_run *run = &duel->runs[side];
-        if (run->row && percycle_case_is_alive(run) && duel->evidence.pairs > 0)
-            fill_paired_row(contest, duel, side);
-        else if (run->row && percycle_case_is_alive(run))
-            percycle_schedule_measure_once(contest->env, run);
-        percycle_regions_pass_free(&duel->children[side]);
-    }
-}
-
-static void judge(struct contest *contest, struct change *change) {
-    const struct entry *entry = percycle_roster_find(&contest->roster, change->id);
-    struct finding finding = finding_in(contest, entry, change->metric), time = finding_in(contest, entry, METRIC_NS);
-    change->ratio = finding.ratio;
-    change->interval = finding.interval;
-    change->pairs = (double)entry->duel.evidence.pairs;
+void percycle_paired_run_judge(const struct paired_run *run, const struct paired_case *paired, struct change *change) {
+    struct paired_estimate estimate = estimate_of(run, paired, change->metric),
+                           time = estimate_of(run, paired, METRIC_NS);
+    change->ratio = estimate.ratio;
+    change->interval = estimate.interval;
+    change->pairs = (double)paired->samples.pairs;
     /* Two medians of a drifting core would not agree with the paired ratio, so the new figure is made to. */
-    change->old_value = finding.old_value;
-    change->new_value = finding.old_value * finding.ratio;
+    change->old_value = estimate.old_value;
+    change->new_value = estimate.old_value * estimate.ratio;
     if (change->verdict != VERDICT_CHANGED)
-        change->verdict = finding.verdict;
-    if (isnan(finding.interval.low))
-        percycle_notes_add(&contest->comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
+        change->verdict = estimate.verdict;
+    if (isnan(estimate.interval.low))
+        percycle_notes_add(&run->comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
                            "too few pairs for an interval, before the interrupt");
-    else if (change->pairs < (double)percycle_fewest_pairs(entry->risk))
+    else if (change->pairs < (double)percycle_fewest_pairs(paired->risk))
         percycle_notes_add(
-            &contest->comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
+            &run->comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
             "few pairs ran before the --timeout came near, so the interval assumes that pairs differ by about %.0f%%",
             100 * PERCYCLE_ASSUMED_DEVIATION);
-    if (finding.is_of_means)
+    if (estimate.is_of_means)
         percycle_notes_add(
-            &contest->comparison->store->arena, &change->notes, NOTE_RARE_COST,
+            &run->comparison->store->arena, &change->notes, NOTE_RARE_COST,
             "the change lies in a cost that only some calls pay, so these figures are means over all calls");
-    else if (finding.means_stray)
+    else if (estimate.means_stray)
         percycle_notes_add(
-            &contest->comparison->store->arena, &change->notes, NOTE_RARE_COST,
+            &run->comparison->store->arena, &change->notes, NOTE_RARE_COST,
             "the mean over all calls moved by %+.0f%%: that is noise, or a cost that only some calls pay",
-            100 * (finding.mean_ratio - 1));
-    percycle_change_note_moved_time(contest->comparison, change, time.verdict, time.ratio);
-}
-
-static void count_instructions(struct contest *contest) {
-    for (size_t i = 0; i < contest->roster.count; i++) {
-        struct entry *entry = &contest->roster.items[i];
-        percycle_progress_show("counting", i, contest->roster.count, entry->id);
-        /* Calls may differ in their cost, so both sides count the same ones. */
-        struct case_run *old = &entry->duel.runs[OLD], *new = &entry->duel.runs[NEW];
-        if (old->row)
-            percycle_instructions_pass_run(contest->env, old);
-        new->calls_per_batch = old->calls_per_batch;
-        if (new->row)
-            percycle_instructions_pass_run(contest->env, new);
-    }
-}
-
-void percycle_hold_contest(struct run_env *env, const struct build builds[static SIDES],
-                           struct result *const results[static SIDES], struct comparison *comparison) {
-    struct contest contest = {
-        env, comparison, .budget_ns = env->options->budget_ns > 0 ? env->options->budget_ns : PERCYCLE_AB_BUDGET_NS};
-    bool counts = comparison->metric == METRIC_INSTRUCTIONS;
-    bool has_roster = percycle_make_roster(&contest.roster, env, builds, results);
-    if (has_roster && counts) {
-        count_instructions(&contest);
-    } else if (has_roster) {
-        screen(&contest);
-        confirm(&contest);
-        for (size_t i = 0; i < contest.roster.count; i++)
-            fill_rows(&contest, &contest.roster.items[i]);
-    }
-    percycle_progress_clear();
-
-    percycle_comparison_match_rows(comparison, results[OLD], results[NEW]);
-    if (counts)
-        percycle_stored_runs_judge(comparison, results[OLD], results[NEW]);
-    for (size_t i = 0; has_roster && !counts && i < comparison->changes.count; i++)
-        if (percycle_change_is_comparable(&comparison->changes.items[i]))
-            judge(&contest, &comparison->changes.items[i]);
-    comparison->store->partial = percycle_interrupt_signal() != 0;
-    comparison->store->arena.failed |= !has_roster || results[OLD]->arena.failed || results[NEW]->arena.failed;
-    percycle_free_roster(&contest.roster);
+            100 * (estimate.mean_ratio - 1));
+    percycle_change_note_moved_time(run->comparison, change, time.verdict, time.ratio);
 }

@@ -1,4 +1,4 @@
-/* Shares a run's time among the cases that need confirming. The pairs that confirm are fresh, so their number may
+/* This shares a run's time among the cases that need confirming. The pairs that confirm are fresh, so their number may
  * follow from anything that screening has shown without making an interval too narrow. */
 #ifndef PERCYCLE_RESULTS_COMPARE_TIME_BUDGET_H
 #define PERCYCLE_RESULTS_COMPARE_TIME_BUDGET_H

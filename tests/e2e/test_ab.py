@@ -32,6 +32,20 @@ class AbCase(Case):
         )
         return rows_by_id(self.result)
 
+    def build_scripted(self, old_cycles, new_cycles):
+        """Builds ./old and ./new on the scripted clock, where no noise can move a figure."""
+        (self.folder / "spends.c").write_text(
+            """#include "counters/ticks.h"
+            #include <percycle.h>
+            BENCH(slowed) { PROFILE_LOOP(script_spend_cycles(CYCLES)); }
+            BENCH(steady) { PROFILE_LOOP(script_spend_cycles(3000)); }\n"""
+        )
+        includes = [f"-I{SOURCE}/tests/scripted", f"-I{SOURCE}/harness/include"]
+        libraries = [BUILD / "libpercycle-main.a", BUILD / "libpercycle_scripted.a"]
+        libraries += ["-lpfm", "-lhwloc", "-ljson-c", "-lm", "-ldl", "-pthread"]
+        for name, cycles in (("old", old_cycles), ("new", new_cycles)):
+            self.run_program("cc", *includes, f"-DCYCLES={cycles}", "spends.c", *libraries, "-o", name)
+
     def write_script(self, name, text):
         (self.folder / name).write_text(f"#!/bin/sh\n{text}\n")
         (self.folder / name).chmod(0o755)
@@ -68,6 +82,14 @@ class Binaries(AbCase):
         self.ab(OLD, NEW, *WIDE, "--filter", "resized", "--strict", status=1)
         self.ab(OLD, NEW, "--filter", "unwanted", status=2)
 
+    def test_real_workers_give_the_true_ratio_in_either_order(self):
+        for cycles in (3000, 3_000_000):
+            self.build_scripted(cycles, cycles * 1.05)
+            for sides, ratio, status in ((["./old", "./new"], 1.05, 1), (["./new", "./old"], 1 / 1.05, 0)):
+                rows = self.ab(*sides, "--rounds", "8", status=status)
+                self.assertAlmostEqual(rows["slowed"]["ratio"], ratio, delta=0.001)
+                self.assertAlmostEqual(rows["steady"]["ratio"], 1, delta=0.001)
+
     def test_a_cost_that_few_calls_pay_is_caught(self):
         row = self.ab(OLD, NEW, *WIDE, "--filter", "rare", status=1, MAY_WAIT=1)["with_a_rare_cost"]
         self.assertIn("means over all calls", notes_of(row))
@@ -91,7 +113,7 @@ class Binaries(AbCase):
         for sides, verdict, status in (((OLD, NEW), "failed", 3), ((NEW, OLD), "added", 0)):
             for marker in self.folder.iterdir():
                 marker.rmdir()
-            rows = self.ab(*sides, *WIDE, "--filter", "wilts|steady", "--timeout", "3s", status=status, MAY_WAIT=1)
+            rows = self.ab(*sides, *WIDE, "--filter", "worsens|steady", "--timeout", "3s", status=status, MAY_WAIT=1)
             del rows["steady"]
             self.assertEqual([row["verdict"] for row in rows.values()], [verdict] * 4)
             for name, row in rows.items():
@@ -99,17 +121,7 @@ class Binaries(AbCase):
 
     @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
     def test_a_slowdown_in_a_case_with_threads_is_caught(self):
-        (self.folder / "spends.c").write_text(
-            """#include "counters/ticks.h"
-            #include <percycle.h>
-            BENCH(slowed) { PROFILE_LOOP(script_spend_cycles(CYCLES)); }
-            BENCH(steady) { PROFILE_LOOP(script_spend_cycles(3000)); }\n"""
-        )
-        includes = [f"-I{SOURCE}/tests/scripted", f"-I{SOURCE}/harness/include"]
-        libraries = [BUILD / "libpercycle-main.a", BUILD / "libpercycle_scripted.a"]
-        libraries += ["-lpfm", "-lhwloc", "-ljson-c", "-lm", "-ldl", "-pthread"]
-        for name, cycles in (("old", 3000), ("new", 90000)):
-            self.run_program("cc", *includes, f"-DCYCLES={cycles}", "spends.c", *libraries, "-o", name)
+        self.build_scripted(3000, 90000)
         # Both threads advance one scripted clock, so any scheduling gives a call from one to two times its cycles.
         rows = self.ab("./old", "./new", "--threshold", "400%", "--rounds", "10", "--threads", "2", status=1)
         for name, verdict, ratio in (("slowed/threads=2", "slower", 30), ("steady/threads=2", "same", 1)):
@@ -164,13 +176,6 @@ class Binaries(AbCase):
         self.assert_refused([PERCYCLE, "ab", OLD, NEW, "--filter", "nothing"], "matches no case")
         self.assert_refused([PERCYCLE, "ab", OLD, NEW, "--out", "missing/x.md"], "No such file")
         self.assertEqual(processes_in(self.folder), [])
-
-    def test_a_worker_from_a_later_release_is_told_apart(self):
-        (self.folder / "future").write_text(
-            """#!/bin/bash\necho '{"is": "percycle worker", "oldest": 7, "newest": 9}' >&"${1#*=}"\n"""
-        )
-        (self.folder / "future").chmod(0o755)
-        self.assert_refused([PERCYCLE, "ab", OLD, "future"], "protocols 7 to 9", "newer percycle")
 
 
 @unittest.skipUnless(platform.machine() in ("x86_64", "aarch64"), "needs x86-64 or arm64")

@@ -27,7 +27,7 @@ percycle_add_fuzz_target(results)
 percycle_add_fuzz_target(protocol)
 target_link_libraries(fuzz_results PRIVATE fuzz_writers)
 target_link_libraries(fuzz_protocol PRIVATE fuzz_writers)
-target_link_options(fuzz_protocol PRIVATE LINKER:--wrap=percycle_worker_serve LINKER:--wrap=percycle_await_message)
+target_link_options(fuzz_protocol PRIVATE LINKER:--wrap=percycle_worker_serve LINKER:--wrap=percycle_requests_receive)
 
 if(TARGET hsa_programs)
     # Whole code objects are built, and not kept in inputs/.

@@ -1,4 +1,4 @@
-/* The worker protocol. An input that starts with an order goes to a real worker. Any other is what a real driver hears
+/* The worker protocol. An input that starts with # goes to a real worker. Any other is what a real driver receives
  * from its workers, a part for each. The linker puts the two wrappers here in place of the functions that they name. */
 #include "counters/loops.h"
 #include "harness/bench/driver/schedule.h"
@@ -10,13 +10,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define ORDER "{\"do\""
+#define FOR_WORKER "#"
 
 /* A socket takes this much without a reader. */
 enum { LONGEST_INPUT = 1 << 16, MOST_CALLS = 40 };
 
 void __real_percycle_worker_serve(int fd);
-struct json_object *__real_percycle_await_message(struct channel *channel);
+bool __real_percycle_requests_receive(struct channel *channel, struct arena *arena, struct message *message);
 
 static const uint8_t *part, *input_end;
 
@@ -33,28 +33,25 @@ BENCH(work, "n=1,2") {
 }
 
 /* A driver may name the worker's files, descriptors, CPUs and counters. A fuzzer may not. */
-struct json_object *__wrap_percycle_await_message(struct channel *channel) {
-    struct json_object *message = __real_percycle_await_message(channel);
-    if (!message)
-        return NULL;
-    json_object_object_del(message, "callgrind_dumps");
-    json_object_object_del(message, "baton");
-    struct json_object *cpus = json_object_object_get(message, "cpus");
-    if (percycle_json_length(cpus) > 1)
-        json_object_array_del_idx(cpus, 1, percycle_json_length(cpus) - 1);
-    struct json_object *events = json_object_object_get(message, "events");
-    for (size_t i = 0; i < percycle_json_length(events); i++)
-        if (json_object_is_type(json_object_array_get_idx(events, i), json_type_object))
-            percycle_json_set_number(json_object_array_get_idx(events, i), "type", PERF_TYPE_SOFTWARE);
-    return message;
+bool __wrap_percycle_requests_receive(struct channel *channel, struct arena *arena, struct message *message) {
+    bool is_received = __real_percycle_requests_receive(channel, arena, message);
+    if (!is_received || message->type != MESSAGE_START)
+        return is_received;
+    struct start_request *start = &message->start;
+    start->callgrind_dumps = NULL;
+    start->peer_socket = 0;
+    start->cpus.count = start->cpus.count > 0;
+    for (size_t i = 0; i < start->events.count; i++)
+        start->events.items[i].type = PERF_TYPE_SOFTWARE;
+    return true;
 }
 
-static void say_and_fall_silent(int fd, const uint8_t *bytes, const uint8_t *end) {
+static void send_and_shut_down(int fd, const uint8_t *bytes, const uint8_t *end) {
     percycle_write_all(fd, (const char *)bytes, (size_t)(end - bytes));
     shutdown(fd, SHUT_WR);
 }
 
-static void *listen_to_the_end(void *fd) {
+static void *drain(void *fd) {
     char ignored[4096];
     while (read((int)(intptr_t)fd, ignored, sizeof ignored) > 0)
         continue;
@@ -65,17 +62,17 @@ static void *listen_to_the_end(void *fd) {
 /* The last part speaks for every later worker too. */
 void __wrap_percycle_worker_serve(int fd) {
     const uint8_t *cut = memchr(part, NEXT_PART, (size_t)(input_end - part));
-    say_and_fall_silent(fd, part, cut ? cut : input_end);
+    send_and_shut_down(fd, part, cut ? cut : input_end);
     part = cut ? cut + 1 : part;
-    listen_to_the_end((void *)(intptr_t)fd);
+    drain((void *)(intptr_t)fd);
 }
 
 static void give_to_worker(void) {
     int ends[2];
     pthread_t listener;
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0, "there is no socket");
-    say_and_fall_silent(ends[0], part, input_end);
-    REQUIRE(pthread_create(&listener, NULL, listen_to_the_end, (void *)(intptr_t)ends[0]) == 0, "there is no thread");
+    send_and_shut_down(ends[0], part + strlen(FOR_WORKER), input_end);
+    REQUIRE(pthread_create(&listener, NULL, drain, (void *)(intptr_t)ends[0]) == 0, "there is no thread");
     __real_percycle_worker_serve(ends[1]);
     pthread_join(listener, NULL);
 }
@@ -103,7 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     percycle_host_regions();
     part = bytes;
     input_end = bytes + (size < LONGEST_INPUT ? size : LONGEST_INPUT);
-    if (size >= strlen(ORDER) && memcmp(bytes, ORDER, strlen(ORDER)) == 0)
+    if (size >= strlen(FOR_WORKER) && memcmp(bytes, FOR_WORKER, strlen(FOR_WORKER)) == 0)
         give_to_worker();
     else
         give_to_driver(size);

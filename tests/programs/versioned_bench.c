@@ -55,23 +55,23 @@ BENCH(waits, "old=long,ever") {
         pause();
 }
 
-static void wilt(const char *how) {
+static void go_wrong(const char *how) {
     if (how[0] == 'h')
         pause();
     abort();
 }
 
-/* The new build goes wrong only in its later workers, which share a baton with the old build's. */
-BENCH(wilts, "how=hangs,crashes", "in=set_up,loop") {
+/* The new build goes wrong only in its later workers, which share a socket with the old build's. */
+BENCH(worsens, "how=hangs,crashes", "in=set_up,loop") {
     const char *how = percycle_arg_text(bench, "how"), *where = percycle_arg_text(bench, "in");
     if (!getenv("MAY_WAIT"))
-        percycle_skip(bench, "only for tests of the baton");
-    bool wilts = IS_NEW && mkdir((char[]){how[0], where[0], '\0'}, 0700) != 0;
+        percycle_skip(bench, "only for tests of the peer socket");
+    bool worsens = IS_NEW && mkdir((char[]){how[0], where[0], '\0'}, 0700) != 0;
     PERCYCLE_KEEP(percycle_alloc(bench, 8 << 20));
-    if (wilts && where[0] == 's')
-        wilt(how);
+    if (worsens && where[0] == 's')
+        go_wrong(how);
     int calls = 0;
-    PROFILE_LOOP(wilts && ++calls > 100 ? wilt(how) : work(1000));
+    PROFILE_LOOP(worsens && ++calls > 100 ? go_wrong(how) : work(1000));
 }
 
 static char *watched_page;

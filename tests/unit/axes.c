@@ -45,13 +45,6 @@ TEST(sizes_follow_the_caches) {
         assert_holds(parse(bad[i]), "has the bad size");
 }
 
-TEST(those_sizes_are_spelt_out_for_older_drivers) {
-    struct arena arena = {0};
-    assert_string_equal(percycle_spell_out_axes(&arena, "type=int8 n=1Ki,@L1/2"), " type=int8 n=1024,24576");
-    assert_string_equal(percycle_spell_out_axes(&arena, "n=@L1/0"), "n=@L1/0");
-    percycle_arena_free(&arena);
-}
-
 TEST(words_and_spaces) {
     assert_string_equal(parse(" order = sorted, random  n=1 "), "order:sorted;random;n#1;");
     assert_string_equal(parse("tile=3x3,8bit alpha=0.5,1"), "tile:3x3;8bit;alpha:0.5;1;");
@@ -88,8 +81,8 @@ int main(void) {
     setenv("HWLOC_SYNTHETIC", MACHINE, 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_take_units),      cmocka_unit_test(ranges_double),
-        cmocka_unit_test(sizes_follow_the_caches), cmocka_unit_test(those_sizes_are_spelt_out_for_older_drivers),
-        cmocka_unit_test(words_and_spaces),        cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(sizes_follow_the_caches), cmocka_unit_test(words_and_spaces),
+        cmocka_unit_test(mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -147,16 +147,3 @@ bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axe
     }
     return !arena->failed || PROBLEM(problem, "out of memory");
 }
-
-const char *percycle_spell_out_axes(struct arena *arena, const char *text) {
-    struct axes axes = {0};
-    if (!strchr(text, '@') || !percycle_axes_parse(arena, text, &axes, &(struct problem){""}))
-        return text;
-    const char *plain = "";
-    for (const struct axis *axis = axes.items; axis < axes.items + axes.count; axis++) {
-        plain = percycle_arena_text(arena, "%s %s=", plain, axis->name);
-        for (size_t i = 0; i < axis->values.count; i++)
-            plain = percycle_arena_text(arena, "%s%s%s", plain, i ? "," : "", axis->values.items[i]);
-    }
-    return arena->failed ? text : plain;
-}

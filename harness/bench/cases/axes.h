@@ -1,4 +1,4 @@
-/* The text of axes: "n=100,4Ki,64..1Mi,@L2/8 order=sorted,random". */
+/* These read the text of axes, such as "n=100,4Ki,64..1Mi,@L2/8 order=sorted,random". */
 #ifndef PERCYCLE_HARNESS_BENCH_CASES_AXES_H
 #define PERCYCLE_HARNESS_BENCH_CASES_AXES_H
 
@@ -19,10 +19,7 @@ struct axes {
 /* Appends the axes of `text`. */
 bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axes, struct problem *problem);
 
-/* `text` with its numbers spelt out, which a driver of any release can read. It stays as it is if it is not valid. */
-const char *percycle_spell_out_axes(struct arena *arena, const char *text);
-
-/* NULL if there is none of that name. */
+/* Returns the axis of that name, or NULL. */
 const struct axis *percycle_axes_find(const struct axes *axes, const char *name);
 
 /* A whole number with an optional k, M, G, Ki, Mi or Gi, and nothing else. */

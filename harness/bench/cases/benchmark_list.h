@@ -1,4 +1,4 @@
-/* The benchmarks of a bench binary, before their axes are multiplied out. */
+/* These are the benchmarks of a bench binary, before their axes are multiplied out. */
 #ifndef PERCYCLE_HARNESS_BENCH_CASES_BENCHMARK_LIST_H
 #define PERCYCLE_HARNESS_BENCH_CASES_BENCHMARK_LIST_H
 
@@ -12,7 +12,7 @@ struct benchmark {
     const char *compiler, *flags;
     bool optimised;
 
-    /* Only in the binary itself. */
+    /* Only the binary itself has these. */
     void (*body)(percycle_bench *bench);
     const void *data;
     const char *file;
@@ -25,7 +25,7 @@ struct benchmark_list {
     size_t count;
 };
 
-/* This binary's own, in source order. NULL if a registration was lost for lack of memory. */
+/* Returns this binary's own benchmarks in source order, or NULL if a registration was lost for lack of memory. */
 const struct benchmark_list *percycle_own_benchmarks(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Multiplies benchmarks out into the cases that the options ask for. */
+/* These multiply benchmarks out into the cases that the options ask for. */
 #ifndef PERCYCLE_HARNESS_BENCH_CASES_CASES_H
 #define PERCYCLE_HARNESS_BENCH_CASES_CASES_H
 
@@ -23,8 +23,8 @@ struct cases {
 bool percycle_cases_expand(struct run_options *options, const struct benchmark_list *benchmarks, struct cases *cases,
                            struct problem *problem);
 
-/* Whether every --axis is one that some benchmark has, and the filter left a case. `case_count` is this shard's, and
- * may be 0. */
+/* Returns whether every --axis is one that some benchmark has, and the filter left a case. `case_count` is this
+ * shard's, and may be 0. */
 bool percycle_cases_check_choice(const struct run_options *options, const struct benchmark_list *benchmarks,
                                  size_t case_count, struct problem *problem);
 

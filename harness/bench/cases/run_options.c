@@ -20,6 +20,12 @@ void percycle_options_free(struct run_options *options) {
     percycle_arena_free(&options->arena);
 }
 
+double percycle_options_timeout_ns(const struct run_options *options) {
+    const double default_ns = 60e9;
+    /* Under a debugger, a case may rest at a breakpoint for as long as it likes. */
+    return options->timeout_ns > 0 || options->in_process ? options->timeout_ns : default_ns;
+}
+
 bool percycle_take_axis(void *target, const char *value, struct problem *problem) {
     struct run_options *options = target;
     size_t before = options->axes.count;

@@ -1,4 +1,5 @@
-/* How to run benchmarks: the flags that a bench binary shares with `percycle ab`, and the PERCYCLE_ variables. */
+/* These options say how to run benchmarks. They are the flags that a bench binary shares with `percycle ab`, and the
+ * PERCYCLE_ variables. */
 #ifndef PERCYCLE_HARNESS_BENCH_CASES_RUN_OPTIONS_H
 #define PERCYCLE_HARNESS_BENCH_CASES_RUN_OPTIONS_H
 
@@ -25,16 +26,19 @@ struct run_options {
     bool cold, in_process;
 };
 
-/* Reads the variables. */
+/* Sets the defaults, and reads the variables. Returns false if one of those is bad. */
 bool percycle_options_init(struct run_options *options, struct problem *problem);
 void percycle_options_free(struct run_options *options);
 
-/* Takers whose target is the whole `struct run_options`. */
+/* Returns the wall time that a case may take in all, or 0 for no limit. */
+double percycle_options_timeout_ns(const struct run_options *options);
+
+/* These take a flag's value. Their target is the whole `struct run_options`. */
 bool percycle_take_axis(void *options, const char *value, struct problem *problem);
 bool percycle_take_threads(void *options, const char *value, struct problem *problem);
 bool percycle_take_events(void *options, const char *value, struct problem *problem);
 
-/* The flags that choose the cases and where they run. */
+/* These flags choose the cases and where they run. */
 #define PERCYCLE_CASE_FLAGS(options)                                                                              \
     {"filter", "REGEX", "Run only the cases whose ID matches", percycle_take_filter, &(options)->filter},         \
         {"axis", "NAME=LIST", "Replace an axis's values: n=100,4Ki or n=64..1Mi", percycle_take_axis, (options)}, \

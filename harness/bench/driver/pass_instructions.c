@@ -2,6 +2,7 @@
 
 #include "counters/callgrind.h"
 #include "harness/bench/driver/interrupt.h"
+#include "harness/bench/driver/passes.h"
 #include "harness/bench/driver/summary.h"
 
 #include <errno.h>
@@ -20,6 +21,9 @@
 #define LATER_INSTRUCTIONS 1e7
 #define MOST_LATER_CALLS 10000
 #define NOTABLE_DIFFERENCE 0.02
+
+/* This pass has workers of its own, and follows no timed batches. */
+const struct driver_pass percycle_driver_pass_instructions = {0};
 
 static bool is_on_path(const char *name) {
     char path[PATH_MAX];
@@ -43,22 +47,21 @@ bool percycle_instructions_pass_check(const struct run_options *options, struct 
                    "counting instructions needs Valgrind, which is not on the PATH (apt-get install valgrind)");
 }
 
-/* The instructions per call of one batch, or NaN if the session has ended. */
+/* Returns the instructions per call of one batch, or NaN if the session has ended. */
 static double count_batch(struct session *session, uint64_t calls) {
     struct arena scratch = {0};
-    struct batches batches = {0};
-    if (session->is_open)
-        json_object_put(percycle_session_measure(session, (struct batch_request){.calls = calls, .batches = 1},
-                                                 &scratch, &batches));
-    double instructions = session->is_open ? batches.items[0].cycles : NAN;
+    struct run_reply reply;
+    struct run_request request = {PASS_INSTRUCTIONS, calls, .batches = 1};
+    bool is_counted = session->is_open && percycle_session_measure(session, request, &scratch, &reply);
+    double instructions = is_counted ? reply.batches.items[0].cycles : NAN;
     percycle_arena_free(&scratch);
     return instructions;
 }
 
 /* The number of calls must follow from the counts alone, never from time, for the result to repeat. */
-static void count(struct run_env *env, struct case_run *run) {
+static void count(struct run_env *env, struct case_run *run, struct worker_options options) {
     struct session session;
-    if (!percycle_session_open(&session, env, run, &(struct event_list){0}))
+    if (!percycle_session_open(&session, env, run, options))
         return;
     count_batch(&session, 1); /* the first call binds symbols and fills tables */
     double instructions = count_batch(&session, 1);
@@ -106,7 +109,7 @@ static void explain_failure(struct case_run *run, const char *log_path) {
 /* Valgrind reads % in a file's name as the start of a field. */
 static const char *for_valgrind(struct arena *arena, const char *path) {
     const char *sign = strchr(path, '%');
-    return sign ? percycle_arena_text(arena, "%.*s%%%%%s", (int)(sign - path), path, for_valgrind(arena, sign + 1))
+    return sign ? percycle_arena_path(arena, "%.*s%%%%%s", (int)(sign - path), path, for_valgrind(arena, sign + 1))
                 : path;
 }
 
@@ -125,23 +128,17 @@ static void count_in_folder(struct run_env *env, struct case_run *run) {
             percycle_arena_text(arena, "cannot make a folder for Valgrind's counts: %s: %s", folder, strerror(errno));
         return;
     }
-    const char *log = percycle_arena_text(arena, "%s/log", folder),
-               *dumps = percycle_arena_text(arena, "%s/counts", folder);
+    const char *log = percycle_arena_path(arena, "%s/log", folder),
+               *dumps = percycle_arena_path(arena, "%s/counts", folder);
     const char *const wrapper[] = {"valgrind",
                                    "--tool=callgrind",
                                    "--instr-atstart=no",
                                    "--dump-line=no",
                                    "--vgdb=no",
-                                   percycle_arena_text(arena, "--callgrind-out-file=%s", for_valgrind(arena, dumps)),
-                                   percycle_arena_text(arena, "--log-file=%s", for_valgrind(arena, log)),
+                                   percycle_arena_path(arena, "--callgrind-out-file=%s", for_valgrind(arena, dumps)),
+                                   percycle_arena_path(arena, "--log-file=%s", for_valgrind(arena, log)),
                                    NULL};
-    const struct program *plain = run->program;
-    struct program wrapped = *plain;
-    wrapped.wrapper = wrapper;
-    run->program = &wrapped;
-    run->dumps = dumps;
-    count(env, run);
-    run->program = plain;
+    count(env, run, (struct worker_options){.pass = PASS_INSTRUCTIONS, .wrapper = wrapper, .callgrind_dumps = dumps});
     explain_failure(run, log);
     nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
 }

@@ -1,10 +1,11 @@
-/* Exact instructions per call with no PMU: the worker runs under Valgrind, which counts only the loop. */
+/* This pass gives exact instructions per call with no PMU. The worker runs under Valgrind, which counts only the loop.
+ */
 #ifndef PERCYCLE_HARNESS_BENCH_DRIVER_PASS_INSTRUCTIONS_H
 #define PERCYCLE_HARNESS_BENCH_DRIVER_PASS_INSTRUCTIONS_H
 
 #include "harness/bench/driver/session.h"
 
-/* Whether Valgrind is there, and the options make sense with it. */
+/* Returns whether Valgrind is there, and the options make sense with it. */
 bool percycle_instructions_pass_check(const struct run_options *options, struct problem *problem);
 
 /* Fills in the case's row, unless it is skipped already. Its program's path must be a real one, since Valgrind opens

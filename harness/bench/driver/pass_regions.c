@@ -1,65 +1,79 @@
-#include "harness/bench/driver/pass_regions.h"
-
+/* Child rows are the regions inside a kernel. They are recorded in batches of their own, so that they cost the case's
+ * figure nothing, and are then scaled to fit it. */
+#include "harness/bench/driver/passes.h"
 #include "results/analysis/merge.h"
-#include "results/formats/input/input.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { PASSES_IN_A_ROUND = 3 };
+enum { BATCHES_IN_A_ROUND = 3 };
+
+struct region_batch {
+    struct result *regions;
+    size_t round;
+    double calls, cycles_per_call, ns_per_call; /* of the kernel, in this batch */
+};
+
+struct region_batches {
+    struct region_batch *items;
+    size_t count;
+    double cost_ratio; /* the wall time of a call with its regions on, over one without; 0 until it is measured */
+};
 
 /* Its `regions` are NULL if the worker had none to send. `timed_ns` is what a step took. */
-static struct child_pass run_pass(struct session *session, uint64_t steps, double *timed_ns) {
+static struct region_batch run_batch(struct session *session, uint64_t steps, double *timed_ns) {
     struct arena scratch = {0};
-    struct batches batches = {0};
-    struct child_pass pass = {.calls = (double)steps * percycle_case_copies(session->run)};
-    struct json_object *answer = percycle_session_measure(
-        session, (struct batch_request){.calls = steps, .batches = 1, .with_regions = true}, &scratch, &batches);
-    struct result *regions = answer ? percycle_result_new() : NULL;
-    bool is_read = regions && percycle_rows_from_json(regions, &regions->rows, json_object_object_get(answer, "rows"),
-                                                      &(struct problem){""});
-    const struct row *loop = is_read ? percycle_row_find(&regions->rows, PERCYCLE_LOOP_LABEL) : NULL;
+    struct region_batch batch = {.calls = (double)steps * percycle_case_copies(session->run)};
+    struct run_reply reply;
+    percycle_session_measure(session, (struct run_request){PASS_REGIONS, steps, .batches = 1}, &scratch, &reply);
+    struct result *regions = percycle_rows_decode(reply.rows);
+    const struct row *loop = regions ? percycle_row_find(&regions->rows, PERCYCLE_LOOP_LABEL) : NULL;
     if (loop) {
-        pass.regions = regions;
-        pass.cycles_per_call = loop->cycles / pass.calls;
-        pass.ns_per_call = loop->ns_per_call * (double)loop->calls.value / pass.calls;
-        *timed_ns = batches.items[0].wall_ns;
+        batch.regions = regions;
+        batch.cycles_per_call = loop->cycles / batch.calls;
+        batch.ns_per_call = loop->ns_per_call * (double)loop->calls.value / batch.calls;
+        *timed_ns = reply.batches.items[0].wall_ns;
     } else {
         percycle_result_free(regions);
     }
-    json_object_put(answer);
+
     percycle_arena_free(&scratch);
-    return pass;
+    return batch;
 }
 
-bool percycle_regions_pass_gauge(struct session *session, struct child_passes *passes) {
+static double measure_cost(struct session *session, void *state) {
+    struct region_batches *batches = state;
     const struct case_run *run = session->run;
-    passes->cost_ratio = 1;
-    /* Only a short kernel can be slowed much. Its first pass pays for making the table, so the second counts. */
+    if (!run->has_regions || batches->cost_ratio > 0)
+        return batches->cost_ratio;
+    batches->cost_ratio = 1;
+    /* Only a short kernel can be slowed much. Its first batch pays for making the table, so the second counts. */
     for (int try = 0; try < 2 && session->is_open && run->calls_per_batch > 1 && !run->prepares; try++) {
         double step_ns = 0;
-        percycle_result_free(run_pass(session, run->calls_per_batch, &step_ns).regions);
-        passes->cost_ratio = fmax(step_ns * (double)run->calls_per_batch / run->batch_ns, 1);
+        percycle_result_free(run_batch(session, run->calls_per_batch, &step_ns).regions);
+        batches->cost_ratio = fmax(step_ns * (double)run->calls_per_batch / run->batch_ns, 1);
     }
-    return session->is_open;
+    return batches->cost_ratio;
 }
 
-bool percycle_regions_pass_run(struct session *session, struct child_passes *passes, uint64_t steps, size_t round) {
-    for (uint64_t left = PASSES_IN_A_ROUND; left > 0 && steps > 0 && session->is_open; left--) {
+/* It makes as many calls as the timed batches did, so that a child row's calls can be read against its case's. */
+static void run_batches(struct session *session, void *state, struct timed_round round) {
+    struct region_batches *batches = state;
+    uint64_t steps = session->run->has_regions ? round.steps : 0;
+    for (uint64_t left = BATCHES_IN_A_ROUND; left > 0 && steps > 0 && session->is_open; left--) {
         uint64_t share = (steps + left - 1) / left;
         steps -= share;
-        struct child_pass pass = run_pass(session, share, &(double){0});
-        pass.round = round;
-        if (pass.regions)
-            ARENA_APPEND(&session->run->result->arena, *passes, pass);
+        struct region_batch batch = run_batch(session, share, &(double){0});
+        batch.round = round.index;
+        if (batch.regions)
+            ARENA_APPEND(&session->run->result->arena, *batches, batch);
     }
-    return session->is_open;
 }
 
 /* The regions of the loop's own threads lie below its label, and those of the kernel's other threads beside it. */
-static void merge_pass(struct result *result, struct row *into, const struct child_pass *pass) {
-    FOR_EACH_CHILD (top, &pass->regions->rows.root) {
+static void merge_batch(struct result *result, struct row *into, const struct region_batch *batch) {
+    FOR_EACH_CHILD (top, &batch->regions->rows.root) {
         bool is_loop = strcmp(top->name, PERCYCLE_LOOP_LABEL) == 0;
         struct row *twin = is_loop ? into : percycle_row_at(result, &result->rows, into, top->name);
         if (twin && !is_loop)
@@ -69,25 +83,25 @@ static void merge_pass(struct result *result, struct row *into, const struct chi
     }
 }
 
-static int compare_passes(const void *left, const void *right) {
-    double a = ((const struct child_pass *)left)->cycles_per_call,
-           b = ((const struct child_pass *)right)->cycles_per_call;
+static int compare_batches(const void *left, const void *right) {
+    double a = ((const struct region_batch *)left)->cycles_per_call,
+           b = ((const struct region_batch *)right)->cycles_per_call;
     return (a > b) - (a < b);
 }
 
-/* The fast passes may have made fewer calls of a region than the rest, for each of its parent's. Only where the
+/* The fast batches may have made fewer calls of a region than the rest, for each of its parent's. Only where the
  * kernel's other threads have regions may the children be much more than the parent. */
 static double trim_to_fit(double parent_per_call, const struct row *parent, double sum, bool has_other_threads) {
     double budget = parent_per_call * (double)parent->calls.value;
     return sum > budget && (!has_other_threads || sum < 1.1 * budget) ? budget / sum * (1 - 1e-12) : 1;
 }
 
-/* The two differ where the passes ran at another clock than the batches, or were estimated to. */
+/* The two differ where these batches ran at another clock than the timed batches, or were estimated to. */
 struct scale {
     double cycles, ns;
 };
 
-/* Gives each row below `parent` the cost that it had in the fast passes, times `scale`. */
+/* Gives each row below `parent` the cost that it had in the fast batches, times `scale`. */
 static void take_costs(const struct case_run *run, struct row *parent, const struct result *fast, struct scale scale,
                        bool has_other_threads) {
     struct result *result = run->result;
@@ -118,26 +132,26 @@ static void take_costs(const struct case_run *run, struct row *parent, const str
     }
 }
 
-/* The case's own figure comes from its best batches, and a pass is a mean over all its calls. So the passes only say
- * how the cycles divide, and the fastest third of them at that. */
-void percycle_regions_pass_add_rows(const struct case_run *run, struct child_passes *passes, const bool *is_round_kept,
-                                    size_t round_count) {
-    struct result *fast = passes->count ? percycle_result_new() : NULL;
+/* The case's own figure comes from its best timed batches, and one of these is a mean over all its calls. So these only
+ * say how the cycles divide, and the fastest third of them at that. */
+static void add_child_rows(const struct case_run *run, void *state, struct kept_rounds kept) {
+    struct region_batches *batches = state;
+    struct result *fast = batches->count ? percycle_result_new() : NULL;
     struct row *fast_case = fast ? percycle_row_at(fast, &fast->rows, NULL, run->row->name) : NULL;
     if (fast_case)
-        qsort(passes->items, passes->count, sizeof *passes->items, compare_passes);
+        qsort(batches->items, batches->count, sizeof *batches->items, compare_batches);
     double cycles = 0, ns = 0, calls = 0;
     bool has_other_threads = false;
-    for (size_t i = 0; fast_case && i < passes->count; i++) {
-        const struct child_pass *pass = &passes->items[i];
-        has_other_threads |= pass->regions->rows.root.first_child != pass->regions->rows.root.last_child;
-        if (pass->round < round_count && is_round_kept[pass->round])
-            merge_pass(run->result, run->row, pass);
-        if (i <= passes->count / 3) {
-            merge_pass(fast, fast_case, pass);
-            cycles += pass->cycles_per_call * pass->calls;
-            ns += pass->ns_per_call * pass->calls;
-            calls += pass->calls;
+    for (size_t i = 0; fast_case && i < batches->count; i++) {
+        const struct region_batch *batch = &batches->items[i];
+        has_other_threads |= batch->regions->rows.root.first_child != batch->regions->rows.root.last_child;
+        if (batch->round < kept.count && kept.is_kept[batch->round])
+            merge_batch(run->result, run->row, batch);
+        if (i <= batches->count / 3) {
+            merge_batch(fast, fast_case, batch);
+            cycles += batch->cycles_per_call * batch->calls;
+            ns += batch->ns_per_call * batch->calls;
+            calls += batch->calls;
         }
     }
     /* With its own threads, the loop's region has only one thread's part of the case's cycles. */
@@ -157,8 +171,11 @@ void percycle_regions_pass_add_rows(const struct case_run *run, struct child_pas
     percycle_result_free(fast);
 }
 
-void percycle_regions_pass_free(struct child_passes *passes) {
-    for (size_t i = 0; i < passes->count; i++)
-        percycle_result_free(passes->items[i].regions);
-    passes->count = 0;
+static void free_batches(void *state) {
+    struct region_batches *batches = state;
+    for (size_t i = 0; i < batches->count; i++)
+        percycle_result_free(batches->items[i].regions);
 }
+
+const struct driver_pass percycle_driver_pass_regions = {sizeof(struct region_batches), measure_cost, run_batches,
+                                                         add_child_rows, free_batches};

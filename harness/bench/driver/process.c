@@ -21,21 +21,21 @@
 enum { LOOK_UP_EVERY_MS = 50, MOST_ARGUMENTS = 16, STATUS_CANNOT_EXECUTE = 127 };
 
 /* The driver alone holds the pipe's other end. When that closes, even by SIGKILL, the kernel kills this whole group. */
-static void hang_group_on(int lifeline) {
-    lifeline = fcntl(lifeline, F_DUPFD, STDERR_FILENO + 1);
-    if (fcntl(lifeline, F_SETOWN, -getpid()) == 0 && fcntl(lifeline, F_SETSIG, SIGKILL) == 0)
-        fcntl(lifeline, F_SETFL, O_ASYNC);
+static void kill_group_on_close(int death_pipe) {
+    death_pipe = fcntl(death_pipe, F_DUPFD, STDERR_FILENO + 1);
+    if (fcntl(death_pipe, F_SETOWN, -getpid()) == 0 && fcntl(death_pipe, F_SETSIG, SIGKILL) == 0)
+        fcntl(death_pipe, F_SETFL, O_ASYNC);
 }
 
-static _Noreturn void become_worker(const struct program *program, int fd, int lifeline, pid_t driver) {
+static _Noreturn void become_worker(const struct program *program, int fd, int death_pipe, pid_t driver) {
     /* A group of its own lets the driver kill what a kernel forks, and keeps Ctrl-C for the driver. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     fd = fcntl(fd, F_DUPFD, STDERR_FILENO + 1);
-    hang_group_on(lifeline);
-    if (program->baton)
-        fcntl(program->baton, F_SETFD, 0);
+    kill_group_on_close(death_pipe);
+    if (program->peer_socket)
+        fcntl(program->peer_socket, F_SETFD, 0);
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     dup2(null, STDIN_FILENO);
     if (program->is_silenced)
@@ -50,9 +50,12 @@ static _Noreturn void become_worker(const struct program *program, int fd, int l
         arguments[count] = program->wrapper[count];
     arguments[count] = count ? program->path : program->name;
     arguments[count + 1] = flag;
-    if (getppid() == driver)
-        (count ? execvp : execv)(count ? arguments[0] : program->path, (char *const *)arguments);
-    dprintf(fd, "{\"is\": \"no program\", \"errno\": %d}\n", errno);
+    if (getppid() == driver && program->wrapper)
+        execvp(arguments[0], (char *const *)arguments);
+    else if (getppid() == driver)
+        execv(program->path, (char *const *)arguments);
+    percycle_channel_send(&(struct channel){.fd = fd},
+                          &(struct message){MESSAGE_EXEC_FAILURE, .exec_failure = {errno}});
     _exit(STATUS_CANNOT_EXECUTE);
 }
 
@@ -63,16 +66,16 @@ static void *serve_on_thread(void *fd) {
 
 /* These two return 0 or an errno. */
 static int fork_worker(struct process *process, const struct program *program, int fd) {
-    int lifeline[2];
-    if (pipe2(lifeline, O_CLOEXEC) != 0)
+    int death_pipe[2];
+    if (pipe2(death_pipe, O_CLOEXEC) != 0)
         return errno;
-    process->lifeline = lifeline[1];
+    process->death_pipe = death_pipe[1];
     pid_t driver = getpid(), pid = fork();
     if (pid == 0)
-        become_worker(program, fd, lifeline[0], driver);
+        become_worker(program, fd, death_pipe[0], driver);
     int error = pid < 0 ? errno : 0;
     process->pid = pid < 0 ? 0 : pid;
-    close(lifeline[0]);
+    close(death_pipe[0]);
     return error;
 }
 
@@ -100,7 +103,8 @@ static bool is_late(struct process *process) {
     return process->timed_out || percycle_interrupt_signal();
 }
 
-/* For those that have left the worker's group. Each is stopped first, so that it neither forks nor reaps meanwhile. */
+/* This reaches those that have left the worker's group. Each is stopped first, so that it neither forks nor reaps
+ * meanwhile. */
 static void kill_descendants(pid_t pid) {
     kill(pid, SIGSTOP);
     char pattern[64];
@@ -132,7 +136,7 @@ static void reap(struct process *process) {
     process->pid = 0;
 }
 
-/* False if it was still running at the deadline. */
+/* Returns false if it was still running at the deadline. */
 static bool wait_for_exit(struct process *process, uint64_t deadline_ns) {
     /* Without a pidfd, which old kernels lack, the poll is only a short sleep. */
     struct pollfd exit = {.fd = (int)syscall(SYS_pidfd_open, process->pid, 0), .events = POLLIN};
@@ -158,56 +162,55 @@ static void describe_death(const struct process *process, struct problem *proble
                                   strsignal(WTERMSIG(status)));
 }
 
-struct json_object *percycle_process_hear(struct process *process, struct problem *problem) {
-    struct json_object *message = NULL;
-    enum receipt receipt = RECEIPT_WAITING;
+bool percycle_process_receive(struct process *process, struct arena *arena, struct message *message,
+                              struct problem *problem) {
+    enum receive_status status = RECEIVE_WAITING;
     /* The line stays open after a crash if the kernel has forked, so the process is watched as well. */
-    for (bool is_gone = false; receipt == RECEIPT_WAITING && !is_late(process);) {
-        receipt = percycle_channel_receive(&process->channel, is_gone ? 0 : LOOK_UP_EVERY_MS, &message);
-        receipt = receipt == RECEIPT_WAITING && is_gone ? RECEIPT_CLOSED : receipt;
-        is_gone = receipt == RECEIPT_WAITING && has_exited(process);
+    for (bool is_gone = false; status == RECEIVE_WAITING && !is_late(process);) {
+        status = percycle_channel_receive(&process->channel, is_gone ? 0 : LOOK_UP_EVERY_MS, arena, message);
+        status = status == RECEIVE_WAITING && is_gone ? RECEIVE_CLOSED : status;
+        is_gone = status == RECEIVE_WAITING && has_exited(process);
     }
-    if (receipt == RECEIPT_GARBLED)
+    if (status == RECEIVE_GARBLED)
         percycle_describe_problem(problem,
                                   "the worker sent something unreadable; a kernel may have written to its descriptor");
-    else if (receipt == RECEIPT_WAITING)
+    else if (status == RECEIVE_WAITING)
         percycle_describe_problem(problem, process->timed_out ? "timed out" : "interrupted");
-    else if (receipt == RECEIPT_CLOSED && process->pid && wait_for_exit(process, percycle_now_ns() + 2000000000))
+    else if (status == RECEIVE_CLOSED && process->pid && wait_for_exit(process, percycle_now_ns() + 2000000000))
         describe_death(process, problem);
-    else if (receipt == RECEIPT_CLOSED)
+    else if (status == RECEIVE_CLOSED)
         percycle_describe_problem(problem, "the worker closed its line to the driver");
-    return message;
+    return status == RECEIVED;
 }
 
-static bool agree_on_protocol(struct process *process, const struct json_object *hello, struct problem *problem) {
-    if (percycle_message_is(hello, "is", "no program"))
-        return PROBLEM(problem, "cannot run it: %s",
-                       strerror(json_object_get_int(json_object_object_get(hello, "errno"))));
-    double oldest = percycle_json_number(hello, "oldest"), newest = percycle_json_number(hello, "newest");
-    if (!percycle_message_is(hello, "is", "percycle worker") || isnan(oldest + newest))
+static bool check_greeting(const struct message *greeting, struct problem *problem) {
+    if (greeting->type == MESSAGE_EXEC_FAILURE)
+        return PROBLEM(problem, "cannot run it: %s", strerror(greeting->exec_failure.error));
+    if (greeting->type != MESSAGE_HELLO)
         return PROBLEM(problem, "the worker did not greet the driver");
-    if (oldest > PROTOCOL_NEWEST || newest < PROTOCOL_OLDEST)
-        return PROBLEM(problem, "it speaks protocols %.0f to %.0f, and this percycle %d to %d; use a newer percycle",
-                       oldest, newest, PROTOCOL_OLDEST, PROTOCOL_NEWEST);
-    process->protocol = (int)fmin(newest, PROTOCOL_NEWEST);
-    return true;
+    return greeting->hello.protocol == PERCYCLE_PROTOCOL ||
+           PROBLEM(problem,
+                   "it runs percycle %s, whose worker protocol is not number %d of this percycle %s; rebuild it "
+                   "against this percycle, or use the `percycle` command that it was built with",
+                   greeting->hello.version ? greeting->hello.version : "of another release", PERCYCLE_PROTOCOL,
+                   percycle_version());
 }
 
 bool percycle_process_start(struct process *process, const struct program *program, uint64_t deadline_ns,
                             struct problem *problem) {
-    *process = (struct process){.channel.fd = -1, .lifeline = -1, .deadline_ns = deadline_ns};
+    *process = (struct process){.channel.fd = -1, .death_pipe = -1, .deadline_ns = deadline_ns};
     int error = launch(process, program);
     if (error)
         return PROBLEM(problem, "cannot start a worker: %s", strerror(error));
-    struct json_object *hello = percycle_process_hear(process, problem);
-    bool ok = hello && agree_on_protocol(process, hello, problem);
-    json_object_put(hello);
+    struct arena scratch = {0};
+    struct message greeting;
+    bool ok = percycle_process_receive(process, &scratch, &greeting, problem) && check_greeting(&greeting, problem);
+    percycle_arena_free(&scratch);
     return ok;
 }
 
-void percycle_process_tell(struct process *process, struct json_object *request) {
-    percycle_json_set_number(request, "protocol", process->protocol);
-    percycle_channel_send(&process->channel, request); /* if it has gone, waiting finds out why */
+void percycle_process_send(struct process *process, const struct message *request) {
+    percycle_channel_send(&process->channel, request);
 }
 
 bool percycle_process_await_exit(struct process *process, struct problem *problem) {
@@ -226,9 +229,9 @@ bool percycle_process_await_exit(struct process *process, struct problem *proble
 void percycle_process_end(struct process *process) {
     percycle_channel_close(&process->channel);
     reap(process);
-    if (process->lifeline >= 0)
-        close(process->lifeline);
-    process->lifeline = -1;
+    if (process->death_pipe >= 0)
+        close(process->death_pipe);
+    process->death_pipe = -1;
     /* A thread cannot be killed. One that is stuck is left to end with the program. */
     if (process->has_thread && (process->timed_out || percycle_interrupt_signal()))
         pthread_detach(process->thread);

@@ -1,4 +1,4 @@
-/* A worker as the driver sees it: started, spoken to under a deadline, and never left behind. */
+/* A process is a worker as the driver sees it: it is started, spoken to under a deadline, and never left behind. */
 #ifndef PERCYCLE_HARNESS_BENCH_DRIVER_PROCESS_H
 #define PERCYCLE_HARNESS_BENCH_DRIVER_PROCESS_H
 
@@ -9,38 +9,40 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* How to start a worker. */
+/* This says how to start a worker. */
 struct program {
     const char *path;           /* NULL runs this binary's own benchmarks on a thread */
     const char *name;           /* its argv[0] */
     const char *const *wrapper; /* a command to run it under, or NULL */
     bool is_silenced;           /* its output is thrown away */
-    int baton;                  /* one more descriptor for it to inherit, or 0 */
+    int peer_socket;            /* one more descriptor for it to inherit, or 0 */
 };
 
 struct process {
     struct channel channel;
-    pid_t pid;    /* 0 for a thread, or once reaped */
-    int lifeline; /* the worker's group dies when this closes; -1 for a thread */
+    pid_t pid;      /* 0 for a thread, or once reaped */
+    int death_pipe; /* the worker's group dies when this closes; -1 for a thread */
     pthread_t thread;
     bool has_thread;
     int status;
-    int protocol;
+
     uint64_t deadline_ns; /* 0 for none */
     bool timed_out;
 };
 
-/* Starts the worker on the calling thread's CPUs, and agrees on a protocol. End it whatever the outcome. */
+/* Starts the worker on the calling thread's CPUs, and checks its protocol. The caller ends it whatever the outcome. */
 bool percycle_process_start(struct process *process, const struct program *program, uint64_t deadline_ns,
                             struct problem *problem);
 
-/* Takes over `request`. */
-void percycle_process_tell(struct process *process, struct json_object *request);
+/* Sends a request. If the worker has gone, the next wait for it finds out why. */
+void percycle_process_send(struct process *process, const struct message *request);
 
-/* The worker's next message. NULL if it died or hung, or the driver was interrupted. */
-struct json_object *percycle_process_hear(struct process *process, struct problem *problem);
+/* Waits for the worker's next message, which lives in `arena`. Returns false if the worker died or hung, or the driver
+ * was interrupted. */
+bool percycle_process_receive(struct process *process, struct arena *arena, struct message *message,
+                              struct problem *problem);
 
-/* Gives a worker that has finished the time to exit. False if it then failed to. */
+/* Gives a worker that has finished the time to exit. Returns false if it then fails to. */
 bool percycle_process_await_exit(struct process *process, struct problem *problem);
 
 /* Kills the worker and whatever it started. */

@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_HARNESS_BENCH_DRIVER_ROUND_H
 #define PERCYCLE_HARNESS_BENCH_DRIVER_ROUND_H
 
-#include "harness/bench/driver/pass_regions.h"
+#include "harness/bench/driver/passes.h"
 
 struct round {
     struct batches batches;
@@ -20,18 +20,18 @@ struct measured_case {
         struct round *items;
         size_t count;
     } rounds;
-    struct event_samples *events; /* one for each of the env's */
-    struct child_passes children;
+    struct event_samples *events; /* one for each event that was asked for */
+
     double fixed_ns; /* what the last round took besides its batches: start-up, set-up and checks */
 };
 
-/* Adds a round of about `allowance_ns` of wall time, or less if the core is quiet. */
-void percycle_round_run(struct run_env *env, struct measured_case *measured, double allowance_ns);
+/* Adds a round of about `round_ns` of wall time, or less if the core is quiet. */
+void percycle_round_run(struct run_env *env, struct measured_case *measured, double round_ns);
 
-/* Whether some event has yet to get its turn on the PMU. */
+/* Returns whether some event has yet to get its turn on the PMU. */
 bool percycle_round_lacks_events(const struct run_env *env, const struct measured_case *measured);
 
-/* Whether the quiet probe says anything about this case. It cannot where the case's own threads share cores. */
+/* Returns whether the quiet probe says anything about this case. It cannot where the case's own threads share cores. */
 bool percycle_round_can_be_quiet(const struct run_env *env, const struct case_run *run);
 
 #endif

@@ -1,6 +1,5 @@
 #include "harness/bench/driver/run_env.h"
 
-#include "base/json.h"
 #include "counters/estimate.h"
 #include "counters/event_names.h"
 #include "counters/evict.h"
@@ -17,6 +16,9 @@ bool percycle_run_env_open(struct run_env *env, const struct run_options *option
         return PROBLEM(problem, "--cpu: CPU %d does not exist, or is outside this process's affinity", options->cpu);
     if (error)
         return PROBLEM(problem, "hwloc cannot read the CPUs that this process may use: %s", strerror(error));
+    if (!(env->machine = percycle_result_new()))
+        return PROBLEM(problem, "out of memory");
+    percycle_describe_topology(env->machine, &env->topology);
     error = percycle_topology_bind(&env->topology, env->topology.order, 1);
     if (error)
         return PROBLEM(problem, "cannot pin to CPU %d: %s", env->topology.order[0], strerror(error));
@@ -35,6 +37,7 @@ void percycle_run_env_close(struct run_env *env) {
     if (env->topology.allowed > 0)
         percycle_topology_bind(&env->topology, env->topology.order, env->topology.allowed);
     percycle_topology_free(&env->topology);
+    percycle_result_free(env->machine);
 }
 
 static double mean_nops_here(struct run_env *env) {

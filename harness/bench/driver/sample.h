@@ -1,4 +1,4 @@
-/* From one worker's batches to one sample. */
+/* A sample is the one figure that a worker's batches come to. */
 #ifndef PERCYCLE_HARNESS_BENCH_DRIVER_SAMPLE_H
 #define PERCYCLE_HARNESS_BENCH_DRIVER_SAMPLE_H
 
@@ -11,7 +11,7 @@ struct sample {
     bool is_quiet;
 };
 
-/* `quiet_level` is 0 where there is none to go by. */
+/* Returns the sample of those batches. `quiet_level` is 0 where there is none to go by. */
 struct sample percycle_sample_of(const struct batches *batches, double quiet_level);
 
 #endif

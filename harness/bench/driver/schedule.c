@@ -17,17 +17,6 @@ struct schedule {
     double budget_ns;
 };
 
-bool percycle_case_begin(struct case_run *run, const struct run_env *env, const struct program *program,
-                         const struct bench_case *spec, const char *id, struct result *result) {
-    *run = (struct case_run){spec, program, result, .row = percycle_row_at(result, &result->rows, NULL, id)};
-    if (!run->row)
-        return false;
-    run->row->kind = ROW_BENCH;
-    run->row->params = spec->params;
-    run->row->skipped = percycle_run_env_skip_reason(env, spec, &result->arena);
-    return true;
-}
-
 static double mean_round_ns(const struct measured_case *measured) {
     return measured->rounds.count ? measured->run.spent_ns / (double)measured->rounds.count : 0;
 }
@@ -63,8 +52,8 @@ static void run_planned_rounds(struct schedule *schedule) {
     }
 }
 
-/* The allowance for one more round, or 0 if the case needs or can afford none. */
-static double extra_allowance_ns(const struct schedule *schedule, const struct measured_case *measured) {
+/* Returns the time for one more round, or 0 if the case needs or can afford none. */
+static double extra_round_ns(const struct schedule *schedule, const struct measured_case *measured) {
     double usual_ns = schedule->budget_ns / (double)schedule->rounds,
            left_ns = schedule->budget_ns - measured->run.spent_ns;
     if (!may_run(schedule, measured) || measured->rounds.count > 4 * schedule->rounds + PERCYCLE_MAX_EVENTS)
@@ -81,11 +70,11 @@ static void run_extra_rounds(struct schedule *schedule) {
     for (bool has_run = true; has_run;) {
         has_run = false;
         for (size_t i = 0; i < schedule->count; i++) {
-            double allowance_ns = extra_allowance_ns(schedule, &schedule->cases[i]);
-            if (allowance_ns == 0)
+            double round_ns = extra_round_ns(schedule, &schedule->cases[i]);
+            if (round_ns == 0)
                 continue;
             percycle_progress_show("waiting for quiet", i, schedule->count, schedule->cases[i].run.row->id);
-            percycle_round_run(schedule->env, &schedule->cases[i], allowance_ns);
+            percycle_round_run(schedule->env, &schedule->cases[i], round_ns);
             has_run = !schedule->cases[i].run.result->arena.failed;
         }
     }
@@ -116,7 +105,7 @@ void percycle_schedule_measure_once(struct run_env *env, struct case_run *run) {
     if (measured.events && may_run(&schedule, &measured))
         percycle_round_run(env, &measured, DEFAULT_BUDGET_NS / DEFAULT_ROUNDS);
     finish_row(&schedule, &measured);
-    percycle_regions_pass_free(&measured.children);
+    percycle_passes_free(&measured.run);
 }
 
 void percycle_schedule_measure_cases(struct run_env *env, const struct program *program, const struct cases *cases,
@@ -139,7 +128,7 @@ void percycle_schedule_measure_cases(struct run_env *env, const struct program *
     percycle_progress_clear();
     for (size_t i = 0; i < cases->count; i++) {
         finish_row(&schedule, &schedule.cases[i]);
-        percycle_regions_pass_free(&schedule.cases[i].children);
+        percycle_passes_free(&schedule.cases[i].run);
     }
     result->partial = percycle_interrupt_signal() != 0;
     result->context.rounds = (double)schedule.rounds;

@@ -85,7 +85,7 @@ void percycle_summary_note_build(const struct case_run *run) {
                            "the benchmarks were compiled without optimisation");
 }
 
-static void add_doubts(const struct run_env *env, const struct case_run *run, double typical_mean) {
+static void add_warnings(const struct run_env *env, const struct case_run *run, double typical_mean) {
     struct result *result = run->result;
     struct row *row = run->row;
     percycle_summary_note_build(run);
@@ -113,18 +113,21 @@ static void add_doubts(const struct run_env *env, const struct case_run *run, do
                            "the kernel kept no more than one of its %d CPUs busy", run->own_threads);
 }
 
-/* Whether the few rounds that found quiet should speak alone. Where the others are the majority and read higher, their
- * median is the neighbour's doing, and the quiet ones repeat to a few parts in a thousand. That does not hold for a
- * case that works outside its core's own caches, and --rounds promises that many samples. */
+/* Returns whether only the few rounds that found quiet should count. Where the others are the majority and read higher,
+ * their median is the neighbour's doing, and the quiet ones repeat to a few parts in a thousand. That does not hold for
+ * a case that works outside its core's own caches, and --rounds promises that many samples. */
 static bool trusts_only_quiet(const struct run_env *env, const struct measured_case *measured, size_t wanted) {
     double level = quiet_level_for(env, &measured->run);
-    if (env->options->rounds || !(measured->run.memory_bytes <= (double)env->topology.own_cache_bytes))
+    if (env->options->rounds || !percycle_context_fits_own_cache(&env->machine->context, measured->run.memory_bytes))
         return false;
     struct arena scratch = {0};
     struct numbers quiet = {0}, others = {0};
     for (size_t i = 0; i < measured->rounds.count; i++) {
         struct sample sample = percycle_sample_of(&measured->rounds.items[i].batches, level);
-        ARENA_APPEND(&scratch, *(sample.is_quiet ? &quiet : &others), sample.cycles);
+        if (sample.is_quiet)
+            ARENA_APPEND(&scratch, quiet, sample.cycles);
+        else
+            ARENA_APPEND(&scratch, others, sample.cycles);
     }
     bool is_so =
         2 * quiet.count <= wanted && percycle_median(others.items, others.count) >
@@ -183,6 +186,6 @@ void percycle_summary_fill_row(const struct run_env *env, struct measured_case *
                           percycle_median(walls.items, walls.count), row->cycles_per_call * percycle_case_copies(run)};
     percycle_summary_set_clock(env, run);
     add_events(env, measured);
-    add_doubts(env, run, percycle_median(means.items, means.count));
-    percycle_regions_pass_add_rows(run, &measured->children, is_kept, measured->rounds.count);
+    add_warnings(env, run, percycle_median(means.items, means.count));
+    percycle_passes_add_to_row(&measured->run, (struct kept_rounds){is_kept, measured->rounds.count});
 }

@@ -1,9 +1,10 @@
-/* From a case's rounds to its row. */
+/* These turn a case's rounds into its row. */
 #ifndef PERCYCLE_HARNESS_BENCH_DRIVER_SUMMARY_H
 #define PERCYCLE_HARNESS_BENCH_DRIVER_SUMMARY_H
 
 #include "harness/bench/driver/round.h"
 
+/* Returns how many of the rounds found the core quiet. */
 size_t percycle_summary_quiet_rounds(const struct run_env *env, const struct measured_case *measured);
 
 /* Fills in the row from at most `wanted` rounds. Quiet ones are preferred, whatever their figures. */

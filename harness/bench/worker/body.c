@@ -1,8 +1,6 @@
 #include "harness/bench/worker/body.h"
 
 #include "harness/bench/cases/axes.h"
-#include "harness/bench/worker/buffers.h"
-#include "harness/bench/worker/gpu_case.h"
 #include "harness/bench/worker/team.h"
 #include "harness/regions/annotations.h"
 
@@ -84,10 +82,11 @@ void percycle_body_route_metrics(percycle_bench *bench, bool to_case) {
 }
 
 const char *percycle_arg_text(percycle_bench *bench, const char *axis) {
-    const char *value = axis ? percycle_json_text(json_object_object_get(bench->job->request, "args"), axis) : NULL;
-    if (!value)
-        percycle_body_fail(bench, "the benchmark has no axis '%s'", axis ? axis : "(null)");
-    return value;
+    const struct named_texts *args = &bench->job->start.args;
+    for (size_t i = 0; axis && i < args->count; i++)
+        if (strcmp(args->items[i].name, axis) == 0)
+            return args->items[i].text;
+    percycle_body_fail(bench, "the benchmark has no axis '%s'", axis ? axis : "(null)");
 }
 
 uint64_t percycle_arg(percycle_bench *bench, const char *axis) {
@@ -107,7 +106,7 @@ int percycle_thread_index(percycle_bench *bench) {
 }
 
 int percycle_thread_count(percycle_bench *bench) {
-    return bench->job->thread_count;
+    return bench->job->start.threads;
 }
 
 void percycle_before_each(percycle_bench *bench, void (*function)(void *), void *argument) {
@@ -131,7 +130,7 @@ void percycle_uses_threads(percycle_bench *bench, int count) {
     struct job *job = bench->job;
     if (count < 1 || bench->stage != STAGE_BEFORE_LOOP)
         percycle_body_fail(bench, "percycle_uses_threads needs a count of 1 or more, before PROFILE_LOOP");
-    if (job->thread_count > 1)
+    if (job->start.threads > 1)
         percycle_body_skip(bench, "the kernel starts its own threads, so --threads does not apply");
     if (count > percycle_team_allowed_cpus(job))
         percycle_body_skip(bench, "it needs %d CPUs, and this process is allowed %d", count,

@@ -1,5 +1,4 @@
-#include "harness/bench/worker/buffers.h"
-
+/* A case gets its memory from percycle_alloc(). */
 #include "counters/evict.h"
 #include "counters/machine.h"
 #include "harness/bench/worker/body.h"
@@ -39,7 +38,7 @@ void *percycle_alloc(percycle_bench *bench, size_t bytes) {
     for (size_t offset = 0; offset < bytes; offset += page) {
         ((volatile char *)buffer.start)[offset] = 0;
         if ((offset + page) % HUGE_PAGE_BYTES == 0)
-            percycle_peer_took_page(&bench->job->baton);
+            percycle_peer_took_page(&bench->job->peer);
     }
     return buffer.start;
 }

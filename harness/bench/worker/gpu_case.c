@@ -1,5 +1,4 @@
-#include "harness/bench/worker/gpu_case.h"
-
+/* The loop of a GPU case is a command, which the device times. A batch is some launches in a row. */
 #include "counters/ticks.h"
 #include "harness/bench/worker/body.h"
 #include "harness/bench/worker/requests.h"
@@ -24,7 +23,7 @@ static void run_batch(percycle_bench *bench, const struct gpu_command *command) 
     uint64_t device_ns = 0, wall_ns = 0, most = bench->before_each ? 1 : GPU_MOST_IN_FLIGHT;
     bool is_traced = percycle_setup()->trace[0];
     job->gpu.queue_ns = NAN;
-    for (uint64_t left = job->order.calls, count; left > 0; left -= count) {
+    for (uint64_t left = job->request.calls, count; left > 0; left -= count) {
         count = left < most ? left : most;
         if (bench->before_each)
             bench->before_each(bench->before_each_argument);
@@ -33,7 +32,7 @@ static void run_batch(percycle_bench *bench, const struct gpu_command *command) 
         percycle_run_gpu_command(command, count, is_traced, times);
         wall_ns += percycle_now_ns() - began_ns;
         percycle_capture(0);
-        if (left == job->order.calls && times[0].queued && times[0].queued <= times[0].start)
+        if (left == job->request.calls && times[0].queued && times[0].queued <= times[0].start)
             job->gpu.queue_ns = (double)(times[0].start - times[0].queued);
         for (size_t i = 0; i < count; i++) {
             if (!times[i].start)
@@ -49,10 +48,8 @@ static void measure(percycle_bench *bench, const struct gpu_command *command) {
     struct job *job = bench->job;
     if (bench->stage != STAGE_BEFORE_LOOP)
         percycle_body_fail(bench, "the case has more than one loop; it needs exactly one");
-    if (job->cold || job->callgrind.dumps)
-        percycle_body_skip(bench, "%s does not apply to a GPU", job->cold ? "--cold" : "counting instructions");
-    if (!json_object_object_get(job->request, "device"))
-        percycle_body_skip(bench, "this `percycle` is too old to time a GPU");
+    if (job->start.cold || job->start.pass == PASS_INSTRUCTIONS)
+        percycle_body_skip(bench, "%s does not apply to a GPU", job->start.cold ? "--cold" : "counting instructions");
     bench->work = command->work;
     bench->stage = STAGE_CALLS;
     job->gpu.device = command->gpu;
@@ -61,7 +58,7 @@ static void measure(percycle_bench *bench, const struct gpu_command *command) {
         if (bench->before_each)
             bench->before_each(bench->before_each_argument);
         percycle_run_gpu_command(command, 1, false, &(struct gpu_times){0});
-        for (percycle_take_first_order(job); !job->order.is_finish; percycle_end_batch(job))
+        for (percycle_requests_begin(job); !job->is_finished; percycle_requests_end_batch(job))
             run_batch(bench, command);
     }
     bench->stage = STAGE_AFTER_LOOP;
@@ -71,7 +68,7 @@ percycle_gpu *percycle_gpu_open_at(percycle_bench *bench, const char *backend, u
     if (!bench)
         return percycle_gpu_new((struct gpu_host){0}, backend, index);
     struct job *job = bench->job;
-    if (job->thread_count > 1)
+    if (job->start.threads > 1)
         percycle_body_skip(bench, "the case uses a GPU, so --threads does not apply");
     /* The runtime's own threads inherit these CPUs, and a CPU device works on them. */
     if (bench->stage == STAGE_BEFORE_LOOP && !job->own_threads)
@@ -83,7 +80,7 @@ percycle_gpu *percycle_gpu_open_at(percycle_bench *bench, const char *backend, u
 }
 
 percycle_gpu *percycle_gpu_open(percycle_bench *bench, const char *backend) {
-    int asked = bench ? json_object_get_int(json_object_object_get(bench->job->request, "device")) : 0;
+    int asked = bench ? bench->job->start.device : 0;
     return percycle_gpu_open_at(bench, backend, asked > 0 ? (unsigned)asked : 0);
 }
 

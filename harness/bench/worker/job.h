@@ -1,5 +1,5 @@
-/* What a worker knows of the case that it runs. Each copy of the body is a member; the first leads, and alone talks to
- * the driver. */
+/* A job is what a worker knows of the case that it runs. Each copy of the body is a member of its team. The first is
+ * the leader, which alone talks to the driver. */
 #ifndef PERCYCLE_HARNESS_BENCH_WORKER_JOB_H
 #define PERCYCLE_HARNESS_BENCH_WORKER_JOB_H
 
@@ -14,33 +14,15 @@
 #include <setjmp.h>
 #include <stdalign.h>
 
-/* What the driver has asked for: batches of `calls` calls, until every limit is met. */
-struct order {
-    uint64_t calls;
-    uint64_t warm_ups; /* batches to discard */
-    double warm_up_ns; /* and more of them, until this time has passed */
-    uint64_t fewest_batches;
-    double shortest_ns; /* measure at least this long */
-    double longest_ns;  /* and wait no longer than this for `quiet_wanted` quiet batches */
-    double quiet_level;
-    uint64_t quiet_wanted;
-    bool with_regions;
-    bool relays; /* each batch waits for the baton */
-    bool is_finish;
-};
-
 struct event_sums {
     double counts[PERCYCLE_MAX_EVENTS];
     uint64_t batches;
 };
 
-/* The figures of the order so far. */
-struct answer {
+/* These are the figures of the current request so far. */
+struct request_totals {
     struct arena arena;
-    struct {
-        struct batch_figures *items;
-        size_t count;
-    } batches;
+    struct batches batches;
     uint64_t began_ns, quiet_batches;
     struct event_sums exact_events, other_events;
     double speed_sum; /* in GHz, over the batches */
@@ -91,37 +73,37 @@ struct percycle_bench {
     double sums[MEASURES];               /* of this batch */
     bool slice_is_exact, batch_is_exact; /* no read of a counter in it had to start over */
     uint64_t empty_slices, calls_left, switches_before;
-    percycle_token region;
+
     struct probe probe; /* taken after the last batch */
     double speed, nops; /* of the batch that has just ended */
 };
 
 struct job {
     struct channel *channel;
-    const struct json_object *request;
+    struct start_request start;
     const struct benchmark *benchmark;
-    bool uses_pmu, cold;
-    struct peer_socket baton;
-    struct callgrind callgrind;
+    struct peer_socket peer;
     double memory_before; /* in bytes, before the body began */
     struct event_plan plan;
-    int thread_count, own_threads;
+    int own_threads;
     struct percycle_bench *members;
 
-    struct order order;
-    struct answer answer;
+    struct run_request request;
+    const struct worker_pass *pass; /* of that request */
+    bool is_finished;               /* no request will follow */
+    struct request_totals totals;
     double batch_wall_ticks;
     uint64_t batches_made;
     uint64_t deadline_ns; /* for a wait on a GPU, or 0 */
 
-    /* Of a GPU loop. */
+    /* A GPU loop leaves its batch here. */
     struct {
         const struct percycle_gpu *device; /* NULL for any other */
         struct batch_figures batch;
         double queue_ns;
     } gpu;
 
-    /* The barrier. Once a member has left, the team is broken and nobody waits. */
+    /* These make the barrier. Once a member has left, the team is broken and nobody waits. */
     alignas(128) unsigned arrived, generation;
     bool is_broken;
 
@@ -130,7 +112,7 @@ struct job {
     struct row outcome; /* its error, skipped, notes and metrics */
 };
 
-/* Whether the case has failed or been skipped. */
+/* Returns whether the case has failed or been skipped. */
 bool percycle_job_is_over(struct job *job);
 
 #endif

@@ -1,9 +1,10 @@
-/* PROFILE_LOOP's side of a worker. The caller's loop asks again and again how many calls to make, and each answer is
- * one timed slice. A batch is one slice of many calls, or, where each call needs preparing, many slices of one. */
+/* This is the worker's side of PROFILE_LOOP. The caller's loop asks again and again how many calls to make, and each
+ * answer is one timed slice. A batch is one slice of many calls, or, where each call needs preparing, many slices of
+ * one. */
 #include "counters/cpu_time.h"
 #include "counters/tick_rate.h"
 #include "harness/bench/worker/body.h"
-#include "harness/bench/worker/buffers.h"
+#include "harness/bench/worker/passes.h"
 #include "harness/bench/worker/requests.h"
 #include "harness/bench/worker/team.h"
 
@@ -22,28 +23,29 @@ static bool is_leader(const percycle_bench *bench) {
 }
 
 static bool prepares_each_call(const percycle_bench *bench) {
-    for (int i = 0; i < bench->job->thread_count; i++)
+    for (int i = 0; i < bench->job->start.threads; i++)
         if (bench->job->members[i].before_each)
             return true;
-    return bench->job->cold;
+    return bench->job->start.cold;
 }
 
 void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
     if (bench->stage != STAGE_BEFORE_LOOP)
         percycle_body_fail(bench, "the case has more than one PROFILE_LOOP; it needs exactly one");
-    if (bench->job->cold && bench->buffers.count == 0)
+    if (bench->job->start.cold && bench->buffers.count == 0)
         percycle_note(bench, "--cold had nothing to evict: the case gets no memory from percycle_alloc");
     /* Opening a GPU has let this thread wander. */
     if (bench->gpus.count > 0 && !bench->job->own_threads)
         percycle_team_bind(bench->job, 0, 1);
     bench->work = work;
-    /* Only now, so that the set-up runs at full speed. */
-    bench->meter.callgrind = bench->job->callgrind.dumps ? &bench->job->callgrind : NULL;
+    const struct worker_pass *pass = percycle_worker_passes[bench->job->start.pass];
+    if (pass->enter_loop)
+        pass->enter_loop(bench);
     bench->stage = STAGE_STARTING;
     percycle_body_route_metrics(bench, false);
 }
 
-/* A running mean of the empty slices, deaf to one that was interrupted. */
+/* The cost of timing is a running mean of the empty slices, in which one that was interrupted has little weight. */
 static void learn_costs(percycle_bench *bench) {
     if (!bench->slice_is_exact)
         return;
@@ -60,7 +62,7 @@ static void learn_costs(percycle_bench *bench) {
 static int64_t prepare_slice(percycle_bench *bench) {
     if (bench->before_each)
         bench->before_each(bench->before_each_argument);
-    if (bench->job->cold)
+    if (bench->job->start.cold)
         percycle_buffers_evict(bench);
     __atomic_thread_fence(__ATOMIC_SEQ_CST); /* the preparation's stores must not drain on the kernel's time */
     bench->stage = STAGE_WARMING;
@@ -71,35 +73,35 @@ static int64_t start_calls(percycle_bench *bench) {
     struct job *job = bench->job;
     uint64_t calls = prepares_each_call(bench) ? 1 : bench->calls_left;
     bench->calls_left -= calls;
-    if (job->order.with_regions && is_leader(bench) && percycle_team_barrier_wait(job))
-        percycle_capture(1);
-    else if (job->order.with_regions)
-        percycle_team_barrier_wait(job);
+    const struct worker_pass *pass = job->pass;
+    if (pass->before_slice && percycle_team_barrier_wait(job) && is_leader(bench))
+        pass->before_slice(job);
     if (!percycle_team_barrier_wait(job))
         return END_OF_LOOP;
-    if (job->order.with_regions)
-        bench->region = percycle_begin(PERCYCLE_LOOP_LABEL, (percycle_work){0});
+    if (pass->before_calls)
+        pass->before_calls(bench);
     bench->stage = STAGE_CALLS;
     return (int64_t)calls;
 }
 
 static int64_t start_batch(percycle_bench *bench) {
-    if (!percycle_team_barrier_wait(bench->job) || bench->job->order.is_finish)
+    if (!percycle_team_barrier_wait(bench->job) || bench->job->is_finished)
         return END_OF_LOOP;
-    percycle_await_turn(bench->job);
+    percycle_requests_await_turn(bench->job);
     /* After a wait for the driver, the last probe is out of date. */
     if (bench->job->batches_made == 0)
         bench->probe = percycle_probe();
     bench->switches_before = percycle_preemptions();
-    bench->calls_left = bench->job->order.calls;
+    bench->calls_left = bench->job->request.calls;
     bench->batch_is_exact = true;
     for (size_t i = 0; i < bench->meter.measure_count; i++)
         bench->sums[i] = 0;
     return prepare_slice(bench);
 }
 
-/* Sets the batch's speed and quietness. A batch that cannot be vouched for reads 0 NOPs per cycle. */
-static void judge_batch(percycle_bench *bench) {
+/* Sets the batch's speed and quietness. A batch that was preempted, or ran at changing speed, reads 0 NOPs per cycle.
+ */
+static void probe_after_batch(percycle_bench *bench) {
     bool is_long = bench->sums[MEASURE_TICKS] > LONG_BATCH_NS * percycle_ticks_per_ns();
     double dip = is_long ? percycle_clock_dip() : 1;
     struct probe before = bench->probe, after = percycle_probe();
@@ -114,7 +116,7 @@ static void judge_batch(percycle_bench *bench) {
 
 static void add_wall_time(struct job *job) {
     uint64_t first = UINT64_MAX, last = 0;
-    for (int i = 0; i < job->thread_count; i++) {
+    for (int i = 0; i < job->start.threads; i++) {
         first = job->members[i].first_tick < first ? job->members[i].first_tick : first;
         last = job->members[i].last_tick > last ? job->members[i].last_tick : last;
     }
@@ -123,26 +125,28 @@ static void add_wall_time(struct job *job) {
 
 static int64_t end_calls(percycle_bench *bench) {
     struct job *job = bench->job;
-    if (job->order.with_regions)
-        percycle_end(bench->region);
+    const struct worker_pass *pass = job->pass;
+    if (pass->after_calls)
+        pass->after_calls(bench);
     for (size_t i = 0; i < bench->meter.measure_count; i++)
         bench->sums[i] += percycle_meter_difference(&bench->meter, &bench->start, &bench->end, i) - bench->costs[i];
     bench->batch_is_exact &= bench->slice_is_exact;
     bench->first_tick = bench->start.counts[MEASURE_TICKS].value;
     bench->last_tick = bench->end.counts[MEASURE_TICKS].value;
     if (bench->calls_left == 0)
-        judge_batch(bench);
-    bool with_regions = job->order.with_regions;
+        probe_after_batch(bench);
+
     if (!percycle_team_barrier_wait(job))
         return END_OF_LOOP;
     if (is_leader(bench)) {
         percycle_capture(0);
         add_wall_time(job);
     }
+    /* What a pass has turned on must be off before any member prepares its next call. */
     if (bench->calls_left > 0)
-        return with_regions && !percycle_team_barrier_wait(job) ? END_OF_LOOP : prepare_slice(bench);
+        return pass->before_slice && !percycle_team_barrier_wait(job) ? END_OF_LOOP : prepare_slice(bench);
     if (is_leader(bench))
-        percycle_end_batch(job);
+        percycle_requests_end_batch(job);
     return start_batch(bench);
 }
 
@@ -150,7 +154,7 @@ static int64_t start_loop(percycle_bench *bench) {
     if (!percycle_team_barrier_wait(bench->job))
         return END_OF_LOOP;
     if (is_leader(bench))
-        percycle_take_first_order(bench->job);
+        percycle_requests_begin(bench->job);
     return start_batch(bench);
 }
 

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static enum event_fate try_event(struct counter *counter, const struct event *event, bool is_first, char *why) {
+static enum event_state try_event(struct counter *counter, const struct event *event, bool is_first, char *why) {
     int error = percycle_counter_open(counter, event, 0);
     if (error) {
         snprintf(why, PERCYCLE_REASON_SIZE, "%s", percycle_explain_refusal("", error).reason);
@@ -31,8 +31,8 @@ void percycle_meter_plan_events(struct event_plan *plan, bool uses_pmu) {
     bool is_first = true;
     for (size_t i = 0; i < plan->list.count; i++) {
         const struct event *event = &plan->list.events[i];
-        plan->fates[i] = try_event(&trial.counters[MEASURE_FIRST_EVENT + i], event, is_first, plan->whys[i]);
-        is_first &= plan->fates[i] == EVENT_ABSENT || !percycle_event_is_hardware(event);
+        plan->states[i] = try_event(&trial.counters[MEASURE_FIRST_EVENT + i], event, is_first, plan->whys[i]);
+        is_first &= plan->states[i] == EVENT_ABSENT || !percycle_event_is_hardware(event);
     }
     percycle_meter_close(&trial);
 }
@@ -45,7 +45,7 @@ int percycle_meter_open(struct meter *meter, const struct event_plan *plan, bool
         error =
             percycle_counter_open(&meter->counters[MEASURE_CYCLES], &percycle_cycles_event, options | COUNTER_PINNED);
     for (size_t i = 0; !error && i < plan->list.count; i++)
-        if (plan->fates[i] == EVENT_COUNTED || plan->fates[i] == EVENT_UNPROVEN)
+        if (plan->states[i] == EVENT_COUNTED || plan->states[i] == EVENT_UNPROVEN)
             error = percycle_counter_open(&meter->counters[MEASURE_FIRST_EVENT + i], &plan->list.events[i], options);
     return error;
 }

@@ -1,4 +1,4 @@
-/* The counters that one member reads around a slice. */
+/* A meter holds the counters that one member reads around a slice. */
 #ifndef PERCYCLE_HARNESS_BENCH_WORKER_METER_H
 #define PERCYCLE_HARNESS_BENCH_WORKER_METER_H
 
@@ -9,12 +9,13 @@
  * the instructions that Callgrind counts. */
 enum { MEASURE_TICKS, MEASURE_CYCLES, MEASURE_FIRST_EVENT, MEASURES = MEASURE_FIRST_EVENT + PERCYCLE_MAX_EVENTS };
 
-enum event_fate { EVENT_COUNTED, EVENT_UNPROVEN, EVENT_DEFERRED, EVENT_ABSENT };
+enum event_state { EVENT_COUNTED, EVENT_UNPROVEN, EVENT_DEFERRED, EVENT_ABSENT };
 
-/* Which of the events asked for this worker counts. Those that find the PMU full are left to a later worker. */
+/* The plan says which of the requested events this worker counts. Those that find the PMU full are left to a later
+ * worker. */
 struct event_plan {
     struct event_list list;
-    enum event_fate fates[PERCYCLE_MAX_EVENTS];
+    enum event_state states[PERCYCLE_MAX_EVENTS];
     char whys[PERCYCLE_MAX_EVENTS][PERCYCLE_REASON_SIZE];
 };
 
@@ -33,18 +34,21 @@ struct reading {
 /* Tries the events in order, beside the cycle counter, on this thread. */
 void percycle_meter_plan_events(struct event_plan *plan, bool uses_pmu);
 
-/* Returns 0 or an errno. */
+/* Opens the plan's counters, for this thread or, if `is_shared`, for those that it starts too. Returns 0 or an errno.
+ */
 int percycle_meter_open(struct meter *meter, const struct event_plan *plan, bool uses_pmu, bool is_shared);
 void percycle_meter_close(struct meter *meter);
 
-/* The clock is read last by the first, and first by the second. */
+/* These two read every counter. The clock is the last that starts and the first that stops. */
 void percycle_meter_start(struct meter *meter, struct reading *reading);
 void percycle_meter_stop(struct meter *meter, struct reading *reading);
 
-/* Whether a read has started over since the last such question. The slice's counts then include that extra work. */
+/* Returns whether a read has started over since the last such question. The slice's counts then include that extra
+ * work. */
 bool percycle_meter_started_over(struct meter *meter);
 
-/* Scaled, and marked so, if the counter was off the PMU for part of the time. NaN if it did not count at all. */
+/* Returns the count between two readings. It is scaled, and marked so, if the counter was off the PMU for part of the
+ * time, and is NaN if it did not count at all. */
 double percycle_meter_difference(struct meter *meter, const struct reading *start, const struct reading *end,
                                  size_t measure);
 

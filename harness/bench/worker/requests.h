@@ -1,22 +1,23 @@
-/* The leader's talk with the driver while the loop runs. The other members wait meanwhile. */
+/* While the loop runs, the leader takes the driver's requests and replies to them. The other members wait meanwhile. */
 #ifndef PERCYCLE_HARNESS_BENCH_WORKER_REQUESTS_H
 #define PERCYCLE_HARNESS_BENCH_WORKER_REQUESTS_H
 
 #include "harness/bench/worker/job.h"
 
-/* Says that the case has reached its loop, and waits for an order. */
-void percycle_take_first_order(struct job *job);
+/* Tells the driver that the case has reached its loop, and waits for the first request. */
+void percycle_requests_begin(struct job *job);
 
-/* In a relay, waits until the other build's worker has run a batch. */
-void percycle_await_turn(struct job *job);
+/* Waits until the other build's worker has run a batch, if the request says that they take turns. */
+void percycle_requests_await_turn(struct job *job);
 
-/* Records the members' batch. If that completes the order, it answers and waits for the next. */
-void percycle_end_batch(struct job *job);
+/* Records the members' batch. If that completes the request, this replies and waits for the next one. */
+void percycle_requests_end_batch(struct job *job);
 
-/* Somewhat before the driver's, so that the worker can still say what it was waiting for. 0 if there is none. */
-uint64_t percycle_deadline_in(const struct json_object *message);
+/* Blocks until the next message arrives. Returns false if the driver has gone. */
+bool percycle_requests_receive(struct channel *channel, struct arena *arena, struct message *message);
 
-/* Blocks for the next message. NULL if the driver has gone. */
-struct json_object *percycle_await_message(struct channel *channel);
+/* Returns a time somewhat before the driver's deadline, so that the worker can still say what it was waiting for.
+ * Returns 0 if the message sets no limit. */
+uint64_t percycle_requests_deadline(const struct message *message);
 
 #endif

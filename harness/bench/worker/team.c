@@ -10,10 +10,10 @@
 /* Spinning keeps the start of a batch common to within a cache miss or two. */
 bool percycle_team_barrier_wait(struct job *job) {
     enum { SPINS_BETWEEN_YIELDS = 1 << 16 };
-    if (job->thread_count == 1)
+    if (job->start.threads == 1)
         return true;
     unsigned generation = __atomic_load_n(&job->generation, __ATOMIC_ACQUIRE);
-    if (__atomic_add_fetch(&job->arrived, 1, __ATOMIC_ACQ_REL) == (unsigned)job->thread_count) {
+    if (__atomic_add_fetch(&job->arrived, 1, __ATOMIC_ACQ_REL) == (unsigned)job->start.threads) {
         __atomic_store_n(&job->arrived, 0, __ATOMIC_RELAXED);
         __atomic_store_n(&job->generation, generation + 1, __ATOMIC_RELEASE);
     }
@@ -27,22 +27,22 @@ bool percycle_team_barrier_wait(struct job *job) {
 }
 
 int percycle_team_allowed_cpus(const struct job *job) {
-    return (int)percycle_json_length(json_object_object_get(job->request, "cpus"));
+    return (int)job->start.cpus.count;
 }
 
 int percycle_team_bind(const struct job *job, int first, int count) {
     enum { MOST_CPUS = 8192 };
     cpu_set_t set[MOST_CPUS / CPU_SETSIZE];
     CPU_ZERO_S(sizeof set, set);
-    const struct json_object *cpus = json_object_object_get(job->request, "cpus");
+
     for (int i = first; i < first + count; i++)
-        CPU_SET_S((size_t)json_object_get_int(json_object_array_get_idx(cpus, (size_t)i)), sizeof set, set);
+        CPU_SET_S((size_t)job->start.cpus.items[i], sizeof set, set);
     return sched_setaffinity(0, sizeof set, set) == 0 ? 0 : errno;
 }
 
 void percycle_team_open_meter(percycle_bench *bench, bool is_shared) {
     percycle_meter_close(&bench->meter);
-    int error = percycle_meter_open(&bench->meter, &bench->job->plan, bench->job->uses_pmu, is_shared);
+    int error = percycle_meter_open(&bench->meter, &bench->job->plan, bench->job->start.uses_pmu, is_shared);
     if (error)
         percycle_body_fail(bench, "cannot open a counter: %s", percycle_explain_refusal("", error).reason);
 }
@@ -61,9 +61,9 @@ static void *run_member(void *argument) {
 
 void percycle_team_run(struct job *job) {
     int started = 1, error = 0;
-    for (int i = 0; i < job->thread_count; i++)
+    for (int i = 0; i < job->start.threads; i++)
         job->members[i] = (struct percycle_bench){.job = job, .index = i};
-    while (started < job->thread_count &&
+    while (started < job->start.threads &&
            !(error = pthread_create(&job->members[started].thread, NULL, run_member, &job->members[started])))
         started++;
     if (error)

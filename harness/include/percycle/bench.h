@@ -166,6 +166,16 @@ PERCYCLE_API_ void percycle_loop_begin_(percycle_bench *bench, percycle_work wor
 /* Stops the clock, decides what comes next, and starts it again. Returns the calls to make, or -1 at the end. */
 PERCYCLE_API_ int64_t percycle_loop_next_(percycle_bench *bench);
 
+/* `percycle ab` runs no program but those with this ELF note, which every caller of percycle_main() gets from here. Its
+ * owner is "percycle", its type is 1, and it has no description. */
+static __inline__ int percycle_marked_main_(int argc, char **argv) {
+    __asm__(".pushsection .note.percycle, \"a\", %note\n"
+            ".balign 4\n.long 9, 0, 1\n.asciz \"percycle\"\n.balign 4\n"
+            ".popsection");
+    return percycle_main(argc, argv);
+}
+#define percycle_main percycle_marked_main_
+
 #ifdef __cplusplus
 }
 #endif

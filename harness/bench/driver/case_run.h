@@ -1,0 +1,48 @@
+/* A case_run holds what a driver knows of one case, across all its workers. */
+#ifndef PERCYCLE_HARNESS_BENCH_DRIVER_CASE_RUN_H
+#define PERCYCLE_HARNESS_BENCH_DRIVER_CASE_RUN_H
+
+#include "harness/bench/driver/process.h"
+#include "harness/bench/driver/run_env.h"
+
+struct case_run {
+    const struct bench_case *spec;
+    const struct program *program;
+    struct result *result; /* holds the row, and all that the run keeps */
+    struct row *row;       /* gets notes, metrics, and the reason for a failure or a skip, as they come */
+    double spent_ns;       /* the wall time of the workers that have ended, less their waits for requests */
+
+    /* The workers report these. */
+    double memory_bytes;
+    int64_t step_work[WORK_FIELDS]; /* negative if the case declared it so */
+    int own_threads;
+    struct numbers queue_ns; /* of a GPU case: a figure from each reply */
+    double gpu_ghz;          /* its device's rated clock, or NaN */
+    bool prepares, has_regions, can_hand_off;
+
+    /* Sizing the batches sets these. */
+    uint64_t calls_per_batch; /* 0 until then */
+    double batch_ns;          /* the wall time of such a batch, with its preparation */
+    bool needs_warm_up;       /* false for a long kernel whose first call was like its second */
+
+    void *pass_states[PASS_COUNT];
+};
+
+/* Gives the case a row named `id`, which says so if the case cannot run here. Returns false without memory. */
+bool percycle_case_begin(struct case_run *run, const struct run_env *env, const struct program *program,
+                         const struct bench_case *spec, const char *id, struct result *result);
+
+/* Returns how many copies of the body run. */
+int percycle_case_copies(const struct case_run *run);
+
+/* Returns whether a device times the case. That is known once a worker has reached the loop. */
+bool percycle_case_is_on_gpu(const struct case_run *run);
+
+/* Returns whether the row has neither failed nor been skipped. */
+bool percycle_case_is_alive(const struct case_run *run);
+
+/* These two keep what a worker has said when it reached its loop, and when it ended. */
+void percycle_case_take_ready(struct case_run *run, const struct ready_reply *ready);
+void percycle_case_take_done(struct case_run *run, const struct done_reply *done);
+
+#endif

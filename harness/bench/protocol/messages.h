@@ -1,0 +1,155 @@
+/* The messages between a driver and its worker.
+ *
+ * The worker opens with `hello`. The driver then sends `list`, and gets `benchmarks`; or it sends `start`, and gets
+ * `ready` when the body has reached its loop. Each `run` is answered with `measured`, and `finish` with `done`. A
+ * worker whose case fails or is skipped sends `done` in place of any other answer. */
+#ifndef PERCYCLE_HARNESS_BENCH_PROTOCOL_MESSAGES_H
+#define PERCYCLE_HARNESS_BENCH_PROTOCOL_MESSAGES_H
+
+#include "counters/event.h"
+#include "harness/bench/cases/benchmark_list.h"
+#include "harness/bench/protocol/passes.h"
+#include "results/model/result.h"
+
+/* A driver starts its worker with this flag, followed by the descriptor of their socket. */
+#define PERCYCLE_WORKER_FLAG "--percycle-worker="
+
+/* A driver refuses a worker of any other number. Raise it with each change to the messages but `hello`. */
+enum { PERCYCLE_PROTOCOL = 2 };
+
+struct hello {
+    int protocol;
+    const char *version;
+};
+
+/* A driver's child sends this in place of `hello` if it cannot execute the program. */
+struct exec_failure {
+    int error;
+};
+
+/* The driver has encoded the event, which spares every worker the start-up of libpfm4. */
+struct event_request {
+    const char *name;
+    uint64_t type, config, config1, config2;
+    bool exclude_user, exclude_kernel;
+};
+
+struct start_request {
+    uint64_t benchmark; /* an index into the list */
+    const char *name;   /* of that benchmark */
+    struct named_texts args;
+    int threads; /* copies of the body */
+    int device;  /* -1 unless --device names one */
+    bool cold, uses_pmu;
+    struct {
+        int *items; /* the worker is on the first already */
+        size_t count;
+    } cpus;
+    struct {
+        struct event_request *items; /* the worker counts as many as fit, in this order */
+        size_t count;
+    } events;
+    enum pass pass;              /* the one that the worker is started for */
+    const char *callgrind_dumps; /* where Valgrind writes its counts */
+    int peer_socket;             /* an inherited socket to the other build's worker, or 0 */
+    bool goes_first;             /* of those two */
+};
+
+struct ready_reply {
+    int64_t bytes_read, ops, bytes_written; /* of a step, in which each copy makes one call; -1 if it is no amount */
+    double memory_bytes;
+    int own_threads;
+    bool prepares;     /* each call is prepared, outside the timing */
+    bool can_hand_off; /* it can pass its CPU straight to a peer */
+    struct context_gpu *gpu;
+    const char *device; /* that GPU's title */
+};
+
+/* This asks for batches of `calls` calls, until every limit is met. */
+struct run_request {
+    enum pass pass;
+    uint64_t calls;
+    uint64_t warm_ups; /* batches to discard */
+    double warm_up_ns; /* and more of them, until this time has passed */
+    uint64_t batches;  /* the fewest to count */
+    double shortest_ns;
+    uint64_t quiet_wanted; /* batches at `quiet_level`, which it waits for until `longest_ns` */
+    double quiet_level, longest_ns;
+    bool hands_off; /* each batch waits for its turn from the peer, and then passes it back */
+};
+
+/* The figures of one batch are summed over its calls and threads. One that was not counted is NaN. */
+struct batch_figures {
+    double cycles, ns;
+    double wall_ns; /* from the first thread's start to the last one's end */
+    double nops;    /* the lower of the quiet probes around it; 0 if it was preempted or the core changed speed */
+};
+
+struct batches {
+    struct batch_figures *items;
+    size_t count;
+};
+
+struct run_reply {
+    struct batches batches;
+    double ghz, queue_ns;
+    const char *failure; /* why the batches are of no use */
+
+    /* The timed pass gives these. */
+    struct named_numbers events; /* totals over the batches */
+    struct named_texts absent_events;
+    struct texts scaled_events;
+    bool has_regions; /* the kernel has met one */
+
+    /* The regions pass gives this. percycle_rows_decode() reads it. */
+    const char *rows;
+};
+
+struct done_reply {
+    const char *error, *skipped;
+    struct notes notes;
+    struct named_numbers metrics;
+};
+
+enum message_type {
+    MESSAGE_HELLO,
+    MESSAGE_EXEC_FAILURE,
+    MESSAGE_LIST,
+    MESSAGE_BENCHMARKS,
+    MESSAGE_START,
+    MESSAGE_READY,
+    MESSAGE_RUN,
+    MESSAGE_MEASURED,
+    MESSAGE_FINISH,
+    MESSAGE_DONE,
+    MESSAGE_TYPES
+};
+
+struct message {
+    enum message_type type;
+    double time_left_ns; /* until the driver gives up on the worker; 0 or NaN for no limit */
+    union {
+        struct hello hello;
+        struct exec_failure exec_failure;
+        struct benchmark_list benchmarks;
+        struct start_request start;
+        struct ready_reply ready;
+        struct run_request run;
+        struct run_reply measured;
+        struct done_reply done;
+    };
+};
+
+/* Returns the message as one line, with its newline, for the caller to free. Returns NULL without memory. */
+char *percycle_message_encode(const struct message *message);
+
+/* Fills in `message` from a line, with memory from `arena`. Returns false if the line is no message. */
+bool percycle_message_decode(const char *line, struct arena *arena, struct message *message);
+
+/* Returns the rows of `tree` as the text that a reply carries, or NULL without memory. */
+const char *percycle_rows_encode(const struct tree *tree, struct arena *arena);
+
+/* Returns a new result with those rows, or NULL if `text` is NULL or holds none. */
+struct result *percycle_rows_decode(const char *text);
+
+#endif

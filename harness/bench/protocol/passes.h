@@ -1,0 +1,21 @@
+/* A pass asks one question of a case, with batches of its own, so that the timed batches stay bare.
+ *
+ * A line here makes the enumerator PASS_ID, and expects `percycle_worker_pass_name` in worker/pass_name.c and
+ * `percycle_driver_pass_name` in driver/pass_name.c. worker/passes.h and driver/passes.h say what each has to supply.
+ */
+#ifndef PERCYCLE_HARNESS_BENCH_PROTOCOL_PASSES_H
+#define PERCYCLE_HARNESS_BENCH_PROTOCOL_PASSES_H
+
+#define PASSES(PASS)                                                       \
+    PASS(TIMED, timed)               /* It gives the row's own figures. */ \
+    PASS(REGIONS, regions)           /* It gives the child rows. */        \
+    PASS(INSTRUCTIONS, instructions) /* It counts under Valgrind, in place of the timed pass. */
+
+#define PASS_ENUMERATOR(id, name) PASS_##id,
+enum pass { PASSES(PASS_ENUMERATOR) PASS_COUNT };
+#undef PASS_ENUMERATOR
+
+/* The regions pass puts a region of this name around the loop's calls. */
+#define PERCYCLE_LOOP_LABEL "(percycle loop)"
+
+#endif
