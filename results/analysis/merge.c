@@ -1,8 +1,8 @@
 #include "results/analysis/merge.h"
 
 #include "results/analysis/coverage.h"
-#include "results/analysis/ranks.h"
 #include "results/model/derived.h"
+#include "results/model/ranks.h"
 #include "results/model/samples.h"
 
 #include <math.h>

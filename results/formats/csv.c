@@ -1,8 +1,8 @@
 /* A result as CSV: one header, then the merged rows, every one with the same fields. */
-#include "results/analysis/ranks.h"
 #include "results/formats/csv_record.h"
 #include "results/formats/formats.h"
 #include "results/model/derived.h"
+#include "results/model/ranks.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* The result file. Rows are written one at a time, a line each, so that memory stays small and diffs stay readable. */
 #include "base/json.h"
-#include "results/analysis/ranks.h"
 #include "results/formats/formats.h"
 #include "results/formats/notes_json.h"
 #include "results/model/derived.h"
 #include "results/model/peaks.h"
+#include "results/model/ranks.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Which columns and remarks a result's table has. grid.c draws it. */
-#include "results/analysis/ranks.h"
 #include "results/formats/formats.h"
 #include "results/model/derived.h"
+#include "results/model/ranks.h"
 
 #include <inttypes.h>
 #include <math.h>

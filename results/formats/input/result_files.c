@@ -2,10 +2,10 @@
 
 #include "results/analysis/coverage.h"
 #include "results/analysis/merge.h"
-#include "results/analysis/ranks.h"
 #include "results/analysis/roofline.h"
 #include "results/formats/input/input.h"
 #include "results/model/peaks.h"
+#include "results/model/ranks.h"
 
 #include <dirent.h>
 #include <stdio.h>

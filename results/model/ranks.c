@@ -1,4 +1,4 @@
-#include "results/analysis/ranks.h"
+#include "results/model/ranks.h"
 
 #include "results/model/derived.h"
 

@@ -1,6 +1,6 @@
 /* How a row differs between the ranks of a parallel job. */
-#ifndef PERCYCLE_RESULTS_ANALYSIS_RANKS_H
-#define PERCYCLE_RESULTS_ANALYSIS_RANKS_H
+#ifndef PERCYCLE_RESULTS_MODEL_RANKS_H
+#define PERCYCLE_RESULTS_MODEL_RANKS_H
 
 #include "results/model/result.h"
 
