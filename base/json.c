@@ -24,6 +24,12 @@ struct json_object *percycle_json_set(struct json_object *object, const char *ke
     return NULL;
 }
 
+void percycle_json_add_constant(struct json_object *object, const char *key, struct json_object *value) {
+    unsigned options = JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT;
+    if (!object || !value || json_object_object_add_ex(object, key, value, options) != 0)
+        json_object_put(value);
+}
+
 struct json_object *percycle_json_append(struct json_object *array, struct json_object *value) {
     if (array && value && json_object_array_add(array, value) == 0)
         return value;

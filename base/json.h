@@ -15,6 +15,9 @@ struct json_object *percycle_json_new_texts(const char *const *texts, size_t cou
 struct json_object *percycle_json_set(struct json_object *object, const char *key, struct json_object *value);
 struct json_object *percycle_json_append(struct json_object *array, struct json_object *value);
 
+/* Does the same as percycle_json_set(), and faster, for a key that is a constant and not yet in `object`. */
+void percycle_json_add_constant(struct json_object *object, const char *key, struct json_object *value);
+
 void percycle_json_set_text(struct json_object *object, const char *key, const char *text);
 void percycle_json_set_number(struct json_object *object, const char *key, double number);
 void percycle_json_set_flag(struct json_object *object, const char *key, bool flag);

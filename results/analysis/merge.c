@@ -1,8 +1,14 @@
+/* How merging works. Rows match by their path. A row with no figures yet takes those of the other, and two measured
+ * rows combine field by field, each by its rule in results/model/fields.c.
+ *
+ * A region's figures are means over its calls, so they add up exactly. A benchmark case's cost is the median of its
+ * samples, which is known only after the last merge. Until then the case holds the mean and `awaits_medians`. Its
+ * child rows and its team's figures are shares of that cost, so they are rescaled whenever it changes: to a common
+ * cost before two cases are added, and to the median at the end. */
 #include "results/analysis/merge.h"
 
-#include "results/analysis/coverage.h"
 #include "results/model/derived.h"
-#include "results/model/ranks.h"
+#include "results/model/fields.h"
 #include "results/model/samples.h"
 
 #include <math.h>
@@ -14,7 +20,7 @@ static double weighted_mean(double a, double a_weight, double b, double b_weight
     return a_weight == 0 ? b : b_weight == 0 ? a : (a * a_weight + b * b_weight) / (a_weight + b_weight);
 }
 
-/* Of one call of a case. It ends as a median, so the team's figures and the child rows are merged as shares of it. */
+/* This is the cost of one call. */
 struct cost {
     double cycles, ns;
 };
@@ -23,21 +29,21 @@ static struct cost cost_of(const struct row *row) {
     return (struct cost){row->cycles_per_call, row->ns_per_call};
 }
 
-static double scaled(double figure, double old, double new) {
-    return old > 0 && new != 0 ? figure *(new / old) : figure;
+static double scaled(double figure, enum field_scale scale, struct cost old, struct cost new) {
+    double before = scale == SCALE_NS ? old.ns : old.cycles, after = scale == SCALE_NS ? new.ns : new.cycles;
+    return before > 0 && after != 0 ? figure * (after / before) : figure;
 }
 
-static struct team scaled_team(struct team team, struct cost old, struct cost new) {
-    team.core_cycles = scaled(team.core_cycles, old.cycles, new.cycles);
-    team.wall_ns = scaled(team.wall_ns, old.ns, new.ns);
-    return team;
+static void scale_field(const struct row_field *field, struct row *row, struct cost old, struct cost new) {
+    double *figure = percycle_field_member(field, row);
+    *figure = scaled(*figure, field->scale, old, new);
 }
 
 static void scale_children(struct row *parent, struct cost old, struct cost new) {
     FOR_EACH_CHILD (row, parent) {
-        row->cycles = scaled(row->cycles, old.cycles, new.cycles);
-        row->cycles_per_call = scaled(row->cycles_per_call, old.cycles, new.cycles);
-        row->ns_per_call = scaled(row->ns_per_call, old.ns, new.ns);
+        FOR_EACH_FIELD (field)
+            if (field->scale != SCALE_NONE)
+                scale_field(field, row, old, new);
         scale_children(row, old, new);
     }
 }
@@ -51,11 +57,6 @@ static void add_total(struct result *result, struct row *row, struct total *tota
     }
 }
 
-static void add_samples(struct result *result, struct numbers *samples, const struct numbers *more) {
-    for (size_t i = 0; i < more->count; i++)
-        ARENA_APPEND(&result->arena, *samples, more->items[i]);
-}
-
 static void add_lone_samples(struct result *result, struct numbers *samples, double figure, const struct numbers *more,
                              double other_figure) {
     if (samples->count == 0 && !isnan(figure))
@@ -64,26 +65,12 @@ static void add_lone_samples(struct result *result, struct numbers *samples, dou
         ARENA_APPEND(&result->arena, *samples, other_figure);
 }
 
-static void add_figures(struct result *result, struct figures *figures, const struct figures *more) {
-    for (size_t i = 0; i < more->count; i++)
-        percycle_figure_add(result, figures, more->items[i]);
-}
-
 static void copy_figures(struct row *into, const struct row *from) {
     into->clock = from->clock;
-    into->calls = from->calls;
-    memcpy(into->work, from->work, sizeof into->work);
-    into->cycles_per_call = from->cycles_per_call;
-    into->ns_per_call = from->ns_per_call;
-    into->cycles = from->cycles;
-    into->min_cycles = from->min_cycles;
-    into->max_cycles = from->max_cycles;
-    into->mean_cycles_per_call = from->mean_cycles_per_call;
-    into->queue_ns_per_call = from->queue_ns_per_call;
-    into->jitter = from->jitter;
-    into->memory_bytes = from->memory_bytes;
-    into->team = from->team;
-    into->ns_summary = from->ns_summary;
+    FOR_EACH_FIELD (field)
+        if (percycle_field_is_stored(field) && (field->type == FIELD_NUMBER || field->type == FIELD_TOTAL))
+            memcpy(percycle_field_member(field, into), percycle_field_value(field, from),
+                   field->type == FIELD_NUMBER ? sizeof(double) : sizeof(struct total));
 }
 
 static void combine_clocks(struct result *result, struct row *into, const struct row *from) {
@@ -115,35 +102,58 @@ static bool differ_in_work(const struct row *a, const struct row *b) {
     return differ;
 }
 
-/* The samples have been pooled already. */
+/* This is what the merge rules need to know of a row, as it was before any field changed. */
+struct operand {
+    double calls, runs;
+    struct cost cost;
+};
+
+struct operands {
+    struct operand a, b;
+    struct cost cost; /* of the merged row */
+    bool by_median;
+};
+
+static double combine_numbers(const struct row_field *field, double a, double b, const struct operands *both) {
+    switch (field->merge) {
+    case MERGE_SUM: return a + b;
+    case MERGE_MIN: return isnan(a + b) ? NAN : fmin(a, b);
+    case MERGE_MAX: return isnan(a + b) ? NAN : fmax(a, b);
+    case MERGE_MAX_KNOWN: return fmax(a, b);
+    case MERGE_MEAN: return weighted_mean(a, both->a.calls, b, both->b.calls);
+    case MERGE_RUN_MEAN:
+        return both->by_median ? weighted_mean(a, both->a.runs, b, both->b.runs)
+                               : weighted_mean(a, both->a.calls, b, both->b.calls);
+    case MERGE_SHARE:
+        return weighted_mean(scaled(a, field->scale, both->a.cost, both->cost), both->a.runs,
+                             scaled(b, field->scale, both->b.cost, both->cost), both->b.runs);
+    case MERGE_DROP: return NAN;
+    default: return a;
+    }
+}
+
+/* The samples must have been pooled already. */
+static struct operands operands_of(const struct row *into, const struct row *from) {
+    struct operand b = {(double)from->calls.value, (double)from->ns_samples.count, cost_of(from)};
+    struct operand a = {(double)into->calls.value, (double)into->ns_samples.count - b.runs, cost_of(into)};
+    struct cost cost = {weighted_mean(a.cost.cycles, a.calls, b.cost.cycles, b.calls),
+                        weighted_mean(a.cost.ns, a.calls, b.cost.ns, b.calls)};
+    bool has_samples = into->ns_samples.count + into->cycle_samples.count > 0;
+    return (struct operands){a, b, cost, !percycle_row_holds_means(into) && has_samples};
+}
+
 static void combine_figures(struct result *result, struct row *into, const struct row *from) {
-    double calls = (double)into->calls.value, more_calls = (double)from->calls.value;
-    double more_runs = (double)from->ns_samples.count, runs = (double)into->ns_samples.count - more_runs;
-    bool by_median = !percycle_row_holds_means(into) && into->ns_samples.count + into->cycle_samples.count > 0;
+    struct operands both = operands_of(into, from);
     bool mixes_work = !percycle_row_holds_means(into) && differ_in_work(into, from);
-
-    struct cost held = cost_of(into);
-    into->cycles_per_call = weighted_mean(into->cycles_per_call, calls, from->cycles_per_call, more_calls);
-    into->ns_per_call = weighted_mean(into->ns_per_call, calls, from->ns_per_call, more_calls);
-    into->awaits_medians = by_median;
-
-    into->cycles += from->cycles;
-    into->min_cycles = isnan(into->min_cycles + from->min_cycles) ? NAN : fmin(into->min_cycles, from->min_cycles);
-    into->max_cycles = isnan(into->max_cycles + from->max_cycles) ? NAN : fmax(into->max_cycles, from->max_cycles);
-    into->mean_cycles_per_call =
-        weighted_mean(into->mean_cycles_per_call, calls, from->mean_cycles_per_call, more_calls);
-    into->queue_ns_per_call = weighted_mean(into->queue_ns_per_call, by_median ? runs : calls, from->queue_ns_per_call,
-                                            by_median ? more_runs : more_calls);
-    into->jitter = fmax(into->jitter, from->jitter);
-    into->memory_bytes = fmax(into->memory_bytes, from->memory_bytes);
-    struct team team = scaled_team(into->team, held, cost_of(into));
-    struct team more = scaled_team(from->team, cost_of(from), cost_of(into));
-    into->team.wall_ns = weighted_mean(team.wall_ns, runs, more.wall_ns, more_runs);
-    into->team.core_cycles = weighted_mean(team.core_cycles, runs, more.core_cycles, more_runs);
-
-    add_total(result, into, &into->calls, from->calls, "calls");
-    for (int field = 0; field < WORK_FIELDS; field++)
-        add_total(result, into, &into->work[field], from->work[field], percycle_work_names[field]);
+    into->awaits_medians = both.by_median;
+    FOR_EACH_FIELD (field) {
+        void *held = percycle_field_member(field, into);
+        const void *more = percycle_field_value(field, from);
+        if (field->type == FIELD_NUMBER && percycle_field_is_stored(field))
+            *(double *)held = combine_numbers(field, *(double *)held, *(const double *)more, &both);
+        else if (field->type == FIELD_TOTAL && field->merge == MERGE_SUM)
+            add_total(result, into, held, *(const struct total *)more, field->key);
+    }
     if (mixes_work)
         percycle_notes_add(&result->arena, &into->notes, NOTE_WORK,
                            "the merged runs declare different work per call, so the rates may describe none of them");
@@ -156,7 +166,7 @@ static const char *first_in_order(struct result *result, const char *held, const
     return other && (!held || strcmp(other, held) < 0) ? percycle_arena_text(&result->arena, "%s", other) : held;
 }
 
-/* A case that found no device cannot know that it is a GPU row, so a row with figures has the last word. */
+/* A case that found no device cannot know that it is a GPU row, so a row with figures decides the kind. */
 static void merge_kinds(struct result *result, struct row *into, const struct row *from) {
     if (from->kind != ROW_REGION &&
         (percycle_row_has_figures(from) || (!percycle_row_has_figures(into) && into->kind != ROW_GPU)))
@@ -176,93 +186,89 @@ static bool can_add_up(const struct row *a, const struct row *b) {
            ((a->kind == ROW_GPU) == (b->kind == ROW_GPU) && a->is_tracked == b->is_tracked);
 }
 
+static void add_params(struct arena *arena, struct params *params, const struct params *more) {
+    for (size_t i = params->count; i < more->count; i++) {
+        const struct param *param = &more->items[i];
+        ARENA_APPEND(arena, *params,
+                     (struct param){percycle_arena_text(arena, "%s", param->name),
+                                    percycle_arena_text(arena, "%s", param->text), param->is_number});
+    }
+}
+
+static void pool_samples(struct result *result, struct row *into, const struct row *from) {
+    /* A row that has a figure but no samples, such as a file's aggregate, counts as one sample when it is merged with
+     * another. The rows of threads, which were not read from files, only add up. */
+    if (percycle_row_has_figures(into) && percycle_row_has_figures(from) &&
+        (!percycle_row_holds_means(into) || (from->weighs_by_calls && percycle_row_gates(into)))) {
+        add_lone_samples(result, &into->cycle_samples, into->cycles_per_call, &from->cycle_samples,
+                         from->cycles_per_call);
+        add_lone_samples(result, &into->ns_samples, into->ns_per_call, &from->ns_samples, from->ns_per_call);
+    }
+    FOR_EACH_FIELD (field) {
+        if (field->type != FIELD_SAMPLES || field->merge != MERGE_POOL)
+            continue;
+        struct numbers *samples = percycle_field_member(field, into);
+        const struct numbers *more = percycle_field_value(field, from);
+        for (size_t i = 0; i < more->count; i++)
+            ARENA_APPEND(&result->arena, *samples, more->items[i]);
+    }
+}
+
+/* These fields merge in the same way whether or not the rows were measured. */
+static void merge_list_or_text(struct result *result, const struct row_field *field, void *held, const void *more) {
+    if (field->type == FIELD_RANKS) {
+        const struct rank_entries *entries = more;
+        for (size_t i = 0; i < entries->count; i++)
+            ARENA_APPEND(&result->arena, *(struct rank_entries *)held, entries->items[i]);
+    } else if (field->type == FIELD_FIGURES) {
+        const struct figures *figures = more;
+        for (size_t i = 0; i < figures->count; i++)
+            percycle_figure_add(result, held, figures->items[i]);
+    } else if (field->type == FIELD_NOTES) {
+        percycle_notes_add_all(&result->arena, held, more);
+    } else if (field->type == FIELD_TEXT) {
+        *(const char **)held = first_in_order(result, *(const char **)held, *(const char *const *)more);
+    } else if (field->type == FIELD_FLAG) {
+        *(bool *)held |= *(const bool *)more;
+    }
+}
+
 void percycle_merge_row(struct result *result, struct row *into, const struct row *from) {
-    struct arena *arena = &result->arena;
     if (!can_add_up(into, from)) {
         into->error = "a GPU row and a row of another sort both have this ID, and cannot be merged; rename one";
         return;
     }
     merge_kinds(result, into, from);
-    for (size_t i = into->params.count; i < from->params.count; i++) {
-        const struct param *param = &from->params.items[i];
-        ARENA_APPEND(arena, into->params,
-                     (struct param){percycle_arena_text(arena, "%s", param->name),
-                                    percycle_arena_text(arena, "%s", param->text), param->is_number});
-    }
-    /* A row that has a figure but no samples, such as a file's aggregate, is one sample when it meets another. Threads'
-     * rows, which were not read from files, only add up. */
-    bool meets_another = percycle_row_has_figures(into) && percycle_row_has_figures(from) &&
-                         (!percycle_row_holds_means(into) || (from->weighs_by_calls && percycle_row_gates(into)));
-    if (meets_another) {
-        add_lone_samples(result, &into->cycle_samples, into->cycles_per_call, &from->cycle_samples,
-                         from->cycles_per_call);
-        add_lone_samples(result, &into->ns_samples, into->ns_per_call, &from->ns_samples, from->ns_per_call);
-    }
-    into->ns_summary.count = meets_another ? 0 : into->ns_summary.count;
-    add_samples(result, &into->cycle_samples, &from->cycle_samples);
-    add_samples(result, &into->ns_samples, &from->ns_samples);
-    add_samples(result, &into->quiet_samples, &from->quiet_samples);
+    add_params(&result->arena, &into->params, &from->params);
+    pool_samples(result, into, from);
     if (!percycle_row_has_figures(into))
         copy_figures(into, from);
     else if (percycle_row_has_figures(from))
         combine_figures(result, into, from);
-    for (size_t i = 0; i < from->ranks.count; i++)
-        ARENA_APPEND(arena, into->ranks, from->ranks.items[i]);
     into->weighs_by_calls |= from->weighs_by_calls;
-    add_figures(result, &into->events, &from->events);
-    add_figures(result, &into->metrics, &from->metrics);
-    percycle_notes_add_all(arena, &into->notes, &from->notes);
-    into->error = first_in_order(result, into->error, from->error);
+    FOR_EACH_FIELD (field)
+        if (field->merge == MERGE_POOL || field->merge == MERGE_ANY)
+            merge_list_or_text(result, field, percycle_field_member(field, into), percycle_field_value(field, from));
     into->skipped =
         percycle_row_has_figures(into) || into->error ? NULL : first_in_order(result, into->skipped, from->skipped);
 }
 
 void percycle_merge_children(struct result *result, struct tree *tree, struct row *into, const struct row *from) {
     FOR_EACH_CHILD (child, from) {
-        struct row *twin = percycle_row_at(result, tree, into, child->name);
-        if (!twin)
+        struct row *match = percycle_row_at(result, tree, into, child->name);
+        if (!match)
             return;
-        bool are_cases = twin->kind == ROW_BENCH && percycle_row_has_figures(twin) && percycle_row_has_figures(child);
+        bool are_cases = match->kind == ROW_BENCH && percycle_row_has_figures(match) && percycle_row_has_figures(child);
         if (are_cases)
-            scale_children(twin, cost_of(twin), cost_of(child));
-        percycle_merge_row(result, twin, child);
-        percycle_merge_children(result, tree, twin, child);
+            scale_children(match, cost_of(match), cost_of(child));
+        percycle_merge_row(result, match, child);
+        percycle_merge_children(result, tree, match, child);
         if (are_cases)
-            scale_children(twin, cost_of(child), cost_of(twin));
+            scale_children(match, cost_of(child), cost_of(match));
     }
 }
 
-static bool texts_differ(const char *left, const char *right) {
-    return left && right && strcmp(left, right) != 0;
-}
-
-static void note_differences(struct result *into, const struct result *from) {
-    struct arena scratch = {0};
-    struct context_differences differences = percycle_context_differences(&into->context, &from->context, &scratch);
-    for (size_t i = 0; i < differences.count; i++)
-        percycle_notes_add(&into->arena, &into->notes, NOTE_MISMATCH, "the merged results differ in %s: '%s' and '%s'",
-                           differences.items[i].key, differences.items[i].left, differences.items[i].right);
-    into->arena.failed |= !percycle_arena_free(&scratch);
-    const struct peaks *held = into->context.peaks, *other = from->context.peaks;
-    if (held && other && !percycle_codec_equal(&percycle_peaks_codec, held, other))
-        percycle_notes_add(&into->arena, &into->notes, NOTE_MISMATCH,
-                           "the merged results differ in peaks; those of the first file count");
-}
-
-static void merge_context(struct result *into, const struct result *from) {
-    note_differences(into, from);
-    into->context.mixed_cpus |= texts_differ(into->context.cpu, from->context.cpu);
-    into->context.mixed_programs |= texts_differ(into->context.program, from->context.program);
-    /* A merged result is no single shard or rank. It lists them all as its parts. */
-    struct context facts = from->context;
-    facts.shard = facts.shard_count = facts.rank = facts.rank_count = NAN;
-    facts.parts.items = NULL;
-    percycle_codec_fill(&percycle_context_codec, &into->arena, &into->context, &facts);
-    percycle_coverage_merge_parts(into, from);
-}
-
 void percycle_merge_result(struct result *into, const struct result *from, const char *thread_prefix) {
-    merge_context(into, from);
     percycle_merge_children(into, &into->rows, NULL, &from->rows.root);
     for (size_t i = 0; i < from->threads.count; i++) {
         const struct tree *thread = from->threads.items[i];
@@ -278,24 +284,18 @@ void percycle_merge_result(struct result *into, const struct result *from, const
     into->arena.failed |= from->arena.failed;
 }
 
-static void take_medians(struct row *row) {
+void percycle_merge_take_medians(struct row *row) {
+    if (!row->awaits_medians)
+        return;
+    row->awaits_medians = false;
     struct cost mean = cost_of(row);
     if (!isnan(row->cycles_per_call) && row->cycle_samples.count > 0)
         row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
     if (row->ns_samples.count > 0)
         row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
-    row->team = scaled_team(row->team, mean, cost_of(row));
+    FOR_EACH_FIELD (field)
+        if (field->merge == MERGE_SHARE)
+            scale_field(field, row, mean, cost_of(row));
     if (row->kind == ROW_BENCH)
         scale_children(row, mean, cost_of(row));
-}
-
-void percycle_merge_finish(struct result *result) {
-    FOR_EACH_ROW (row, &result->rows) {
-        if (row->awaits_medians)
-            take_medians(row);
-        row->awaits_medians = false;
-        percycle_ranks_fold(row);
-    }
-    if (percycle_coverage_has_shards(result))
-        percycle_result_sort_rows(result);
 }

@@ -1,207 +1,54 @@
-/* Which columns and remarks a result's table has. grid.c draws it. */
+/* A result's table: its sections, remarks and closing lines. fields.c gives its columns, and grid.c draws it. */
 #include "results/formats/formats.h"
 #include "results/model/derived.h"
 #include "results/model/ranks.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum column {
-    CALLS,
-    SHARE_OF_TOTAL,
-    SHARE_OF_PARENT,
-    CYCLES,
-    CYCLES_PER_CALL,
-    SPREAD,
-    NS_PER_CALL,
-    FIRST_RATE,
-    DEVICE_NS = FIRST_RATE + WORK_FIELDS,
-    QUEUE_NS,
-    DEVICE_TOTAL_MS,
-    DEVICE_BYTES,
-    DEVICE_OPS,
-    NOMINAL_CYCLES,
-    FIRST_NOMINAL_RATE,
-    TEAM_WALL = FIRST_NOMINAL_RATE + WORK_FIELDS,
-    TEAM_CYCLES,
-    TEAM_BYTES,
-    TEAM_OPS,
-    IPC,
-    INTENSITY,
-    BOUND,
-    SHARE_OF_CEILING,
-    RANKS,
-    FIRST_RANK_NS,
-    FIRST_RANK_TOTAL = FIRST_RANK_NS + STATISTICS,
-    SLOWEST_RANK = FIRST_RANK_TOTAL + STATISTICS,
-    FIXED_COLUMNS
-};
-
-static const char *const headings[FIXED_COLUMNS] = {
-    "Calls",
-    "%Total",
-    "%Parent",
-    "Cycles",
-    "Cycles/call",
-    "±",
-    "ns/call",
-    "Reads/cycle",
-    "Ops/cycle",
-    "Writes/cycle",
-    [DEVICE_NS] = "Device ns/call",
-    "Queue ns/call",
-    "Total ms",
-    "GB/s",
-    "Gop/s",
-    "Nom. cycles/call",
-    "Reads/nom. cycle",
-    "Ops/nom. cycle",
-    "Writes/nom. cycle",
-    [TEAM_WALL] = "Team wall ns",
-    "Team core cycles",
-    "Team GB/s",
-    "Team Gop/s",
-    "IPC",
-    [INTENSITY] = "Ops/byte",
-    "Bound",
-    "%Ceiling",
-    [RANKS] = "Ranks",
-    "Min ns/call",
-    "Mean ns/call",
-    "Max ns/call",
-    "Min ms",
-    "Mean ms",
-    "Max ms",
-    "Slowest rank",
-};
-
 struct layout {
     struct grid grid;
-    struct texts events, metrics;
-    double tree_cycles;
-    bool has_ranks;
+    struct field_columns columns;
+    struct field_scope scope;
 };
 
-static void add_name(struct arena *arena, struct texts *names, const char *name) {
-    for (size_t i = 0; i < names->count; i++)
-        if (strcmp(names->items[i], name) == 0)
-            return;
-    ARENA_APPEND(arena, *names, name);
-}
-
-static void add_names(struct arena *arena, struct texts *names, const struct figures *figures) {
-    for (size_t i = 0; i < figures->count; i++)
-        add_name(arena, names, figures->items[i].name);
-}
-
-struct texts percycle_event_columns(struct arena *arena, const struct tree *tree) {
-    struct texts names = {0};
-    FOR_EACH_ROW (row, tree)
-        add_names(arena, &names, &row->events);
-    return names;
-}
-
-struct texts percycle_metric_columns(struct arena *arena, const struct tree *tree) {
-    struct texts names = {0};
-    FOR_EACH_ROW (row, tree)
-        add_names(arena, &names, &row->metrics);
-    return names;
-}
-
-/* No work declared is no rate to show. */
-static const char *rate_cell(struct arena *arena, double rate) {
-    return rate > 0 ? percycle_number_cell(arena, rate) : NULL;
-}
-
-static const char *percent_cell(struct arena *arena, double share) {
-    return isfinite(share) ? percycle_arena_text(arena, "%.1f%%", 100 * share) : NULL;
-}
-
-static const char *calls_cell(struct arena *arena, struct total calls) {
-    if (calls.known && calls.value < 1000000)
-        return percycle_arena_text(arena, "%" PRIu64, calls.value);
-    return percycle_number_cell(arena, calls.known ? (double)calls.value : NAN);
-}
-
-static void fill_shares(const struct layout *layout, const char **cells, const struct row *row) {
-    struct arena *arena = &layout->grid.page->arena;
-    double cycles = percycle_row_total_cycles(row);
-    double parent_cycles = row->depth > 1 ? percycle_row_total_cycles(row->parent) : layout->tree_cycles;
-    if (row->kind == ROW_REGION && row->parent->kind != ROW_GPU)
-        cells[SHARE_OF_PARENT] = percent_cell(arena, cycles / parent_cycles);
-    if (percycle_row_top(row)->kind == ROW_REGION) {
-        cells[SHARE_OF_TOTAL] = percent_cell(arena, cycles / layout->tree_cycles);
-        cells[CYCLES] = percycle_number_cell(arena, cycles);
+void percycle_columns_add(struct arena *arena, struct field_columns *columns, const struct row_field *field,
+                          const struct tree *tree) {
+    if (field->type != FIELD_FIGURES) {
+        if (percycle_field_is_needed(field, tree))
+            ARENA_APPEND(arena, *columns, (struct field_column){field, NULL});
+        return;
     }
-}
-
-static void fill_figures(struct arena *arena, const char **cells, const struct texts *names,
-                         const struct figures *figures) {
-    for (size_t i = 0; i < names->count; i++) {
-        const struct figure *figure = percycle_figure_find(figures, names->items[i]);
-        cells[i] = !figure ? NULL : isnan(figure->value) ? "-" : percycle_number_cell(arena, figure->value);
+    struct map seen = {0};
+    FOR_EACH_ROW (row, tree) {
+        const struct figures *figures = percycle_field_value(field, row);
+        for (size_t i = 0; i < figures->count; i++) {
+            const char *name = figures->items[i].name;
+            if (!percycle_map_get(&seen, name)) {
+                arena->failed |= !percycle_map_set(&seen, name, name);
+                ARENA_APPEND(arena, *columns, (struct field_column){field, name});
+            }
+        }
     }
+    percycle_map_free(&seen);
 }
 
-static void fill_cycles(struct arena *arena, const char **cycles, const char **rates, const struct row *row) {
-    *cycles = percycle_number_cell(arena, row->cycles_per_call);
-    for (int field = 0; field < WORK_FIELDS; field++)
-        rates[field] = rate_cell(arena, percycle_row_rate(row, field));
-}
-
-/* A GPU row has columns of its own, so that no figure of it stands under a heading of the CPU's. */
-static void fill_gpu_cells(struct arena *arena, const char **cells, const struct row *row) {
-    cells[DEVICE_NS] = percycle_number_cell(arena, row->ns_per_call);
-    cells[QUEUE_NS] = percycle_number_cell(arena, row->queue_ns_per_call);
-    if (row->is_tracked && row->calls.known)
-        cells[DEVICE_TOTAL_MS] = percycle_number_cell(arena, row->ns_per_call * (double)row->calls.value / 1e6);
-    cells[DEVICE_BYTES] = rate_cell(arena, percycle_row_bytes_per_ns(row));
-    cells[DEVICE_OPS] = rate_cell(arena, percycle_row_ops_per_ns(row));
-    fill_cycles(arena, &cells[NOMINAL_CYCLES], &cells[FIRST_NOMINAL_RATE], row);
-}
-
-static void fill_roofline(struct arena *arena, const char **cells, const struct roofline *roofline) {
-    cells[INTENSITY] = percycle_number_cell(arena, roofline->intensity);
-    cells[BOUND] = roofline->is_guess ? percycle_arena_text(arena, "%s?", roofline->bound) : roofline->bound;
-    cells[SHARE_OF_CEILING] = percent_cell(arena, roofline->share);
-}
-
-static void fill_ranks(struct arena *arena, const char **cells, const struct row *row) {
-    struct rank_summary summary = percycle_ranks_summarise(row);
-    cells[RANKS] = percycle_arena_text(arena, "%zu", row->ranks.count);
-    for (int statistic = 0; statistic < STATISTICS; statistic++) {
-        const double *figures = summary.figures[statistic];
-        if (isnan(figures[RANK_NS]))
-            cells[FIRST_RANK_NS + statistic] = percycle_number_cell(arena, figures[RANK_NS_PER_CALL]);
-        else
-            cells[FIRST_RANK_TOTAL + statistic] = percycle_number_cell(arena, figures[RANK_NS] / 1e6);
+static const char *cell_text(const struct field_column *column, const struct row *row,
+                             const struct field_scope *scope) {
+    const struct row_field *field = column->field;
+    struct arena *arena = scope->arena;
+    if (column->figure) {
+        const struct figure *figure = percycle_figure_find(percycle_field_value(field, row), column->figure);
+        return !figure ? NULL : isnan(figure->value) ? "-" : percycle_number_cell(arena, figure->value);
     }
-    cells[SLOWEST_RANK] = isnan(summary.slowest) ? NULL : percycle_arena_text(arena, "%.0f", summary.slowest);
-}
-
-static void fill_cells(const struct layout *layout, const char **cells, const struct row *row) {
-    struct arena *arena = &layout->grid.page->arena;
-    cells[CALLS] = calls_cell(arena, row->calls);
-    cells[SPREAD] = percent_cell(arena, percycle_row_spread(row));
-    if (row->kind == ROW_GPU) {
-        fill_gpu_cells(arena, cells, row);
-    } else {
-        fill_shares(layout, cells, row);
-        fill_cycles(arena, &cells[CYCLES_PER_CALL], &cells[FIRST_RATE], row);
-        cells[NS_PER_CALL] = percycle_number_cell(arena, row->ns_per_call);
-    }
-    cells[TEAM_WALL] = percycle_number_cell(arena, row->team.wall_ns);
-    cells[TEAM_CYCLES] = percycle_number_cell(arena, row->team.core_cycles);
-    cells[TEAM_BYTES] =
-        rate_cell(arena, percycle_row_team_rate(row, WORK_READ) + percycle_row_team_rate(row, WORK_WRITTEN));
-    cells[TEAM_OPS] = rate_cell(arena, percycle_row_team_rate(row, WORK_OPS));
-    cells[IPC] = percycle_number_cell(arena, percycle_row_ipc(row));
-    fill_roofline(arena, cells, &row->roofline);
-    if (layout->has_ranks && row->ranks.count > 0)
-        fill_ranks(arena, cells, row);
-    fill_figures(arena, cells + FIXED_COLUMNS, &layout->events, &row->events);
-    fill_figures(arena, cells + FIXED_COLUMNS + layout->events.count, &layout->metrics, &row->metrics);
+    struct cell cell = percycle_field_cell(field, row, scope);
+    if (isnan(cell.number))
+        return cell.text;
+    if (field->cell == CELL_PERCENT || field->cell == CELL_BAR)
+        return percycle_arena_text(arena, "%.1f%%", 100 * cell.number);
+    if (field->cell == CELL_WHOLE || (field->cell == CELL_COUNT && cell.number < 1e6))
+        return percycle_arena_text(arena, "%.0f", cell.number);
+    return percycle_number_cell(arena, cell.number);
 }
 
 static void add_row(struct layout *layout, const struct result *result, const struct row *row) {
@@ -215,7 +62,8 @@ static void add_row(struct layout *layout, const struct result *result, const st
                                            row->error ? row->error : row->skipped);
         line->tone = row->error ? TONE_BAD : TONE_FAINT;
     } else {
-        fill_cells(layout, line->cells, row);
+        for (size_t i = 0; i < layout->columns.count; i++)
+            line->cells[i] = cell_text(&layout->columns.items[i], row, &layout->scope);
         line->tone = row->roofline.is_above ? TONE_BAD : percycle_row_is_disturbed(row) ? TONE_DOUBTFUL : TONE_NORMAL;
     }
     for (size_t i = 0; i < row->notes.count; i++)
@@ -242,24 +90,26 @@ static bool is_on(const struct row *row, const char *device) {
 
 static void draw_grid(struct page *page, const struct result *result, const struct tree *tree, const char *title,
                       const char *device) {
-    struct layout layout = {
-        .grid = {.page = page, .title = title},
-        .events = percycle_event_columns(&page->arena, tree),
-        .metrics = percycle_metric_columns(&page->arena, tree),
-        .has_ranks = percycle_ranks_are_present(tree),
-    };
-    FOR_EACH_CHILD (row, &tree->root)
-        layout.tree_cycles += row->kind == ROW_REGION && row->cycles > 0 ? row->cycles : 0;
-    for (int column = 0; column < FIXED_COLUMNS; column++)
-        percycle_grid_add_heading(&layout.grid, headings[column]);
-    for (size_t i = 0; i < layout.events.count; i++)
-        percycle_grid_add_heading(&layout.grid, percycle_arena_text(&page->arena, "%s/call", layout.events.items[i]));
-    for (size_t i = 0; i < layout.metrics.count; i++)
-        percycle_grid_add_heading(&layout.grid, layout.metrics.items[i]);
+    struct arena *arena = &page->arena;
+    struct layout layout = {.grid = {.page = page, .title = title}, .scope = percycle_field_scope(arena, result, tree)};
+    FOR_EACH_FIELD (field)
+        if (percycle_field_is_column(field, false))
+            percycle_columns_add(arena, &layout.columns, field, tree);
+    for (size_t i = 0; i < layout.columns.count; i++) {
+        const char *figure = layout.columns.items[i].figure, *heading = layout.columns.items[i].field->heading;
+        percycle_grid_add_heading(&layout.grid, figure ? percycle_arena_text(arena, "%s%s", figure, heading) : heading);
+    }
     FOR_EACH_ROW (row, tree)
         if (is_on(row, device))
             add_row(&layout, result, row);
     percycle_grid_draw(&layout.grid);
+}
+
+static void add_name(struct arena *arena, struct texts *names, const char *name) {
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(names->items[i], name) == 0)
+            return;
+    ARENA_APPEND(arena, *names, name);
 }
 
 static void draw_tree(struct page *page, const struct result *result, const struct tree *tree, const char *title) {

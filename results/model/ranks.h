@@ -6,27 +6,22 @@
 
 enum statistic { STATISTIC_MIN, STATISTIC_MEAN, STATISTIC_MAX, STATISTICS };
 
-/* The last two are the totals of one run. A benchmark has none: it chooses its own number of calls. */
+/* The last two are the totals of one run. A benchmark has none, since it chooses its own number of calls. */
 enum rank_figure { RANK_CYCLES_PER_CALL, RANK_NS_PER_CALL, RANK_CYCLES, RANK_NS, RANK_FIGURES };
 
-extern const char *const percycle_statistic_names[STATISTICS];
-extern const char *const percycle_rank_figure_names[RANK_FIGURES];
+/* Returns a statistic over the ranks that have the row, or NaN if one of them lacks the figure. */
+double percycle_ranks_statistic(const struct row *row, enum statistic statistic, enum rank_figure figure);
 
-/* Over the ranks that have the row. A figure that one of them lacks is NaN. */
-struct rank_summary {
-    double figures[STATISTICS][RANK_FIGURES];
-    double slowest; /* the rank with the most time: in total where there is one, and else per call */
-};
+/* Returns the rank with the most time, in total where the row has totals and else per call, or NaN if none is known. */
+double percycle_ranks_slowest(const struct row *row);
 
-struct rank_summary percycle_ranks_summarise(const struct row *row);
+/* Returns whether the row has figures from a rank other than 0. */
+bool percycle_ranks_go_beyond_first(const struct row *row);
 
-/* Whether any row has figures from a rank other than 0. */
+/* Returns whether that holds for any row of the tree. */
 bool percycle_ranks_are_present(const struct tree *tree);
 
-/* Before a merge: if the result is one rank's, each of its rows gains that rank's entry. */
-void percycle_ranks_enter_own(struct result *result);
-
-/* After a merge: leaves one entry a rank, in order. */
+/* Sorts the row's entries by rank, and combines the runs of each rank into one entry. */
 void percycle_ranks_fold(struct row *row);
 
 #endif

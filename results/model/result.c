@@ -4,10 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const percycle_kind_names[ROW_KINDS] = {"bench", "region", "gpu"};
-const char *const percycle_clock_names[ROW_CLOCKS] = {"none", "pmu", "estimated", "gpu-nominal"};
+const char *const percycle_kind_names[ROW_KINDS + 1] = {"bench", "region", "gpu"};
+const char *const percycle_clock_names[ROW_CLOCKS + 1] = {"none", "pmu", "estimated", "gpu-nominal"};
 const char *const percycle_work_names[WORK_FIELDS] = {"bytes_read", "ops", "bytes_written"};
-const char *const percycle_rate_names[WORK_FIELDS] = {"reads_per_cycle", "ops_per_cycle", "writes_per_cycle"};
 
 struct result *percycle_result_new(void) {
     struct result *result = calloc(1, sizeof *result);
@@ -57,23 +56,6 @@ static const char *make_id(struct arena *arena, const struct row *parent, const 
 
 struct row *percycle_row_find(const struct tree *tree, const char *id) {
     return percycle_map_get(&tree->rows_by_id, id);
-}
-
-struct row percycle_row_blank(void) {
-    return (struct row){
-        .kind = ROW_REGION,
-        .cycles_per_call = NAN,
-        .ns_per_call = NAN,
-        .cycles = NAN,
-        .min_cycles = NAN,
-        .max_cycles = NAN,
-        .mean_cycles_per_call = NAN,
-        .queue_ns_per_call = NAN,
-        .jitter = NAN,
-        .memory_bytes = NAN,
-        .team = {NAN, NAN, NAN, NAN},
-        .roofline = {.intensity = NAN, .share = NAN},
-    };
 }
 
 static struct row *add_row(struct result *result, struct tree *tree, struct row *parent, const char *id,

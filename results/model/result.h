@@ -18,11 +18,10 @@ enum row_kind { ROW_BENCH, ROW_REGION, ROW_GPU, ROW_KINDS };
 enum row_clock { ROW_CLOCK_NONE, ROW_CLOCK_PMU, ROW_CLOCK_ESTIMATED, ROW_CLOCK_GPU_NOMINAL, ROW_CLOCKS };
 enum work_field { WORK_READ, WORK_OPS, WORK_WRITTEN, WORK_FIELDS };
 
-/* The words that files use. */
-extern const char *const percycle_kind_names[ROW_KINDS];
-extern const char *const percycle_clock_names[ROW_CLOCKS];
+/* These are the words that files use. NULL ends the first two lists. */
+extern const char *const percycle_kind_names[ROW_KINDS + 1];
+extern const char *const percycle_clock_names[ROW_CLOCKS + 1];
 extern const char *const percycle_work_names[WORK_FIELDS];
-extern const char *const percycle_rate_names[WORK_FIELDS];
 
 struct total {
     bool known;
@@ -65,6 +64,11 @@ struct rank_entry {
     double rank, runs, calls, cycles_per_call, ns_per_call;
 };
 
+struct rank_entries {
+    struct rank_entry *items;
+    size_t count;
+};
+
 /* Where a row stands under the machine's ceilings. It is worked out for a report, and never read from a file. */
 struct roofline {
     double intensity;  /* ops per byte */
@@ -75,6 +79,7 @@ struct roofline {
     bool is_above;     /* no honest row can be this fast */
 };
 
+/* Each member that a file keeps has an entry in the table in fields.c. */
 struct row {
     const char *id, *name;
     struct row *parent, *first_child, *last_child, *next_sibling;
@@ -91,10 +96,7 @@ struct row {
     struct notes notes;
     const char *error, *skipped;
     struct roofline roofline;
-    struct {
-        struct rank_entry *items;
-        size_t count;
-    } ranks; /* only once results have been merged */
+    struct rank_entries ranks; /* only once results have been merged */
 
     /* GPU rows, which are top-level. `ns_per_call` is device time. Cycles are that time at the device's rated clock
      * (ROW_CLOCK_GPU_NOMINAL), or absent (ROW_CLOCK_NONE). The row is one of two things:
@@ -116,7 +118,7 @@ struct row {
     struct team team;
     bool awaits_medians; /* while it is being merged */
 
-    /* All that a Google Benchmark file of aggregates says of its repetitions. The count is 0 otherwise. */
+    /* All that a Google Benchmark file of aggregates says of its repetitions. Both are NaN otherwise. */
     struct {
         double count, deviation;
     } ns_summary;

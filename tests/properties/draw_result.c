@@ -1,6 +1,7 @@
 #include "tests/properties/draw_result.h"
 
 #include "base/json.h"
+#include "results/model/fields.h"
 #include "results/model/samples.h"
 #include "tests/properties/seeds.h"
 
@@ -73,11 +74,59 @@ static void draw_samples(struct drawing *drawing, struct row *row, enum sort sor
     }
     row->cycles_per_call = percycle_median(row->cycle_samples.items, row->cycle_samples.count);
     row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
-    row->mean_cycles_per_call = row->cycles_per_call * (1 + draw(run));
-    row->jitter = 0.1 * draw(run);
-    row->memory_bytes = ceil(draw_size(run));
     if (sort == TEAM_CASE)
         row->team = (struct team){2, 2, row->ns_per_call * (1 + draw(run)), 2 * row->cycles_per_call};
+}
+
+/* These members must agree with others, so each has code of its own here. Any other is drawn by its type. */
+static bool is_interdependent(const struct row_field *field) {
+#define AT(member) offsetof(struct row, member)
+    static const size_t offsets[] = {AT(params),
+                                     AT(kind),
+                                     AT(clock),
+                                     AT(calls),
+                                     AT(work[WORK_READ]),
+                                     AT(work[WORK_OPS]),
+                                     AT(work[WORK_WRITTEN]),
+                                     AT(cycles_per_call),
+                                     AT(ns_per_call),
+                                     AT(cycles),
+                                     AT(device),
+                                     AT(is_tracked),
+                                     AT(ns_summary.count),
+                                     AT(ns_summary.deviation),
+                                     AT(team.threads),
+                                     AT(team.calls_per_step),
+                                     AT(team.wall_ns),
+                                     AT(team.core_cycles),
+                                     AT(ranks),
+                                     AT(cycle_samples),
+                                     AT(ns_samples),
+                                     AT(quiet_samples),
+                                     AT(events),
+                                     AT(metrics),
+                                     AT(notes),
+                                     AT(error),
+                                     AT(skipped)};
+    for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++)
+        if (field->offset == offsets[i])
+            return true;
+    return false;
+}
+
+static void draw_field(struct drawing *drawing, const struct row_field *field, struct row *row, uint64_t *shape) {
+    uint64_t *seed = field->merge == MERGE_FIRST ? shape : &drawing->run;
+    void *member = percycle_field_member(field, row);
+    if (one_in(seed, 8))
+        return;
+    switch (field->type) {
+    case FIELD_NUMBER: *(double *)member = draw_size(seed); break;
+    case FIELD_TOTAL: *(struct total *)member = (struct total){true, (uint64_t)draw_size(seed)}; break;
+    case FIELD_TEXT: *(const char **)member = draw_text(drawing->result, seed); break;
+    case FIELD_FLAG: *(bool *)member = true; break;
+    case FIELD_SAMPLES: ARENA_APPEND(&drawing->result->arena, *(struct numbers *)member, draw_size(seed)); break;
+    default: fail_msg("'%s' has a type that needs code of its own here", field->key);
+    }
 }
 
 static void draw_figures(struct drawing *drawing, struct row *row, enum sort sort, uint64_t shape) {
@@ -97,18 +146,17 @@ static void draw_figures(struct drawing *drawing, struct row *row, enum sort sor
     if (row->kind == ROW_GPU) {
         row->clock = one_in(&shape, 3) ? ROW_CLOCK_NONE : ROW_CLOCK_GPU_NOMINAL;
         row->device = draw_text(drawing->result, one_in(run, 8) ? run : &(uint64_t){shape});
-        row->queue_ns_per_call = draw_size(run);
     } else {
         row->clock = one_in(run, 8) ? ROW_CLOCK_PMU : ROW_CLOCK_ESTIMATED;
     }
     row->cycles_per_call = row->clock == ROW_CLOCK_NONE ? NAN : row->ns_per_call * (3 + 0.01 * draw(run));
-    if (sort == REGION || sort == TRACKED) {
+    if (sort == REGION || sort == TRACKED)
         row->cycles = row->cycles_per_call * (double)row->calls.value;
-        row->min_cycles = one_in(run, 8) ? NAN : row->cycles_per_call * draw(run);
-        row->max_cycles = row->cycles_per_call * (1 + draw(run));
-    } else {
+    else
         draw_samples(drawing, row, sort);
-    }
+    FOR_EACH_FIELD (field)
+        if (percycle_field_is_stored(field) && percycle_field_applies(field, row) && !is_interdependent(field))
+            draw_field(drawing, field, row, &shape);
     draw_events_and_metrics(drawing, row, shape);
 }
 
@@ -129,7 +177,10 @@ static void draw_rows(struct drawing *drawing, struct tree *tree, struct row *pa
         draw_notes(drawing, &row->notes);
         if (sort < TRACKED && one_in(&drawing->run, 6)) {
             row->kind = ROW_BENCH;
-            *(one_in(&drawing->run, 2) ? &row->error : &row->skipped) = draw_text(drawing->result, &drawing->run);
+            if (one_in(&drawing->run, 2))
+                row->error = draw_text(drawing->result, &drawing->run);
+            else
+                row->skipped = draw_text(drawing->result, &drawing->run);
             continue;
         }
         draw_figures(drawing, row, sort, shape);

@@ -1,6 +1,6 @@
 #include "tests/properties/same_result.h"
 
-#include "base/json.h"
+#include "results/model/fields.h"
 #include "results/model/samples.h"
 #include "tests/properties/seeds.h"
 
@@ -66,27 +66,49 @@ static void same_figures(const struct figures *a, const struct figures *b) {
         same_figure(&a->items[i], percycle_figure_find(b, a->items[i].name));
 }
 
-static void same_lists(const struct row *a, const struct row *b) {
-    SAME_NUMBER(params.count);
-    for (size_t i = 0; i < a->params.count; i++) {
-        SAME_TEXT(params.items[i].name);
-        SAME_TEXT(params.items[i].text);
-        SAME_NUMBER(params.items[i].is_number);
+static void same_params(const struct params *a, const struct params *b) {
+    SAME_NUMBER(count);
+    for (size_t i = 0; i < a->count; i++) {
+        SAME_TEXT(items[i].name);
+        SAME_TEXT(items[i].text);
+        SAME_NUMBER(items[i].is_number);
     }
-    SAME_NUMBER(ranks.count);
-    for (size_t i = 0; i < a->ranks.count; i++) {
-        SAME_NUMBER(ranks.items[i].rank);
-        SAME_NUMBER(ranks.items[i].runs);
-        SAME_NUMBER(ranks.items[i].calls);
-        SAME_NUMBER(ranks.items[i].cycles_per_call);
-        SAME_NUMBER(ranks.items[i].ns_per_call);
+}
+
+static void same_ranks(const struct rank_entries *a, const struct rank_entries *b) {
+    SAME_NUMBER(count);
+    for (size_t i = 0; i < a->count; i++) {
+        SAME_NUMBER(items[i].rank);
+        SAME_NUMBER(items[i].runs);
+        SAME_NUMBER(items[i].calls);
+        SAME_NUMBER(items[i].cycles_per_call);
+        SAME_NUMBER(items[i].ns_per_call);
     }
-    same_samples(&a->cycle_samples, &b->cycle_samples);
-    same_samples(&a->ns_samples, &b->ns_samples);
-    same_samples(&a->quiet_samples, &b->quiet_samples);
-    same_figures(&a->events, &b->events);
-    same_figures(&a->metrics, &b->metrics);
-    same_notes(&a->notes, &b->notes);
+}
+
+static void same_numbers(double a, double b) {
+    assert_property(is_same_number(a, b), "in '%s': %.17g and %.17g", place, a, b);
+}
+
+static void same_texts(const char *a, const char *b) {
+    assert_property(!strcmp(shown(a), shown(b)), "in '%s': '%s' and '%s'", place, shown(a), shown(b));
+}
+
+/* This reads the members themselves, so that a field which a format wrongly leaves out is noticed. */
+static void same_member(const struct row_field *field, const void *a, const void *b) {
+    switch (field->type) {
+    case FIELD_NUMBER: same_numbers(*(const double *)a, *(const double *)b); break;
+    case FIELD_TOTAL: same_total(a, b); break;
+    case FIELD_TEXT: same_texts(*(const char *const *)a, *(const char *const *)b); break;
+    case FIELD_FLAG: same_numbers(*(const bool *)a, *(const bool *)b); break;
+    case FIELD_CHOICE: same_numbers(*(const unsigned *)a, *(const unsigned *)b); break;
+    case FIELD_SAMPLES: same_samples(a, b); break;
+    case FIELD_PARAMS: same_params(a, b); break;
+    case FIELD_RANKS: same_ranks(a, b); break;
+    case FIELD_FIGURES:
+    case FIELD_WEIGHTS: same_figures(a, b); break;
+    case FIELD_NOTES: same_notes(a, b); break;
+    }
 }
 
 static void same_row(const struct row *a, const struct row *b) {
@@ -94,37 +116,14 @@ static void same_row(const struct row *a, const struct row *b) {
     assert_property(b, "'%s' is lost", place);
     SAME_TEXT(name);
     SAME_TEXT(parent->id);
-    SAME_TEXT(error);
-    SAME_TEXT(skipped);
-    SAME_TEXT(device);
-    SAME_NUMBER(kind);
-    SAME_NUMBER(clock);
-    SAME_NUMBER(is_tracked);
-    same_total(&a->calls, &b->calls);
-    for (int field = 0; field < WORK_FIELDS; field++)
-        same_total(&a->work[field], &b->work[field]);
-    SAME_NUMBER(cycles_per_call);
-    SAME_NUMBER(ns_per_call);
-    SAME_NUMBER(queue_ns_per_call);
-    SAME_NUMBER(cycles);
-    SAME_NUMBER(min_cycles);
-    SAME_NUMBER(max_cycles);
-    SAME_NUMBER(mean_cycles_per_call);
-    SAME_NUMBER(jitter);
-    SAME_NUMBER(memory_bytes);
-    SAME_NUMBER(team.threads);
-    SAME_NUMBER(team.calls_per_step);
-    SAME_NUMBER(team.wall_ns);
-    SAME_NUMBER(team.core_cycles);
-    SAME_NUMBER(ns_summary.count);
-    if (a->ns_summary.count > 0)
-        SAME_NUMBER(ns_summary.deviation);
-    SAME_TEXT(roofline.bound);
-    SAME_NUMBER(roofline.intensity);
-    SAME_NUMBER(roofline.share);
-    SAME_NUMBER(roofline.is_guess);
-    SAME_NUMBER(roofline.is_above);
-    same_lists(a, b);
+    static char field_place[512];
+    FOR_EACH_FIELD (field) {
+        if (field->get || field->get_part || field->get_text)
+            continue;
+        snprintf(field_place, sizeof field_place, "%s: %s", a->id, field->key ? field->key : field->heading);
+        place = field_place;
+        same_member(field, percycle_field_value(field, a), percycle_field_value(field, b));
+    }
 }
 
 static void same_tree(const struct tree *a, const struct tree *b) {

@@ -1,6 +1,6 @@
 /* The result model: IDs, merging, and the way through a file. */
 #include "base/text.h"
-#include "results/analysis/merge.h"
+#include "results/analysis/merge_files.h"
 #include "results/formats/formats.h"
 #include "results/formats/input/input.h"
 #include "results/model/derived.h"
@@ -62,7 +62,7 @@ static struct result *merge(const char *first, const char *second) {
     for (int i = 0; i < 2; i++) {
         struct result *part =
             parse(percycle_arena_text(&merged->arena, "{\"percycle\": 1, \"rows\": [{\"id\": \"r\", %s}]}", rows[i]));
-        percycle_merge_result(merged, part, "");
+        percycle_merge_file(merged, part, "");
         percycle_result_free(part);
     }
     percycle_merge_finish(merged);

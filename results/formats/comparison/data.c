@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "results/formats/comparison/formats.h"
 #include "results/formats/csv_record.h"
-#include "results/formats/html/html.h"
+#include "results/formats/formats.h"
 #include "results/formats/notes_json.h"
 
 static const struct codec side_codec = POINTER_CODEC(&percycle_context_codec);

@@ -1,10 +1,7 @@
-/* The page: a document's JSON, and the script that draws it, in one file. */
+/* The page's text, cut where its columns and its data go. Each part ends in a NUL. embed.cmake defines them. */
 #ifndef PERCYCLE_RESULTS_FORMATS_HTML_HTML_H
 #define PERCYCLE_RESULTS_FORMATS_HTML_HTML_H
 
-#include "results/formats/output.h"
-
-/* False if memory ran out. */
-bool percycle_write_html(FILE *stream, const struct document_type *type, const void *document);
+extern const unsigned char percycle_page_before_columns[], percycle_page_before_data[], percycle_page_after_data[];
 
 #endif

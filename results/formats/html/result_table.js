@@ -1,35 +1,9 @@
-// The columns of a result's table, which are the text table's.
-import { aside, chooser, element } from "./dom.js";
+// A result's table. Its columns and their cells are the text table's: html_write.c puts them into the page.
+import { aside, byId, chooser, element } from "./dom.js";
 import { distinct } from "./lists.js";
-import {
-  boundText,
-  bytesPerCall,
-  coreCycles,
-  hasRanks,
-  ifAny,
-  isAboveCeiling,
-  isGpu,
-  isMeasured,
-  notesOn,
-  opsPerCall,
-} from "./rows.js";
+import { hasRanks, isAboveCeiling, isMeasured, notesOn } from "./rows.js";
 import { sortableTable } from "./table.js";
-import { callsText, percentText } from "./text.js";
-
-/** @typedef {(row: Row, branch: Branch) => number | string | undefined} Reading */
-
-/**
- * A row that failed or was skipped shows no figure.
- * @param {string} heading
- * @param {Reading} read
- * @param {(value: number) => Content} [cell]
- * @returns {Column<Branch>}
- */
-function figureColumn(heading, read, cell) {
-  /** @param {Branch} branch */
-  const value = (branch) => (isMeasured(branch.row) ? read(branch.row, branch) : undefined);
-  return { heading, value, cell: cell && ((branch) => cell(Number(value(branch)))) };
-}
+import { callsText, numberText, percentText } from "./text.js";
 
 /** @param {number} share */
 function shareCell(share) {
@@ -37,110 +11,49 @@ function shareCell(share) {
 }
 
 /**
- * @param {"cycle" | "nom. cycle"} unit
- * @param {(row: Row) => boolean} applies
+ * @param {string} heading
+ * @param {CellFormat} format
+ * @param {Column<Branch>["value"]} value
+ * @returns {Column<Branch>}
  */
-function rateColumns(unit, applies) {
-  const keys = /** @type {const} */ ({ Reads: "reads_per_cycle", Ops: "ops_per_cycle", Writes: "writes_per_cycle" });
-  return Object.entries(keys).map(([work, key]) =>
-    figureColumn(`${work}/${unit}`, (row) => (applies(row) ? ifAny(row[key]) : NaN)),
+function resultColumn(heading, format, value) {
+  if (format === "text") return { heading, value };
+  const draw = { number: numberText, count: callsText, whole: String, percent: percentText, bar: shareCell }[format];
+  return { heading, value, cell: (branch) => draw(Number(value(branch))) };
+}
+
+/**
+ * Returns the columns of one field. Events and metrics have a column for each name.
+ * @param {FieldColumn} field
+ * @param {Branch[]} branches
+ */
+function columnsOfField({ heading, format, cells, figures }, branches) {
+  if (!figures) return [resultColumn(heading, format, ({ index }) => cells?.[index] ?? undefined)];
+  const names = distinct(branches.flatMap(({ row }) => Object.keys(row[figures] ?? {})));
+  return names.map((name) =>
+    resultColumn(name + heading, format, ({ row }) => (isMeasured(row) ? row[figures]?.[name] : undefined)),
   );
 }
 
-/** @param {Branch} branch */
-function isInProgram(branch) {
-  while (branch.parent) branch = branch.parent;
-  return branch.row.kind === "region";
-}
-
-function cpuColumns() {
-  return [
-    figureColumn("%Total", (_, branch) => (isInProgram(branch) ? branch.cycles / branch.whole : NaN), shareCell),
-    figureColumn(
-      "%Parent",
-      (row, { cycles, parent, whole }) => (row.kind === "region" ? cycles / (parent?.cycles ?? whole) : NaN),
-      percentText,
-    ),
-    figureColumn("Cycles", (_, branch) => (isInProgram(branch) ? branch.cycles : NaN)),
-    figureColumn("Cycles/call", coreCycles),
-    figureColumn("±", (row) => row.spread, percentText),
-    figureColumn("ns/call", (row) => (isGpu(row) ? NaN : row.ns_per_call)),
-    ...rateColumns("cycle", (row) => !isGpu(row)),
-    figureColumn("Ops/byte", (row) => row.roofline?.intensity),
-    figureColumn("Bound", boundText),
-    figureColumn("%Ceiling", (row) => row.roofline?.share, shareCell),
-  ];
-}
-
-/** A GPU row has columns of its own, so that no figure of it stands under a heading of the CPU's. */
-function gpuColumns() {
-  /** @param {Row} row */
-  const deviceNs = (row) => (isGpu(row) ? (row.ns_per_call ?? NaN) : NaN);
-  return [
-    figureColumn("Device ns/call", deviceNs),
-    figureColumn("Queue ns/call", (row) => row.queue_ns_per_call),
-    figureColumn("Total ms", (row) => (row.tracked ? (deviceNs(row) * (row.calls ?? NaN)) / 1e6 : NaN)),
-    figureColumn("GB/s", (row) => bytesPerCall(row) / deviceNs(row)),
-    figureColumn("Gop/s", (row) => opsPerCall(row) / deviceNs(row)),
-    figureColumn("Nom. cycles/call", (row) => (isGpu(row) ? row.cycles_per_call : NaN)),
-    ...rateColumns("nom. cycle", isGpu),
-    figureColumn("Device", (row) => row.device),
-  ];
-}
-
-function teamColumns() {
-  return [
-    figureColumn("Team wall ns", (row) => row.team?.wall_ns),
-    figureColumn("Team core cycles", (row) => row.team?.core_cycles),
-    figureColumn("Team GB/s", ({ team }) => ifAny((team?.reads_per_ns ?? NaN) + (team?.writes_per_ns ?? NaN))),
-    figureColumn("Team Gop/s", (row) => ifAny(row.team?.ops_per_ns)),
-  ];
-}
-
-/** A region's ranks differ in their totals. A benchmark chooses its own number of calls, and has none. */
-function rankColumns() {
-  const statistics = Object.entries(/** @type {const} */ ({ Min: "min", Mean: "mean", Max: "max" }));
-  return [
-    figureColumn("Ranks", (row) => row.ranks?.count, String),
-    ...statistics.map(([name, key]) =>
-      figureColumn(`${name} ns/call`, ({ ranks }) => (ranks?.[key].ns === undefined ? ranks?.[key].ns_per_call : NaN)),
-    ),
-    ...statistics.map(([name, key]) => figureColumn(`${name} ms`, ({ ranks }) => (ranks?.[key].ns ?? NaN) / 1e6)),
-    figureColumn("Slowest rank", (row) => row.ranks?.slowest, String),
-  ];
+/** @returns {FieldColumn[][]} The fields of each tree. */
+function embeddedFields() {
+  return JSON.parse(/** @type {HTMLTemplateElement} */ (byId("columns")).content.textContent ?? "");
 }
 
 /**
- * A column for each event or each metric.
- * @param {Branch[]} branches
- * @param {"events" | "metrics"} key
- * @param {string} suffix
- */
-function namedColumns(branches, key, suffix) {
-  const names = distinct(branches.flatMap(({ row }) => Object.keys(row[key] ?? {})));
-  return names.map((name) => figureColumn(name + suffix, (row) => row[key]?.[name]));
-}
-
-/**
+ * @param {FieldColumn[]} fields
  * @param {Branch[]} branches
  * @param {Matcher} matches
  * @param {Context} context
  * @returns {import("./table.js").Sheet<Branch>}
  */
-function resultSheet(branches, matches, context) {
+function resultSheet(fields, branches, matches, context) {
   /** @type {(branch: Branch | undefined) => boolean} */
   const isShownWithParents = (branch) => !branch || (matches(branch.row) && isShownWithParents(branch.parent));
   return {
     columns: [
       { heading: "Row", value: ({ row }) => row.id },
-      figureColumn("Calls", (row) => row.calls, callsText),
-      ...cpuColumns(),
-      ...gpuColumns(),
-      ...teamColumns(),
-      figureColumn("IPC", (row) => row.ipc),
-      ...(hasRanks(branches.map(({ row }) => row)) ? rankColumns() : []),
-      ...namedColumns(branches, "events", "/call"),
-      ...namedColumns(branches, "metrics", ""),
+      ...fields.flatMap((field) => columnsOfField(field, branches)),
     ],
     // Away from its parent, only the whole ID says which row this is.
     name: ({ row, parent }, isInOrder) =>
@@ -165,6 +78,7 @@ export function resultTableView(trees, context) {
     "Thread",
     trees.map((tree) => tree.title),
   );
+  const fields = embeddedFields();
   const order = { direction: 1 };
   return {
     id: "table",
@@ -176,7 +90,7 @@ export function resultTableView(trees, context) {
       const shown = branches.filter(({ row }) => matches(row));
       return (
         shown.length > 0 && [
-          sortableTable(resultSheet(branches, matches, context), shown, order),
+          sortableTable(resultSheet(fields[choice.selectedIndex], branches, matches, context), shown, order),
           shown.some(({ row }) => row.roofline?.guessed) &&
             aside("A bound with a ? is a guess at the data's level or at the ops' type."),
           hasRanks(shown.map(({ row }) => row)) &&

@@ -71,7 +71,7 @@ export function isAboveCeiling(entry) {
 }
 
 /** @param {Row} row */
-export function boundText({ roofline }) {
+function boundText({ roofline }) {
   return roofline?.bound?.concat(roofline.guessed ? "?" : "");
 }
 
@@ -119,11 +119,11 @@ function branchesOf(rows) {
   /** @type {Branch[]} */
   const open = [];
   const regionCycles = sum(rows.map((row) => (row.path.length === 1 && row.kind === "region" && row.cycles) || 0));
-  return rows.map((row) => {
+  return rows.map((row, index) => {
     const parent = open[row.path.length - 2];
     const cycles = isGpu(row) ? NaN : (row.cycles ?? (row.calls ?? NaN) * coreCycles(row));
     /** @type {Branch} */
-    const branch = { row, parent, children: [], cycles, whole: row.kind === "region" ? regionCycles : cycles };
+    const branch = { row, index, parent, children: [], cycles, whole: row.kind === "region" ? regionCycles : cycles };
     if (parent) branch.whole = parent.whole;
     parent?.children.push(branch);
     open[row.path.length - 1] = branch;

@@ -32,11 +32,6 @@ interface Entry {
   };
 }
 
-interface RankFigures {
-  ns_per_call?: number;
-  ns?: number;
-}
-
 interface Row extends Entry {
   name: string;
   path: string[];
@@ -52,25 +47,13 @@ interface Row extends Entry {
   cycles?: number;
   cycles_per_call?: number;
   ns_per_call?: number;
-  queue_ns_per_call?: number;
-  reads_per_cycle?: number;
   ops_per_cycle?: number;
-  writes_per_cycle?: number;
   spread?: number;
   memory_bytes?: number;
   working_set_bytes?: number;
-  ipc?: number;
-  team?: {
-    threads: number;
-    calls_per_step?: number;
-    wall_ns?: number;
-    core_cycles?: number;
-    reads_per_ns?: number;
-    ops_per_ns?: number;
-    writes_per_ns?: number;
-  };
+  team?: { threads: number; calls_per_step?: number };
   samples?: { cycles?: number[]; ns?: number[]; quiet?: number[] };
-  ranks?: { count: number; slowest?: number; each: { rank: number }[] } & Record<"min" | "mean" | "max", RankFigures>;
+  ranks?: { each: { rank: number }[] };
   events?: Record<string, number>;
   absent_events?: Record<string, string>;
   metrics?: Record<string, number>;
@@ -111,7 +94,19 @@ interface Comparison extends Stored {
   rows: Change[];
 }
 
-// The page's own.
+type CellFormat = "number" | "count" | "whole" | "percent" | "bar" | "text";
+
+/** A column of a result's table, from the table of fields in C. It has either `cells` or `figures`. */
+interface FieldColumn {
+  heading: string;
+  format: CellFormat;
+  /** There is one for each row of the tree, and null is blank. */
+  cells?: (number | string | null)[];
+  /** Each name under this key of the rows is a column, whose heading is the name followed by `heading`. */
+  figures?: "events" | "metrics";
+}
+
+// These types are the page's own.
 
 /** What `element` takes as a child. Text stays text, and what is false or absent is left out. */
 type Content = Node | string | false | undefined | Content[];
@@ -131,6 +126,8 @@ interface View {
 /** A row among its relatives. */
 interface Branch {
   row: Row;
+  /** The position of the row in its tree. */
+  index: number;
   parent?: Branch;
   children: Branch[];
   /** Core cycles in all its calls, or NaN. */

@@ -118,7 +118,7 @@ static void add_aggregate(struct row *row, const struct gbench_entry *entry, con
                                                     : successes,
                                  2);
     row->ns_summary.deviation = ns;
-    row->ns_summary.count = isnan(ns) ? 0 : row->ns_summary.count;
+    row->ns_summary.count = isnan(ns) ? NAN : row->ns_summary.count;
 }
 
 static void add_repetition(struct result *result, struct row *row, const struct gbench_entry *entry, double ns) {
@@ -162,7 +162,7 @@ static bool add_entry(struct reading *reading, struct arena *scratch, const stru
 static void finish_row(struct row *row) {
     if (row->ns_samples.count > 0) {
         row->ns_per_call = percycle_median(row->ns_samples.items, row->ns_samples.count);
-        row->ns_summary.count = 0;
+        row->ns_summary.count = row->ns_summary.deviation = NAN;
     }
     if (!isnan(row->ns_per_call))
         row->skipped = NULL;

@@ -3,7 +3,7 @@
 #define PERCYCLE_RESULTS_FORMATS_INPUT_INPUT_H
 
 #include "base/problem.h"
-#include "results/model/result.h"
+#include "results/formats/formats.h"
 
 enum { PERCYCLE_INPUT_LIMIT_MIB = 512 };
 
@@ -15,9 +15,5 @@ struct result *percycle_result_parse(const char *text, size_t size, struct probl
 
 /* NULL unless `path` is a plain file that holds a comparison, so it may be tried after a load has failed. */
 struct json_object *percycle_load_comparison_json(const char *path);
-
-/* Adds an array of rows, as they stand in a file, to `tree`. */
-bool percycle_rows_from_json(struct result *result, struct tree *tree, const struct json_object *rows,
-                             struct problem *problem);
 
 #endif

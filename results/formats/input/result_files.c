@@ -1,11 +1,10 @@
 #include "results/formats/input/result_files.h"
 
 #include "results/analysis/coverage.h"
-#include "results/analysis/merge.h"
+#include "results/analysis/merge_files.h"
 #include "results/analysis/roofline.h"
 #include "results/formats/input/input.h"
 #include "results/model/peaks.h"
-#include "results/model/ranks.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -66,8 +65,7 @@ struct gathering {
 
 static void merge_file(struct result *merged, struct texts *programs, struct result *next, const char *path) {
     note_namesakes(merged, next, programs);
-    percycle_ranks_enter_own(next);
-    percycle_merge_result(merged, next, percycle_arena_text(&merged->arena, "%s: ", path));
+    percycle_merge_file(merged, next, path);
     percycle_result_free(next);
 }
 
