@@ -74,12 +74,14 @@ static void consider_children(struct change *change, const struct row *top, cons
     }
 }
 
-/* A note that only one side has may be the reason for the change. Disturbance is weighed on its own. */
+/* A note that only one side has may be the reason for the change. stored_runs.c judges disturbance. */
 static void carry_notes(struct comparison *comparison, struct change *change, const struct row *row,
                         const struct row *other, const char *side) {
-    for (const struct note *note = row->notes.items; note < row->notes.items + row->notes.count; note++)
+    for (size_t i = 0; i < row->notes.count; i++) {
+        const struct note *note = &row->notes.items[i];
         if (note->kind != NOTE_DISTURBED && !percycle_notes_include(&other->notes, note))
             percycle_notes_add_copy(&comparison->store->arena, &change->notes, side, note);
+    }
 }
 
 static void settle_unpaired(struct comparison *comparison, struct change *change) {

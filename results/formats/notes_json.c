@@ -79,12 +79,14 @@ static enum note_kind kind_of_stored(const char *text, unsigned owners) {
     for (size_t i = 0; i < sizeof stored_notes / sizeof *stored_notes; i++)
         if (stored_notes[i].owners & owners && fnmatch(stored_notes[i].pattern, text, 0) == 0)
             return stored_notes[i].kind;
+    if (owners == RESULT)
+        return NOTE_OTHER; /* a user can give notes only to rows */
     if (owners != COMPARISON)
         return percycle_note_kind_of_user_text(text);
     /* A comparison carries over the notes of its sides, behind the side's name. */
-    if (fnmatch("[on][le][dw]: *", text, 0) == 0)
+    if (fnmatch("old: *", text, 0) == 0 || fnmatch("new: *", text, 0) == 0)
         return kind_of_stored(text + strlen("old: "), ROW);
-    if (fnmatch("[on][le][dw] side: *", text, 0) == 0)
+    if (fnmatch("old side: *", text, 0) == 0 || fnmatch("new side: *", text, 0) == 0)
         return kind_of_stored(text + strlen("old side: "), RESULT);
     return NOTE_VERDICT;
 }
@@ -127,8 +129,9 @@ bool percycle_notes_from_json(struct arena *arena, const struct json_object *obj
     const struct json_object *kinds = json_object_object_get(object, "note_kinds");
     if (!check_texts(texts, "notes", problem) || !check_texts(kinds, "note_kinds", problem))
         return false;
-    if (texts && kinds && percycle_json_length(kinds) != percycle_json_length(texts))
-        return PROBLEM(problem, "'note_kinds' must have a kind for each of the 'notes', or be left out");
+    /* A script that edits the notes may know nothing of their kinds, which then no longer line up. */
+    if (percycle_json_length(kinds) != percycle_json_length(texts))
+        kinds = NULL;
     for (size_t i = 0; i < percycle_json_length(texts); i++) {
         const char *text = text_at(arena, texts, i);
         struct note note = kinds ? percycle_note_of_kind(text_at(arena, kinds, i), text)

@@ -138,6 +138,40 @@ class Results(PageCase):
         self.assertEqual(self.browser.texts(".footnotes li"), ["disturbed: busy"])
         self.assertEqual(self.text("#throughput .aside"), "Not drawn: 1 skipped, 1 failed.")
 
+    def test_a_note_marks_its_row_by_its_kind_and_not_by_its_words(self):
+        far_below = "roofline: far below every ceiling, says the user"
+        notes = {"a": ("avx2 ran", "variant"), "b": ("variant: unsure", "spread"), "c": (far_below, "user")}
+        rows = [
+            streamed(f"{name}/n={size}", size, 2, notes=[text], note_kinds=[kind])
+            for name, (text, kind) in notes.items()
+            for size in (1 << 27, 1 << 28)
+        ]
+        self.save("peaks.json", ours(peaks=PEAKS))
+        self.show(ours(*rows, streamed("waits", 4096, 0.01), **MACHINE), "peaks.json")
+        self.assertIn("far below every ceiling, so bound by none", self.text(".footnotes"))
+        captions = self.text("#throughput figcaption")
+        self.assertEqual(("avx2 ran" in captions, "unsure" in captions), (True, False))
+        self.filter("is:noted")
+        self.assertEqual([name[0] for name in self.names()], ["b", "b", "c", "c"])
+
+    def test_the_columns_are_the_text_tables_in_its_order(self):
+        self.save("peaks.json", ours(peaks=PEAKS))
+        team = {"threads": 2, "calls_per_step": 2, "wall_ns": 9, "core_cycles": 30}
+        rows = [region("step", 9000), streamed("a", 4096, 8, team=team, events={"instructions": 9}, metrics={"m": 1})]
+        self.save("other.json", ours(*rows, rank=1, **MACHINE))
+        self.show(ours(*rows, rank=0, **MACHINE), "other.json", "peaks.json")
+        text = self.run_program(PERCYCLE, "report", "in.json", "other.json", "peaks.json", "--format", "md").stdout
+        header = next(line for line in text.splitlines() if line.startswith("| Name"))
+        headings = [cell.strip() for cell in header.split("|")[2:-1] if cell != " Notes "]
+        self.assertLessEqual({"%Total", "Team GB/s", "IPC", "Bound", "Min ms", "Min ns/call", "m"}, set(headings))
+        self.assertEqual(self.browser.texts("thead th")[1:], headings)
+
+    def test_a_device_stays_text_in_the_columns(self):
+        names = ["</template><img src=x>", "&lt;b&gt; &amp"]
+        self.show(ours(*(row(f"k{i}", 9, kind="gpu", device=name) for i, name in enumerate(names))))
+        self.assertEqual([cells["Device"] for cells in self.table().values()], names)
+        self.assertEqual(self.boxes("img"), [])
+
     def test_an_empty_result_says_so(self):
         self.show(ours())
         self.assertIn("Nothing was recorded.", self.text("#heading"))

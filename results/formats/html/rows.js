@@ -2,20 +2,26 @@
 import { sum } from "./lists.js";
 import { numberText, percentText } from "./text.js";
 
-export const VARIANT_NOTE = "variant: ";
-const UNBOUND_NOTE = "roofline: far below every ceiling";
-
 /** @param {Row} row */
 export function isMeasured(row) {
   return row.error === undefined && row.skipped === undefined;
 }
 
 /**
- * Any note is a doubt, but for one that says which code ran, or that no ceiling binds it.
+ * Any note is a doubt, but for one that says which code ran, or that no ceiling binds the row. In a comparison those
+ * count too, since it has them only where its sides differ.
  * @param {Entry} entry
  */
 export function isInDoubt(entry) {
-  return entry.notes.some((note) => !note.startsWith(VARIANT_NOTE) && !note.startsWith(UNBOUND_NOTE));
+  return entry.note_kinds.some((kind) => entry.verdict !== undefined || !["variant", "below-roofline"].includes(kind));
+}
+
+/**
+ * Returns the notes that say which code ran.
+ * @param {Row} row
+ */
+export function variantsOf(row) {
+  return row.notes.filter((_, index) => row.note_kinds[index] === "variant");
 }
 
 /** @param {Row} row */

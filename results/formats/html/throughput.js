@@ -4,7 +4,7 @@ import { distinct, extent, groupBy, listIn } from "./lists.js";
 import { mark } from "./marks.js";
 import { MEASURES, measureOf, naturalMeasure } from "./measures.js";
 import { colourOf, legend, plot, symbol, thinned } from "./plot.js";
-import { VARIANT_NOTE, isGpu, isInDoubt, isMeasured, tipOf } from "./rows.js";
+import { isGpu, isInDoubt, isMeasured, tipOf, variantsOf } from "./rows.js";
 import { bytesScale, decadeScale, linearScale, logScale } from "./scales.js";
 import { stretch, strips } from "./strips.js";
 import { sweepsOf } from "./sweeps.js";
@@ -138,9 +138,8 @@ function sweepCard(sweep, rows, measure, context) {
   });
   const isDrawn = (/** @type {SweepPoint} */ point) => point.value > 0 && point.size > 0;
   const drawn = points.filter(isDrawn);
-  const common = drawn[0]?.row.notes.find(
-    (note) => note.startsWith(VARIANT_NOTE) && drawn.every(({ row }) => row.notes.includes(note)),
-  );
+  const variants = drawn.map(({ row }) => variantsOf(row));
+  const common = variants[0]?.find((variant) => variants.every((each) => each.includes(variant)));
   const about = [common, !sweep.size && measure.name, rows.some((row) => row.team) && "per thread"].filter(Boolean);
   return element(
     "figure",

@@ -18,6 +18,7 @@ interface Context {
 interface Entry {
   id: string;
   notes: string[];
+  note_kinds: string[];
   error?: string;
   skipped?: string;
   verdict?: string;
