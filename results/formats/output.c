@@ -53,8 +53,8 @@ bool percycle_output_format_by_name(const struct document_type *type, const char
            PROBLEM(problem, "unknown format '%s'; use one of %s", name, problem->text);
 }
 
-static bool format_by_extension(const struct document_type *type, const char *path, enum format *format,
-                                struct problem *problem) {
+bool percycle_output_format_by_extension(const struct document_type *type, const char *path, enum format *format,
+                                         struct problem *problem) {
     const char *extension = strrchr(path, '.');
     *format = FORMAT_TABLE;
     return !extension || strchr(extension, '/') || find_format(type, extension, true, format, problem) ||
@@ -69,7 +69,7 @@ bool percycle_output_check(const struct document_type *type, const char *path, s
     int error = percycle_check_writable(path);
     if (error)
         return PROBLEM(problem, "cannot write %s: %s", path, strerror(error));
-    return format_by_extension(type, path, &format, problem);
+    return percycle_output_format_by_extension(type, path, &format, problem);
 }
 
 /* The caller frees `*text`. Returns 0 or an errno. */
@@ -101,7 +101,7 @@ bool percycle_output_print(const struct document_type *type, const void *documen
 bool percycle_output_save(const struct document_type *type, const void *document, const char *path,
                           struct problem *problem) {
     enum format format;
-    if (!format_by_extension(type, path, &format, problem))
+    if (!percycle_output_format_by_extension(type, path, &format, problem))
         return false;
     char *text = NULL;
     size_t size = 0;

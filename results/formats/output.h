@@ -27,6 +27,11 @@ extern const struct document_type percycle_result_type;
 bool percycle_output_format_by_name(const struct document_type *type, const char *name, enum format *format,
                                     struct problem *problem);
 
+/* Sets the format that the path's extension names, which is the table if it has none. Returns false if the extension
+ * names no format of this type. */
+bool percycle_output_format_by_extension(const struct document_type *type, const char *path, enum format *format,
+                                         struct problem *problem);
+
 /* Whether the extension names a format and the file could be written. It leaves nothing behind. */
 bool percycle_output_check(const struct document_type *type, const char *path, struct problem *problem);
 
