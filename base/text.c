@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -96,6 +95,66 @@ double percycle_read_decimal(const char *text, const char **rest) {
     uselocale(before);
     *rest = end;
     return end > text && strchr("0123456789.", text[0]) ? number : NAN;
+}
+
+/* Appends the digits at `*text` to `*number`, and steps over them. It stops before they would overflow. Returns how
+ * many it took. */
+static int take_digits(const char **text, __uint128_t *number) {
+    int count = 0;
+    for (; **text >= '0' && **text <= '9' && !(*number >> 92) && count < 100; ++*text, count++)
+        *number = *number * 10 + (unsigned)(**text - '0');
+    return count;
+}
+
+/* Steps over an exponent such as "e6" or "E-3", and returns it, or 0 if there is none. */
+static int take_exponent(const char **text) {
+    if (**text != 'e' && **text != 'E')
+        return 0;
+    char sign = (*text)[1];
+    const char *digits = *text + 1 + (sign == '-' || sign == '+');
+    __uint128_t size = 0;
+    if (take_digits(&digits, &size) == 0 || size > 100)
+        return 0;
+    *text = digits;
+    return sign == '-' ? -(int)size : (int)size;
+}
+
+/* Returns 0 for what is no suffix. strcasecmp() would follow the locale, and in Turkish 'I' is not the capital of 'i'.
+ */
+static uint64_t factor_of_suffix(const char *suffix) {
+    static const char letters[] = "kKmMgG";
+    if (!suffix[0])
+        return 1;
+    const char *letter = strchr(letters, suffix[0]);
+    bool is_binary = suffix[1] == 'i' || suffix[1] == 'I';
+    if (!letter || suffix[1 + is_binary])
+        return 0;
+    uint64_t factor = 1;
+    for (long power = (letter - letters) / 2; power >= 0; power--)
+        factor *= is_binary ? 1024 : 1000;
+    return factor;
+}
+
+bool percycle_text_parse_count(const char *text, uint64_t *count) {
+    __uint128_t number = 0;
+    int whole_digits = take_digits(&text, &number), decimals = 0;
+    if (*text == '.') {
+        text++;
+        decimals = take_digits(&text, &number);
+    }
+    int exponent = take_exponent(&text) - decimals;
+    uint64_t factor = factor_of_suffix(text);
+    if (whole_digits + decimals == 0 || factor == 0)
+        return false;
+    number *= factor;
+    for (; exponent < 0 && number % 10 == 0; exponent++)
+        number /= 10;
+    for (; exponent > 0 && number <= UINT64_MAX; exponent--)
+        number *= 10;
+    if (exponent != 0 || number > UINT64_MAX)
+        return false;
+    *count = (uint64_t)number;
+    return true;
 }
 
 const char *percycle_exact_number(char text[static PERCYCLE_NUMBER_SIZE], double value) {

@@ -3,6 +3,8 @@
 #define PERCYCLE_BASE_TEXT_H
 
 #include <locale.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Gives this thread UTF-8 characters and plain numbers, whatever the program's locale. Undo it with uselocale(). */
@@ -21,6 +23,11 @@ char *percycle_valid(const char *text);
 
 /* Reads digits with an optional decimal point, whatever the locale. NaN if there are none. */
 double percycle_read_decimal(const char *text, const char **rest);
+
+/* Reads a count such as "5000", "200k", "4Ki", "1.5M" or "1e6", exactly. A suffix is k, M, G, Ki, Mi or Gi, in any
+ * case. Returns false, and leaves `*count` as it is, unless all of `text` comes to a whole number below 2^64. It
+ * allocates nothing and keeps errno. */
+bool percycle_text_parse_count(const char *text, uint64_t *count);
 
 enum { PERCYCLE_NUMBER_SIZE = 40 };
 

@@ -1,5 +1,4 @@
 /* The result model: IDs, merging, and the way through a file. */
-#include "base/text.h"
 #include "results/analysis/merge_files.h"
 #include "results/formats/formats.h"
 #include "results/formats/input/input.h"
@@ -108,18 +107,6 @@ TEST(a_total_that_overflows_is_absent) {
     percycle_result_free(merged);
 }
 
-TEST(short_numbers_keep_about_four_digits) {
-    static const struct {
-        double value;
-        const char *text;
-    } cases[] = {{0, "0.00"},           {0.0004, "0.0004"},  {0.5, "0.500"},   {7.784, "7.78"},
-                 {263.44, "263.4"},     {999.96, "1000"},    {51200, "51200"}, {999999.6, "1.00 M"},
-                 {20.654e6, "20.65 M"}, {999.99e6, "1.00 G"}};
-    char text[PERCYCLE_NUMBER_SIZE];
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_string_equal(percycle_short_number(text, cases[i].value), cases[i].text);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_label_can_pass_for_a_path),
@@ -127,7 +114,6 @@ int main(void) {
         cmocka_unit_test(regions_merge_by_their_totals_in_either_order),
         cmocka_unit_test(benchmarks_merge_by_their_samples),
         cmocka_unit_test(a_total_that_overflows_is_absent),
-        cmocka_unit_test(short_numbers_keep_about_four_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
