@@ -66,6 +66,10 @@ extern const struct codec percycle_bytes_codec;
 /* These make the entries of a struct's table. The key is the member's name, and MEMBER picks a codec by its type. */
 /* clang-format off */
 #define MEMBER_WITH(type, name, codec) {#name, offsetof(type, name), (codec)}
+/* C takes an unsigned int for any enum, but never one enum for another. */
+enum unrelated_enum { UNRELATED_ENUMERATOR };
+#define UNSIGNED_OR_TRISTATE(value) \
+    _Generic((value), enum unrelated_enum: &percycle_uint32_codec, default: &percycle_tristate_codec)
 #define MEMBER(type, name)                                       \
     MEMBER_WITH(type, name, _Generic(((type *)0)->name,          \
         const char *: &percycle_text_codec,                      \
@@ -74,7 +78,7 @@ extern const struct codec percycle_bytes_codec;
         int64_t: &percycle_int64_codec,                          \
         uint64_t: &percycle_uint64_codec,                        \
         bool: &percycle_bool_codec,                              \
-        enum tristate: &percycle_tristate_codec,                 \
+        enum tristate: UNSIGNED_OR_TRISTATE(((type *)0)->name),  \
         struct texts: &percycle_texts_codec,                     \
         struct named_texts: &percycle_named_texts_codec,         \
         struct named_numbers: &percycle_named_numbers_codec))
