@@ -36,8 +36,8 @@ static int compare(struct gate *gate, const struct side *old_side, const struct 
             return percycle_refuse(NAME, &problem);
         }
     }
-    struct result *old = percycle_result_files_load(&old_side->paths, &problem);
-    struct result *new = old ? percycle_result_files_load(&new_side->paths, &problem) : NULL;
+    struct result *old = percycle_result_files_load(&old_side->paths, NULL, &problem);
+    struct result *new = old ? percycle_result_files_load(&new_side->paths, NULL, &problem) : NULL;
     bool ok = new != NULL;
     if (ok && (!old->rows.root.first_child || !new->rows.root.first_child))
         ok = PROBLEM(&problem, "%s: nothing to compare: it has no rows",

@@ -19,7 +19,7 @@ struct request {
 };
 
 static bool borrow_peaks(struct result *result, const char *path, struct problem *problem) {
-    struct result *peaks = percycle_result_load(path, problem);
+    struct result *peaks = percycle_result_load(path, NULL, problem);
     bool ok =
         peaks &&
         (peaks->context.peaks ||
@@ -79,9 +79,8 @@ static bool can_write(const struct output_options *output, struct problem *probl
 
 static int report(const struct request *request) {
     struct problem problem;
-    struct result *merged = percycle_result_files_load(&request->paths, &problem);
-    struct json_object *comparison =
-        !merged && request->paths.count == 1 ? percycle_load_comparison_json(request->paths.items[0]) : NULL;
+    struct json_object *comparison = NULL;
+    struct result *merged = percycle_result_files_load(&request->paths, &comparison, &problem);
     if (comparison)
         return report_comparison(request, comparison);
     struct output_options output = request->output;

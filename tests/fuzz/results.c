@@ -21,7 +21,7 @@ static int store(char path[static PATH_SIZE], const uint8_t *bytes, size_t size)
 
 static struct result *load(const char **paths, size_t count) {
     struct problem problem = {""};
-    struct result *result = percycle_result_files_load(&(struct texts){paths, count}, &problem);
+    struct result *result = percycle_result_files_load(&(struct texts){paths, count}, NULL, &problem);
     REQUIRE(result || problem.text[0], "a refusal has no cause");
     return result;
 }
@@ -32,7 +32,8 @@ static void report(struct result *result) {
 }
 
 static void report_comparison(const char *path) {
-    struct json_object *file = percycle_load_comparison_json(path);
+    struct json_object *file = NULL;
+    percycle_result_free(percycle_result_load(path, &file, &(struct problem){""}));
     struct comparison comparison = {.store = percycle_result_new()};
     if (file && percycle_comparison_from_json(&comparison, file, &(struct problem){""}))
         write_every_format(&percycle_comparison_type, &comparison);

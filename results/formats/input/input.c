@@ -97,29 +97,27 @@ static int read_file(const char *path, char **text, size_t *size) {
     return error;
 }
 
-struct json_object *percycle_load_comparison_json(const char *path) {
-    char *text = NULL;
-    size_t size = 0;
-    struct stat status;
-    struct json_object *file = NULL;
-    bool is_read = stat(path, &status) == 0 && S_ISREG(status.st_mode) && read_file(path, &text, &size) == 0;
+/* Returns NULL unless the text is a comparison. */
+static struct json_object *parse_comparison(const char *text, size_t size) {
     /* A large result is not worth parsing whole, only to find that it is none. */
-    if (is_read && text && strstr(text, "\"percycle_comparison\"")) {
-        size_t start = byte_order_mark_size(text);
-        file = percycle_stream_json(text + start, size - start, &(struct streamed_array){0}, &(struct problem){0});
-    }
-    free(text);
+    if (!strstr(text, "\"percycle_comparison\""))
+        return NULL;
+    size_t start = byte_order_mark_size(text);
+    struct json_object *file =
+        percycle_stream_json(text + start, size - start, &(struct streamed_array){0}, &(struct problem){0});
     if (json_object_object_get(file, "percycle_comparison"))
         return file;
     json_object_put(file);
     return NULL;
 }
 
-struct result *percycle_result_load(const char *path, struct problem *problem) {
+struct result *percycle_result_load(const char *path, struct json_object **comparison, struct problem *problem) {
     char *text = NULL;
     size_t size = 0;
     int error = read_file(path, &text, &size);
     struct result *result = error || !text ? NULL : percycle_result_parse(text, size, problem);
+    if (comparison && !result && !error && text)
+        *comparison = parse_comparison(text, size);
     free(text);
     if (error == EFBIG)
         percycle_describe_problem(problem, "%s: the file is larger than the limit of %d MiB", path,

@@ -7,13 +7,11 @@
 
 enum { PERCYCLE_INPUT_LIMIT_MIB = 512 };
 
-/* NULL on failure, with the file's name and the cause in `problem`. */
-struct result *percycle_result_load(const char *path, struct problem *problem);
+/* Reads the file once, so it may be a pipe. Returns NULL on failure, with its name and the cause in `problem`. If the
+ * file holds a comparison instead and `comparison` is not NULL, that gets its JSON, for the caller to free. */
+struct result *percycle_result_load(const char *path, struct json_object **comparison, struct problem *problem);
 
-/* The same for a file's bytes, without the name. `text[size]` is a NUL. */
+/* Parses a result from a file's bytes, which end in a NUL at `text[size]`. Returns NULL, with the cause, on failure. */
 struct result *percycle_result_parse(const char *text, size_t size, struct problem *problem);
-
-/* NULL unless `path` is a plain file that holds a comparison, so it may be tried after a load has failed. */
-struct json_object *percycle_load_comparison_json(const char *path);
 
 #endif

@@ -103,11 +103,11 @@ static struct result *choose_rows(struct gathering *rows, struct gathering *peak
     return rows->merged;
 }
 
-static struct result *merge_files(const struct texts *paths, struct problem *problem) {
+static struct result *merge_files(const struct texts *paths, struct json_object **comparison, struct problem *problem) {
     struct gathering rows = {0}, peaks = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
-        struct result *next = percycle_result_load(paths->items[i], problem);
+        struct result *next = percycle_result_load(paths->items[i], comparison, problem);
         if (next)
             percycle_roofline_drop_notes(next);
         ok = next && gather(percycle_peaks_are_own(next) ? &peaks : &rows, next, paths->items[i], problem);
@@ -161,7 +161,8 @@ bool percycle_result_files_include(const char *path, const struct texts *argumen
     return percycle_arena_free(&arena) && paths.count == others;
 }
 
-struct result *percycle_result_files_load(const struct texts *arguments, struct problem *problem) {
+struct result *percycle_result_files_load(const struct texts *arguments, struct json_object **comparison,
+                                          struct problem *problem) {
     struct arena arena = {0};
     struct texts paths = {0};
     bool ok = arguments->count > 0 || PROBLEM(problem, "name at least one result file");
@@ -173,7 +174,8 @@ struct result *percycle_result_files_load(const struct texts *arguments, struct 
         drop_repeated_files(&arena, &paths);
     }
     ok = ok && (!arena.failed || PROBLEM(problem, "out of memory"));
-    struct result *result = ok ? merge_files(&paths, problem) : NULL;
+    bool is_one_file = arguments->count == 1 && paths.count == 1 && paths.items[0] == arguments->items[0];
+    struct result *result = ok ? merge_files(&paths, is_one_file ? comparison : NULL, problem) : NULL;
     percycle_arena_free(&arena);
     return result;
 }
