@@ -49,7 +49,7 @@ static bool is_ascii(const char *text) {
     return !*text;
 }
 
-/* Takes `text` and gives a valid one, or NULL. */
+/* Takes over `text`, and returns a valid one or NULL. */
 static char *make_valid(char *text) {
     if (is_ascii(text))
         return text;

@@ -12,7 +12,7 @@
 
 struct json_object;
 
-/* A flag for which false is worth recording too. */
+/* This is a flag for which false is worth recording too. */
 enum tristate { TRISTATE_UNKNOWN, TRISTATE_FALSE, TRISTATE_TRUE };
 
 static inline enum tristate percycle_tristate(bool flag) {
@@ -83,7 +83,7 @@ enum unrelated_enum { UNRELATED_ENUMERATOR };
         struct named_texts: &percycle_named_texts_codec,         \
         struct named_numbers: &percycle_named_numbers_codec))
 
-/* A `struct named_texts` that keeps the keys which the table lacks, each with its JSON, so that they are not lost. */
+/* This entry is a `struct named_texts` that keeps the keys which the table lacks, each with its JSON, so that they are not lost. */
 #define OTHER_MEMBERS(type, name) {NULL, offsetof(type, name), &percycle_named_texts_codec}
 
 /* These are initialisers of a `struct codec`. A list is a struct of `items` and `count`. */
@@ -114,6 +114,7 @@ void percycle_codec_copy(const struct codec *codec, struct arena *arena, void *i
 /* Gives a struct a deep copy of each member that it lacks and `from` has. */
 void percycle_codec_fill(const struct codec *codec, struct arena *arena, void *into, const void *from);
 
+/* Returns whether the two values have the same JSON, in any order of keys. */
 bool percycle_codec_equal(const struct codec *codec, const void *left, const void *right);
 
 /* Only the initialisers above name these. */

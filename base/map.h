@@ -9,15 +9,16 @@ struct map {
     struct lh_table *table;
 };
 
-/* Returns NULL if the map lacks the key. */
+/* Returns the key's value, or NULL if the map lacks the key. */
 void *percycle_map_get(const struct map *map, const char *key);
 
 /* Adds the key or replaces its value, which must not be NULL. Returns false without memory. */
 bool percycle_map_set(struct map *map, const char *key, const void *value);
 
+/* Returns how many keys the map has. */
 size_t percycle_map_count(const struct map *map);
 
-/* Leaves the map empty. */
+/* Frees the map, and leaves it empty. */
 void percycle_map_free(struct map *map);
 
 #endif

@@ -19,7 +19,7 @@ void percycle_describe_problem(struct problem *problem, const char *format, ...)
     *problem = described;
 }
 
-void percycle_say(const char *speaker, const char *format, ...) {
+void percycle_say(const char *program, const char *format, ...) {
     char message[2048], *line = NULL;
     va_list arguments;
     va_start(arguments, format);
@@ -30,7 +30,7 @@ void percycle_say(const char *speaker, const char *format, ...) {
     FILE *stream = open_memstream(&line, &size);
     if (!stream)
         return;
-    fprintf(stream, "%s: ", speaker);
+    fprintf(stream, "%s: ", program);
     percycle_put_printable(stream, message);
     fputc('\n', stream);
     if (fclose(stream) == 0)

@@ -9,13 +9,14 @@ struct problem {
     char text[1024];
 };
 
+/* Replaces the problem's text. The old text may be among the arguments. */
 void percycle_describe_problem(struct problem *problem, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Fills in `problem`, and is false. */
+/* This fills in `problem`, and its value is false. */
 #define PROBLEM(problem, ...) (percycle_describe_problem((problem), __VA_ARGS__), false)
 
-/* Writes "speaker: message" to stderr as one line, whatever the arguments hold. */
-void percycle_say(const char *speaker, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Writes "program: message" to stderr as one line, whatever the arguments hold. */
+void percycle_say(const char *program, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Writes all of `bytes`. Returns 0 or an errno. A broken pipe or a file size limit raises no signal. */
 int percycle_write_all(int fd, const char *bytes, size_t size);

@@ -7,21 +7,25 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* Gives this thread UTF-8 characters and plain numbers, whatever the program's locale. Undo it with uselocale(). */
+/* Gives this thread UTF-8 characters and plain numbers, whatever the program's locale. Returns the locale that it had,
+ * for uselocale(). */
 locale_t percycle_use_plain_locale(void);
 
-/* For when the library is unloaded. */
+/* Frees that locale. It is called when the library is unloaded. */
 void percycle_free_plain_locale(void);
 
 /* Writes `text` with control characters, and bytes that are no UTF-8, spelt out as \xNN. Returns the width in terminal
  * columns. With no stream it only measures. */
 size_t percycle_put_printable(FILE *stream, const char *text);
 
-/* Copies for the caller to free, or NULL: the first as that writes it, the second with control characters kept. */
+/* Returns a copy as percycle_put_printable() writes it, for the caller to free, or NULL without memory. */
 char *percycle_printable(const char *text);
+
+/* Does the same, but keeps control characters. */
 char *percycle_valid(const char *text);
 
-/* Reads digits with an optional decimal point, whatever the locale. NaN if there are none. */
+/* Reads a number with an optional decimal point, whatever the locale, and points `*rest` past it. Returns NaN if the
+ * text begins with none. */
 double percycle_read_decimal(const char *text, const char **rest);
 
 /* Reads a count such as "5000", "200k", "4Ki", "1.5M" or "1e6", exactly. A suffix is k, M, G, Ki, Mi or Gi, in any
@@ -31,10 +35,11 @@ bool percycle_text_parse_count(const char *text, uint64_t *count);
 
 enum { PERCYCLE_NUMBER_SIZE = 40 };
 
-/* The shortest of two precisions that reads back as `value`. Needs the plain locale. */
+/* Writes `value` into `text` with 15 digits, or 17 if it needs them to read back the same. Returns `text`. It needs the
+ * plain locale. */
 const char *percycle_exact_number(char text[static PERCYCLE_NUMBER_SIZE], double value);
 
-/* About four digits, for reading: "7.78", "263.4", "51200", "20.65 M". */
+/* Writes `value` into `text` with about four digits, as in "7.78", "263.4", "51200" or "20.65 M". Returns `text`. */
 const char *percycle_short_number(char text[static PERCYCLE_NUMBER_SIZE], double value);
 
 #endif

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 struct target {
-    char path[PATH_MAX], draft[PATH_MAX + 64];
+    char path[PATH_MAX], temporary[PATH_MAX + 64];
     bool exists, in_place;
     mode_t mode;
 };
@@ -41,15 +41,15 @@ static int find_target(const char *path, struct target *target) {
     return 0;
 }
 
-/* The draft lies beside the target, since a rename cannot cross file systems. Returns a descriptor or -1. */
-static int open_draft(struct target *target) {
+/* The temporary file lies beside the target, since a rename cannot cross file systems. Returns a descriptor or -1. */
+static int open_temporary(struct target *target) {
     const char *slash = strrchr(target->path, '/');
     int folder_length = slash ? (int)(slash + 1 - target->path) : 0, fd = -1;
     errno = EEXIST;
     for (int try = 0; fd < 0 && errno == EEXIST && try < 1000; try++) {
-        snprintf(target->draft, sizeof target->draft, "%.*s.percycle-%d-%d.tmp", folder_length, target->path, getpid(),
-                 try);
-        fd = open(target->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        snprintf(target->temporary, sizeof target->temporary, "%.*s.percycle-%d-%d.tmp", folder_length, target->path,
+                 getpid(), try);
+        fd = open(target->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
     return fd;
 }
@@ -59,11 +59,11 @@ int percycle_check_writable(const char *path) {
     int error = find_target(path, &target);
     if (error || target.in_place)
         return error;
-    int fd = open_draft(&target);
+    int fd = open_temporary(&target);
     if (fd < 0)
         return errno;
     close(fd);
-    unlink(target.draft);
+    unlink(target.temporary);
     return 0;
 }
 
@@ -72,7 +72,7 @@ int percycle_write_whole_file(const char *path, const char *bytes, size_t size) 
     int error = find_target(path, &target);
     if (error)
         return error;
-    int fd = target.in_place ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY) : open_draft(&target);
+    int fd = target.in_place ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY) : open_temporary(&target);
     if (fd < 0)
         return errno;
     if (target.exists && !target.in_place)
@@ -84,9 +84,9 @@ int percycle_write_whole_file(const char *path, const char *bytes, size_t size) 
         error = errno;
     if (target.in_place)
         return error;
-    if (!error && rename(target.draft, target.path) != 0)
+    if (!error && rename(target.temporary, target.path) != 0)
         error = errno;
     if (error)
-        unlink(target.draft);
+        unlink(target.temporary);
     return error;
 }

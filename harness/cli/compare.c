@@ -41,7 +41,7 @@ static int compare(struct gate *gate, const struct side *old_side, const struct 
     bool ok = new != NULL;
     if (ok && (!old->rows.root.first_child || !new->rows.root.first_child))
         ok = PROBLEM(&problem, "%s: nothing to compare: it has no rows",
-                     (old->rows.root.first_child ? new_side : old_side)->paths.items[0]);
+                     old->rows.root.first_child ? new_side->paths.items[0] : old_side->paths.items[0]);
     if (ok) {
         percycle_comparison_match_rows(&gate->comparison, old, new);
         apply_filter(&gate->comparison, filter);

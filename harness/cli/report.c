@@ -2,7 +2,6 @@
 #include "base/json.h"
 #include "harness/cli/commands.h"
 #include "harness/options/output_options.h"
-#include "results/analysis/coverage.h"
 #include "results/analysis/roofline.h"
 #include "results/formats/comparison/formats.h"
 #include "results/formats/input/input.h"
@@ -18,7 +17,7 @@ struct request {
     bool is_strict;
 };
 
-static bool borrow_peaks(struct result *result, const char *path, struct problem *problem) {
+static bool copy_peaks_from(struct result *result, const char *path, struct problem *problem) {
     struct result *peaks = percycle_result_load(path, NULL, problem);
     bool ok =
         peaks &&
@@ -30,7 +29,7 @@ static bool borrow_peaks(struct result *result, const char *path, struct problem
     return ok || PROBLEM(problem, "--peaks: %s", problem->text);
 }
 
-/* Whether every shard and rank is there once. A gap must be seen even where no table is. */
+/* Returns whether every shard and rank is there once. A gap goes to stderr unless the table has shown it. */
 static bool check_coverage(const struct result *result, bool is_shown) {
     bool is_whole = true;
     for (size_t i = 0; i < result->notes.count; i++) {
@@ -47,7 +46,7 @@ static bool prints(const struct output_options *output) {
     return output->has_format || !output->paths.count;
 }
 
-/* Takes over `file`. The gate has spoken already, so a slower row is no failure here. */
+/* Takes over `file`. The comparison was judged when it was made, so a slower row is no failure here. */
 static int report_comparison(const struct request *request, struct json_object *file) {
     struct problem problem = {"out of memory"};
     struct comparison comparison = {.store = percycle_result_new()};
@@ -86,7 +85,7 @@ static int report(const struct request *request) {
     struct output_options output = request->output;
     output.type = &percycle_result_type;
     if (!merged || !can_write(&output, &problem) ||
-        (request->peaks_path && !borrow_peaks(merged, request->peaks_path, &problem))) {
+        (request->peaks_path && !copy_peaks_from(merged, request->peaks_path, &problem))) {
         percycle_result_free(merged);
         return percycle_refuse(NAME, &problem);
     }

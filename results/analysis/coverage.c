@@ -106,7 +106,7 @@ static void add_item(struct list *list, const char *item) {
     list->count++;
 }
 
-/* The numbers between two that are there. */
+/* Adds the numbers that lie between `below` and `above`. */
 static void add_gap(struct list *list, long below, long above, const char *suffix) {
     enum { LONGEST_SPELT_OUT = 8 };
     if (above - below - 1 > LONGEST_SPELT_OUT) {

@@ -8,6 +8,7 @@
 /* Lists the parts of `from` among those of `into`. */
 void percycle_coverage_merge_parts(struct result *into, const struct result *from);
 
+/* Returns whether any part of the result is a shard. */
 bool percycle_coverage_has_shards(const struct result *result);
 
 /* Replaces the notes that name missing, duplicate and mismatched parts. */

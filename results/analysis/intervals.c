@@ -14,8 +14,8 @@ size_t percycle_fewest_pairs(double risk) {
     return (size_t)ceil(1 - log2(risk));
 }
 
-/* The most that may be left out at each end of a symmetric distribution, or -1 if even none is too risky. `ways` holds
- * its lower half. */
+/* Returns the most that may be left out at each end of a symmetric distribution, or -1 if even none is too risky.
+ * `ways` holds its lower half. */
 static long most_outside(const double *ways, size_t half, double all_ways, double risk) {
     long outside = -1;
     for (double tail = ways[0]; outside + 1 < (long)half && 2 * tail / all_ways <= risk; tail += ways[outside + 1])
@@ -71,7 +71,7 @@ struct estimate percycle_alternating_estimate(const double *values, size_t count
     return estimate;
 }
 
-/* How many differences may be left out at each end, or -1 if even none is too risky. */
+/* Returns how many differences may be left out at each end, or -1 if even none is too risky. */
 static long differences_outside(size_t n, size_t m, double risk) {
     /* The ways to get each value of U are the coefficients of the product of (1 - x^(m+i)) / (1 - x^i), i = 1..n. */
     double ways[MOST_DIFFERENCES / 2 + 1] = {1}, all_ways = 1;
@@ -110,7 +110,8 @@ struct moments percycle_moments(const double *values, size_t count) {
     return (struct moments){(double)count, mean, count > 1 ? sqrt(squares / (double)(count - 1)) : NAN};
 }
 
-/* The chance that t exceeds `t` in size: the regularised incomplete beta function, by its hypergeometric series. */
+/* Returns the chance that t exceeds `t` in size: the regularised incomplete beta function, by its hypergeometric
+ * series. */
 static double t_tails(double degrees, double t) {
     double x = degrees / (degrees + t * t), a = degrees / 2, b = 0.5;
     int is_mirrored = x > (a + 1) / (a + b + 2); /* where the series would be slow */
@@ -132,7 +133,10 @@ double percycle_t_quantile(double degrees_of_freedom, double risk) {
     double low = log(1e-3), high = log(1e12);
     for (int step = 0; step < 24; step++) {
         double middle = (low + high) / 2;
-        *(t_tails(fmin(degrees_of_freedom, 1000), exp(middle)) > risk ? &low : &high) = middle;
+        if (t_tails(fmin(degrees_of_freedom, 1000), exp(middle)) > risk)
+            low = middle;
+        else
+            high = middle;
     }
     return exp(high);
 }

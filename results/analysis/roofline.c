@@ -6,12 +6,13 @@
 #include <math.h>
 #include <string.h>
 
-/* How far above a ceiling an honest row may read. Beyond a core's caches, the ceiling moves with the neighbours too. */
+/* A row that does its declared work may read this far above a ceiling. Beyond a core's caches, the ceiling moves with
+ * the neighbours too. */
 #define CORE_ERROR 1.1
 #define MEMORY_ERROR 1.5
 #define DISTURBED_ERROR 2.0
 
-/* Below this share of a ceiling, something else sets a row's pace. */
+/* Below this share of a ceiling, something else limits a row. */
 #define FAR_BELOW 0.1
 
 /* Data of up to this many times a cache's size still hits it now and then. */
@@ -49,7 +50,7 @@ static struct load load_of(const struct result *result, const struct row *row) {
                          calls * amount(row, WORK_WRITTEN)};
 }
 
-/* A phase of a case shares the caches with the other phases, so the case speaks for it. */
+/* A phase of a case shares the caches with the other phases, so it has the case's working set. */
 static struct working_set working_set_of(const struct row *row) {
     const struct row *top = percycle_row_top(row);
     if (top->kind != ROW_BENCH)
@@ -103,7 +104,7 @@ static double error_of_peaks(const struct result *result) {
     return percycle_peaks_are_disturbed(result) ? DISTURBED_ERROR : CORE_ERROR;
 }
 
-/* The type of the row's ops, if it names one that has a ceiling. */
+/* Returns the type of the row's ops, if it names one that has a ceiling. */
 static const char *known_type(const struct result *result, const struct row *row) {
     const struct param *type = percycle_row_find_param(row, "type");
     return type && percycle_peaks_know_type(result, type->text) ? type->text : NULL;
@@ -149,7 +150,7 @@ static void flag_excess(struct result *result, struct row *row, const struct cei
                        percycle_peaks_foreign_cpu(result) ? ", or this CPU is faster than the one of the peaks" : "");
 }
 
-/* It holds wherever the data lies, so it is judged by the slowest level that could hold it. */
+/* The answer must hold wherever the data lies, so the slowest level that could hold the data decides. */
 static bool is_far_below(const struct ceilings *ceilings, size_t slowest, struct load load) {
     return (load.ops == 0 || share_of(load.ops, ceilings->ops) < FAR_BELOW) &&
            (load.read + load.written == 0 || level_share(ceilings, slowest, load) < FAR_BELOW);

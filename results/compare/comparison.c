@@ -41,11 +41,11 @@ static enum metric choose_metric(const struct row *old, const struct row *new) {
 }
 
 static bool has_work_changed(struct change *change) {
-    static const enum work_field most_telling_first[] = {WORK_OPS, WORK_READ, WORK_WRITTEN};
+    static const enum work_field by_preference[] = {WORK_OPS, WORK_READ, WORK_WRITTEN};
     bool has_changed = false;
     for (int i = 0; i < WORK_FIELDS; i++) {
-        double old = percycle_row_work_per_call(change->old_row, most_telling_first[i]);
-        double new = percycle_row_work_per_call(change->new_row, most_telling_first[i]);
+        double old = percycle_row_work_per_call(change->old_row, by_preference[i]);
+        double new = percycle_row_work_per_call(change->new_row, by_preference[i]);
         if (!(fabs(new - old) > 1e-9 * fmax(old, new)))
             continue;
         has_changed = true;
@@ -55,15 +55,15 @@ static bool has_work_changed(struct change *change) {
     return has_changed;
 }
 
-/* A row's own cycles, outside its children, in one call of its case. */
+/* Returns a row's own cycles, outside its children, in one call of its case. */
 static double own_cycles_per_case(const struct row *row) {
     return row ? (percycle_row_total_cycles(row) - percycle_row_children_cycles(row)) /
                      (double)percycle_row_top(row)->calls.value
                : 0;
 }
 
-static void consider_children(struct change *change, const struct row *top, const struct tree *other_side,
-                              bool is_new) {
+static void find_most_moved_child(struct change *change, const struct row *top, const struct tree *other_side,
+                                  bool is_new) {
     for (const struct row *row = top->first_child; row && row->depth > 1; row = percycle_row_after(row)) {
         double own = own_cycles_per_case(row), other = own_cycles_per_case(percycle_row_find(other_side, row->id));
         if (fabs(own - other) > (change->child ? fabs(change->child_new - change->child_old) : 0)) {
@@ -84,7 +84,7 @@ static void carry_notes(struct comparison *comparison, struct change *change, co
     }
 }
 
-static void settle_unpaired(struct comparison *comparison, struct change *change) {
+static void judge_unpaired(struct comparison *comparison, struct change *change) {
     const struct row *old = change->old_row, *new = change->new_row;
     change->verdict = new &&new->error   ? VERDICT_FAILED
                       : is_measured(old) ? VERDICT_MISSING
@@ -117,7 +117,7 @@ static void add_change(struct comparison *comparison, const struct result *old, 
     change.old_value = percycle_metric_value(change.old_row, change.metric);
     change.new_value = has_new ? percycle_metric_value(change.new_row, change.metric) : NAN;
     if (!has_old || !has_new) {
-        settle_unpaired(comparison, &change);
+        judge_unpaired(comparison, &change);
     } else {
         if (change.old_value > 0 && change.new_value > 0)
             change.ratio = change.new_value / change.old_value;
@@ -139,8 +139,8 @@ static void add_change(struct comparison *comparison, const struct result *old, 
             change.verdict = VERDICT_SLOWER;
         if (change.new_row->kind != ROW_REGION && has_metric(change.old_row, METRIC_CYCLES) &&
             has_metric(change.new_row, METRIC_CYCLES)) {
-            consider_children(&change, change.new_row, &old->rows, true);
-            consider_children(&change, change.old_row, &new->rows, false);
+            find_most_moved_child(&change, change.new_row, &old->rows, true);
+            find_most_moved_child(&change, change.old_row, &new->rows, false);
         }
     }
     ARENA_APPEND(&comparison->store->arena, comparison->changes, change);

@@ -7,12 +7,12 @@
 
 enum { PERCYCLE_COMPARISON_FORMAT = 1 };
 
-/* The chance that any interval of a table misses. */
+/* This is the chance that any interval of a table misses. */
 #define PERCYCLE_TABLE_RISK 0.05
 
 enum metric { METRIC_AUTOMATIC, METRIC_CYCLES, METRIC_NS, METRIC_INSTRUCTIONS, METRICS };
 
-/* Worst first. */
+/* The worst verdict comes first. */
 enum verdict {
     VERDICT_FAILED,
     VERDICT_MISSING,
@@ -54,7 +54,7 @@ struct comparison_context {
     struct named_texts others;
 };
 
-/* Set the first four fields. `store` is an empty result, which holds the texts and the notes. */
+/* The caller sets the first four fields. `store` is an empty result, which holds the texts and the notes. */
 struct comparison {
     struct result *store;
     double threshold;
@@ -73,10 +73,11 @@ void percycle_comparison_match_rows(struct comparison *comparison, const struct 
 /* Makes a row `missing` if only its old side has the metric that was asked for. */
 void percycle_comparison_mark_lost_figures(struct comparison *comparison);
 
-/* Whether both sides have a figure to compare. Such a change is `inconclusive` or `changed` until it is judged. */
+/* Returns whether both sides have a figure to compare. Such a change is `inconclusive` or `changed` until it is judged.
+ */
 bool percycle_change_is_comparable(const struct change *change);
 
-/* The verdict of a ratio and its interval. With no interval, the threshold decides alone. */
+/* Returns the verdict of a ratio and its interval. With no interval, the threshold decides alone. */
 enum verdict percycle_verdict_of(double ratio, struct interval interval, double threshold);
 
 /* Adds a note if `time_verdict` says that the time moved while the change's own verdict says that its cycles did not.
@@ -84,24 +85,27 @@ enum verdict percycle_verdict_of(double ratio, struct interval interval, double 
 void percycle_change_note_moved_time(struct comparison *comparison, struct change *change, enum verdict time_verdict,
                                      double time_ratio);
 
-/* Judges every open change from the samples of two separate runs. */
+/* Gives every comparable change its interval and verdict, from the samples of two separate runs. */
 void percycle_stored_runs_judge(struct comparison *comparison, const struct result *old, const struct result *new);
 
 /* Sets the context, notes where the sides do not belong together, and carries over their own notes. */
 void percycle_comparison_note_differences(struct comparison *comparison, const struct result *old,
                                           const struct result *new);
 
+/* Sorts the changes by verdict, worst first, and then by falling ratio. */
 void percycle_comparison_sort(struct comparison *comparison);
 
+/* Returns how many changes have that verdict. */
 size_t percycle_comparison_count(const struct comparison *comparison, enum verdict verdict);
 
-/* Whether the change makes the exit status other than 0. */
+/* Returns whether the change makes the exit status other than 0. */
 bool percycle_change_fails_gate(const struct comparison *comparison, const struct change *change);
 
-/* The geometric mean of the ratios of rows that both sides measured with the same work. */
+/* Returns the geometric mean of the ratios of rows that both sides measured with the same work, or NaN if there are
+ * none. */
 double percycle_comparison_mean_ratio(const struct comparison *comparison);
 
-/* A row's figure in a metric, or NaN. */
+/* Returns a row's figure in a metric, or NaN. */
 double percycle_metric_value(const struct row *row, enum metric metric);
 
 #endif

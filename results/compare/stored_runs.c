@@ -1,5 +1,11 @@
-/* Judges two runs that were made at different times. Their samples show how processes differ, but not how the machine
- * drifted in between. So a change must also be larger than the machine could have made it. */
+/* How two stored runs are compared. A row has a sample from each process. Each side keeps the logarithms of its
+ * samples, less outliers, or only its quiet samples if it was disturbed and has enough of them. The interval of the
+ * ratio comes from the ranks of the two sides, or from Student's t where there are too few samples, and all rows share
+ * the table's risk equally. The interval and the threshold then give a verdict.
+ *
+ * The samples show how processes differ, but not how the machine drifted between the runs. So a last step estimates the
+ * ratio that a busy neighbour or, in a VM, the other guests could have caused. A verdict that this could explain
+ * becomes `inconclusive`, with a note. */
 #include "results/compare/comparison.h"
 #include "results/model/derived.h"
 #include "results/model/samples.h"
@@ -7,7 +13,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The ratios that a machine was seen to make by itself. docs/method.md says how they were found. */
+/* These are ratios that a machine was seen to make by itself. docs/method.md says how they were found. */
 #define MOST_FROM_NEIGHBOUR 1.9
 #define LEAST_FROM_NEIGHBOUR 1.1
 #define NEIGHBOUR_PER_JITTER 10.0
@@ -15,16 +21,16 @@
 #define FROM_NEIGHBOUR_AND_MEMORY 1.5
 #define FROM_HOST_CLOCK 1.1
 
-/* Between the logarithms of runs, unless so few samples as two or three show more. */
+/* With only two or three samples, their logarithms are taken to deviate by at most this, unless they show more. */
 #define MOST_ASSUMED_DEVIATION 0.1
 
-/* A process of a benchmark that is this much slower than the typical one was hit by something else. */
+/* A process of a benchmark that is this much slower than the typical one is an outlier. */
 #define OUTLYING 1.5
 
-/* Where more than one process in this many is left out, the rest cannot clear a build. */
+/* Where more than one process in this many is left out, the rest cannot show that a row is the same. */
 enum { PROCESSES_PER_OUTLIER = 5 };
 
-/* Too few quiet samples to stand alone. */
+/* Fewer quiet samples than this are not used without the others. */
 enum { FEWEST_QUIET_SAMPLES = 3 };
 
 struct side {
@@ -43,7 +49,7 @@ static size_t quiet_count(const struct row *row, const struct numbers *samples) 
     return count;
 }
 
-/* The caller frees `logs`. Where a row was disturbed but has enough quiet samples, those alone speak for it. */
+/* The caller frees `logs`. Where a row was disturbed but has enough quiet samples, only those count. */
 static struct side side_of(const struct row *row, enum metric metric) {
     struct numbers samples = metric == METRIC_CYCLES ? row->cycle_samples
                              : metric == METRIC_NS   ? row->ns_samples
@@ -85,7 +91,8 @@ static struct interval interval_of(const struct side *old, const struct side *ne
     return (struct interval){fmin(exp(fmax(shift.low, -100)), ratio), fmax(exp(fmin(shift.high, 100)), ratio)};
 }
 
-/* How much a busy neighbour may have added. A kernel that waits on latency hardly feels one, and its batches agree. */
+/* Returns the factor that a busy neighbour may have added. It hardly slows a kernel that waits on latency, whose
+ * batches agree. */
 static double from_neighbour(const struct row *row, const struct side *side) {
     if (!side->is_disturbed)
         return 1;
@@ -93,7 +100,7 @@ static double from_neighbour(const struct row *row, const struct side *side) {
                 MOST_FROM_NEIGHBOUR);
 }
 
-/* In a VM, other guests share the last cache, the memory and the power budget, and no probe of ours sees that. */
+/* In a VM, other guests share the last cache, the memory and the power budget, and no probe detects that. */
 static double from_other_guests(const struct row *row, const struct result *result) {
     if (result->context.virtual_machine != TRISTATE_TRUE || row->kind != ROW_BENCH || isnan(row->memory_bytes))
         return 1;
@@ -107,7 +114,7 @@ struct sides {
     struct side old, new;
 };
 
-static void doubt(struct comparison *comparison, struct change *change, const struct sides *sides) {
+static void allow_for_drift(struct comparison *comparison, struct change *change, const struct sides *sides) {
     bool is_slower = change->verdict == VERDICT_SLOWER, has_moved = is_slower || change->verdict == VERDICT_FASTER;
     double old_excess = from_neighbour(change->old_row, &sides->old),
            new_excess = from_neighbour(change->new_row, &sides->new);
@@ -117,13 +124,13 @@ static void doubt(struct comparison *comparison, struct change *change, const st
         sides->old.is_disturbed && sides->new.is_disturbed ? sqrt(fmax(old_excess, new_excess)) : by_neighbour;
     double by_guests = fmax(from_other_guests(change->old_row, sides->old_result),
                             from_other_guests(change->new_row, sides->new_result));
-    /* A case that waits on memory has a large jitter of its own, and feels a neighbour less. */
+    /* A case that waits on memory has a large jitter of its own, and a neighbour slows it less. */
     bool leaves_core = by_guests > FROM_HOST_CLOCK;
     by_neighbour = leaves_core ? fmin(by_neighbour, FROM_NEIGHBOUR_AND_MEMORY) : by_neighbour;
-    /* A core can be throttled for a whole run in a way that no probe sees. Its processes then disagree. */
+    /* A core can be throttled for a whole run in a way that no probe detects. Its processes then disagree. */
     if (by_guests == FROM_HOST_CLOCK)
-        by_guests = fmin(by_guests + (is_slower ? sides->new : sides->old).spread, FROM_SHARED_MEMORY);
-    /* A machine only adds, so it moves the fastest processes least. */
+        by_guests = fmin(by_guests + (is_slower ? sides->new.spread : sides->old.spread), FROM_SHARED_MEMORY);
+    /* Interference only adds time, so it moves the fastest processes least. */
     double size = pow(sides->new.fastest / sides->old.fastest, is_slower ? 1 : -1);
 
     if ((sides->old.is_disturbed || sides->new.is_disturbed) && (!has_moved || size <= by_neighbour)) {
@@ -169,7 +176,7 @@ static void judge(struct comparison *comparison, struct change *change, struct s
     change->interval = interval_of(&sides.old, &sides.new, risk);
     if (change->verdict != VERDICT_CHANGED) {
         change->verdict = percycle_verdict_of(change->ratio, change->interval, comparison->threshold);
-        doubt(comparison, change, &sides);
+        allow_for_drift(comparison, change, &sides);
     }
     if (change->old_value != percycle_metric_value(change->old_row, change->metric) ||
         change->new_value != percycle_metric_value(change->new_row, change->metric))
@@ -191,11 +198,11 @@ static void judge(struct comparison *comparison, struct change *change, struct s
 }
 
 void percycle_stored_runs_judge(struct comparison *comparison, const struct result *old, const struct result *new) {
-    double open = 0;
+    double comparable = 0;
     for (size_t i = 0; i < comparison->changes.count; i++)
-        open += percycle_change_is_comparable(&comparison->changes.items[i]);
+        comparable += percycle_change_is_comparable(&comparison->changes.items[i]);
     for (size_t i = 0; i < comparison->changes.count; i++)
         if (percycle_change_is_comparable(&comparison->changes.items[i]))
             judge(comparison, &comparison->changes.items[i], (struct sides){.old_result = old, .new_result = new},
-                  PERCYCLE_TABLE_RISK / open);
+                  PERCYCLE_TABLE_RISK / comparable);
 }

@@ -109,20 +109,20 @@ static void draw_aligned_line(const struct grid *grid, const size_t *widths, con
     size_t columns = grid->headings.count, indent = INDENT * line->indent;
     start_colour(grid->page, colour);
     fprintf(stream, "%*s", (int)indent, "");
-    /* Spaces are owed until something follows them, so that no line ends in any. */
-    size_t owed = widths[columns] - indent - percycle_put_printable(stream, line->label);
-    size_t owed_after_text = owed;
+    /* Spaces are written only when something follows them, so that no line ends in any. */
+    size_t padding = widths[columns] - indent - percycle_put_printable(stream, line->label);
+    size_t label_padding = padding;
     for (size_t column = 0; column < columns; column++) {
         const char *cell = line->cells[column];
-        owed += widths[column] ? GAP + widths[column] : 0;
+        padding += widths[column] ? GAP + widths[column] : 0;
         if (!cell || !widths[column])
             continue;
-        fprintf(stream, "%*s", (int)(owed - percycle_put_printable(NULL, cell)), "");
+        fprintf(stream, "%*s", (int)(padding - percycle_put_printable(NULL, cell)), "");
         percycle_put_printable(stream, cell);
-        owed = owed_after_text = 0;
+        padding = label_padding = 0;
     }
     if (line->remark || line->marks)
-        fprintf(stream, "%*s", (int)(GAP + (line->remark ? owed_after_text : owed)), "");
+        fprintf(stream, "%*s", (int)(GAP + (line->remark ? label_padding : padding)), "");
     if (line->remark)
         percycle_put_printable(stream, line->remark);
     if (line->marks)

@@ -37,27 +37,28 @@ struct grid {
     } lines;
 };
 
-/* Add every heading before the first line. Texts must outlive the grid. */
+/* Adds a column. Every column must be added before the first line, and all texts must outlive the grid. */
 void percycle_grid_add_heading(struct grid *grid, const char *heading);
 
-/* The new line, valid until the next is added. NULL without memory. */
+/* Adds a line and returns it, valid until the next is added, or NULL without memory. */
 struct grid_line *percycle_grid_add_line(struct grid *grid, const char *label);
 
+/* Marks the line with a footnote. Lines with the same text share one. */
 void percycle_grid_add_footnote(struct grid *grid, struct grid_line *line, const char *text);
 
-/* A number for reading, or NULL if it is not finite. */
+/* Returns the number with about four digits, or NULL if it is not finite. */
 const char *percycle_number_cell(struct arena *arena, double value);
 
-/* Columns with no filled cell are left out. */
+/* Draws the grid, without the columns that have no filled cell. */
 void percycle_grid_draw(const struct grid *grid);
 
-/* A line of running text. */
+/* Writes a line of running text. */
 void percycle_page_say(struct page *page, enum tone tone, const char *text);
 
 /* Draws the footnotes gathered so far. */
 void percycle_page_draw_footnotes(struct page *page);
 
-/* Frees the page. False if it ran out of memory at any point. */
+/* Frees the page. Returns false if it ran out of memory at any point. */
 bool percycle_page_finish(struct page *page);
 
 #endif

@@ -24,6 +24,7 @@ struct document_type {
 
 extern const struct document_type percycle_result_type;
 
+/* Sets the format of that name. Returns false if this type of document has none. */
 bool percycle_output_format_by_name(const struct document_type *type, const char *name, enum format *format,
                                     struct problem *problem);
 
@@ -32,14 +33,14 @@ bool percycle_output_format_by_name(const struct document_type *type, const char
 bool percycle_output_format_by_extension(const struct document_type *type, const char *path, enum format *format,
                                          struct problem *problem);
 
-/* Whether the extension names a format and the file could be written. It leaves nothing behind. */
+/* Returns whether the extension names a format and the file could be written. It leaves nothing behind. */
 bool percycle_output_check(const struct document_type *type, const char *path, struct problem *problem);
 
-/* In colour if `fd` is a terminal and NO_COLOR is not set. */
+/* Writes the document to `fd`, in colour if that is a terminal and NO_COLOR is not set. Returns false on failure. */
 bool percycle_output_print(const struct document_type *type, const void *document, enum format format, int fd,
                            struct problem *problem);
 
-/* Whole or not at all, in the format that the extension names. */
+/* Writes the file whole or not at all, in the format that its extension names. Returns false on failure. */
 bool percycle_output_save(const struct document_type *type, const void *document, const char *path,
                           struct problem *problem);
 

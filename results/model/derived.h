@@ -4,67 +4,77 @@
 
 #include "results/model/result.h"
 
+/* Returns the declared work of one call. */
 double percycle_row_work_per_call(const struct row *row, enum work_field field);
 
-/* Work per cycle of the row's clock. */
+/* Returns the work per cycle of the row's clock. */
 double percycle_row_rate(const struct row *row, enum work_field field);
 
-/* Bytes read and written, and ops, per nanosecond of the row's own time: GB/s and Gop/s. */
+/* Returns the bytes read and written per nanosecond of the row's own time, which is GB/s. */
 double percycle_row_bytes_per_ns(const struct row *row);
+
+/* Returns the ops per nanosecond, which is Gop/s. */
 double percycle_row_ops_per_ns(const struct row *row);
 
-/* The whole team's work per nanosecond of wall time. */
+/* Returns the whole team's work per nanosecond of wall time. */
 double percycle_row_team_rate(const struct row *row, enum work_field field);
 
-/* The bytes that all copies of a case most likely work in. */
+/* Returns the bytes that all copies of a case most likely work in. */
 double percycle_row_working_set(const struct row *row);
 
-/* The same, were every call to touch the same bytes, and to write in place of what it reads. */
+/* Returns what that would be if every call touched the same bytes, and wrote in place of what it reads. */
 double percycle_row_least_working_set(const struct row *row);
 
+/* Returns the instructions per cycle of a CPU row. */
 double percycle_row_ipc(const struct row *row);
 
-/* The cycles of all the row's calls. */
+/* Returns the cycles of all the row's calls. */
 double percycle_row_total_cycles(const struct row *row);
 
-/* The same, summed over its children. For a tree's root that is the whole tree, less its GPU rows. */
+/* Returns the sum of those over its children. For a tree's root that is the whole tree, less its GPU rows. */
 double percycle_row_children_cycles(const struct row *row);
 
-/* A region's cycles outside its children. */
+/* Returns a region's cycles outside its children. */
 double percycle_row_self_cycles(const struct row *row);
 
-/* The spread between processes, of cycles or else of time. */
+/* Returns the spread between processes, of cycles or else of time. */
 double percycle_row_spread(const struct row *row);
 
-/* The top-level row above it, or itself. */
+/* Returns the top-level row above it, or the row itself. */
 const struct row *percycle_row_top(const struct row *row);
 
-/* False for a benchmark's child row, which only explains its case. */
+/* Returns whether a comparison judges the row. It does not judge a case's child row, which only explains the case. */
 bool percycle_row_gates(const struct row *row);
 
-/* How many threads run the row's code side by side. Every copy of a case runs its child rows too. */
+/* Returns how many threads run the row's code side by side. Every copy of a case runs its child rows too. */
 double percycle_row_threads_running(const struct row *row);
 
+/* Returns whether the row has a count of calls, cycles or a time. */
 bool percycle_row_has_figures(const struct row *row);
+
+/* Returns whether the row has been given an intensity or a bound. */
 bool percycle_row_has_roofline(const struct row *row);
 
-/* Whether its figures are means over all its calls, as a region's are, and not medians of its samples. */
+/* Returns whether its figures are means over all its calls, as a region's are, and not medians of its samples. */
 bool percycle_row_holds_means(const struct row *row);
 
+/* Returns the parameter of that name, or NULL. */
 const struct param *percycle_row_find_param(const struct row *row, const char *name);
+
+/* Returns whether the row has a parameter of that name. */
 bool percycle_row_has_param(const struct row *row, const char *name);
 
-/* The share of the samples that were taken on a quiet core. */
+/* Returns the share of the samples that were taken on a quiet core. */
 double percycle_row_quiet_share(const struct row *row);
 
-/* The median of those samples' cycles. */
+/* Returns the median of those samples' cycles. */
 double percycle_row_quiet_cycles(const struct row *row);
 
-/* Samples without quiet must be this much above the quiet ones to count as disturbed. */
+/* Samples from a busy core must be this much above the quiet ones to count as disturbed. */
 #define PERCYCLE_NOTABLE_DISTURBANCE 1.02
 
-/* Whether a busy neighbour may have raised the row's figure: most samples had no quiet, and those that had, if any, are
- * lower. */
+/* Returns whether a busy neighbour may have raised the row's figure. That is so if the core was not quiet for most
+ * samples, and the quiet ones, if any, are lower. */
 bool percycle_row_is_disturbed(const struct row *row);
 
 #endif

@@ -44,6 +44,7 @@ struct notes {
     size_t count;
 };
 
+/* Returns the name that files give the note's kind. */
 const char *percycle_note_kind_name(const struct note *note);
 
 /* Returns a note of the kind with that name. It keeps both pointers. */
@@ -57,6 +58,7 @@ void percycle_notes_add(struct arena *arena, struct notes *notes, enum note_kind
     __attribute__((format(printf, 4, 5)));
 void percycle_notes_add_copy(struct arena *arena, struct notes *notes, const char *prefix, const struct note *note);
 
+/* Adds a copy of each note of `more` that is not there already. */
 void percycle_notes_add_all(struct arena *arena, struct notes *notes, const struct notes *more);
 
 /* Returns whether a note of the same kind and text is among them. */

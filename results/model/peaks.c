@@ -16,13 +16,13 @@ static struct peaks_origin origin_of(const struct result *result) {
 
 void percycle_peaks_copy(struct result *into, const struct result *from) {
     struct peaks_origin origin = origin_of(from);
-    struct context borrowed;
-    percycle_codec_clear(&percycle_context_codec, &borrowed);
-    borrowed.peaks = from->context.peaks;
-    borrowed.peaks_from = &origin;
+    struct context source;
+    percycle_codec_clear(&percycle_context_codec, &source);
+    source.peaks = from->context.peaks;
+    source.peaks_from = &origin;
     into->context.peaks = NULL;
     into->context.peaks_from = NULL;
-    percycle_codec_fill(&percycle_context_codec, &into->arena, &into->context, &borrowed);
+    percycle_codec_fill(&percycle_context_codec, &into->arena, &into->context, &source);
     percycle_notes_drop(&into->notes, NOTE_PARTIAL_PEAKS);
     if (origin.partial)
         percycle_notes_add(&into->arena, &into->notes, NOTE_PARTIAL_PEAKS,

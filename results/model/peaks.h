@@ -19,19 +19,19 @@ struct ceilings {
     size_t level_count;
 };
 
-/* Whether the result was written by `machine --peaks`. One that only has a copy of its peaks was not. */
+/* Returns whether the result was written by `machine --peaks`. One that only has a copy of its peaks was not. */
 bool percycle_peaks_are_own(const struct result *result);
 
 /* Replaces the peaks of `into`, and records which machine they come from. */
 void percycle_peaks_copy(struct result *into, const struct result *from);
 
-/* The CPU that the result's peaks come from if its rows, or some of them, come from another. NULL otherwise. */
+/* Returns the CPU that the result's peaks come from if some or all of its rows come from another, and else NULL. */
 const char *percycle_peaks_foreign_cpu(const struct result *result);
 
-/* Whether one core's ceilings were measured beside a busy neighbour, and may read low. */
+/* Returns whether one core's ceilings were measured beside a busy neighbour, and may read low. */
 bool percycle_peaks_are_disturbed(const struct result *result);
 
-/* A team can do what one of its cores did. Where it measured less, this gives it that ceiling, with a note. */
+/* Raises each ceiling of all cores that measured less than one core's to that one, with a note. */
 void percycle_peaks_raise_team(struct result *result);
 
 /* Returns the team's level of that name, or NULL. */
@@ -40,12 +40,13 @@ struct level_peaks *percycle_peaks_find_level(const struct team_peaks *team, con
 /* Returns the team's ops per cycle for that type of number, or NULL. */
 double *percycle_peaks_find_ops(const struct team_peaks *team, const char *type);
 
-/* Whether the peaks have a ceiling for ops of this type. */
+/* Returns whether the peaks have a ceiling for ops of this type. */
 bool percycle_peaks_know_type(const struct result *result, const char *type);
 
-/* The type with the highest such ceiling. */
+/* Returns the type with the highest such ceiling. */
 const char *percycle_peaks_fastest_type(const struct result *result);
 
+/* Returns the ceilings of that many threads, for ops of that type. The result must have peaks. */
 struct ceilings percycle_peaks_ceilings(const struct result *result, double threads, const char *type);
 
 #endif

@@ -76,7 +76,7 @@ struct roofline {
     double share;      /* of that ceiling */
     double ceiling;    /* the row's ops or bytes per cycle, were it at that ceiling */
     bool is_guess;     /* what the row records allows another bound */
-    bool is_above;     /* no honest row can be this fast */
+    bool is_above;     /* no row that does its declared work can be this fast */
 };
 
 /* Each member that a file keeps has an entry in the table in fields.c. */
@@ -143,44 +143,52 @@ struct result {
     bool partial;           /* the run was interrupted */
 };
 
-/* Parents come before their children. */
+/* FOR_EACH_ROW goes through a whole tree, with parents before their children. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name being declared. */
 #define FOR_EACH_ROW(each, tree) \
     for (struct row *each = (tree)->root.first_child; (each); (each) = percycle_row_after(each))
 #define FOR_EACH_CHILD(each, row_) for (struct row *each = (row_)->first_child; (each); (each) = (each)->next_sibling)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* NULL without memory. */
+/* Returns an empty result, or NULL without memory. */
 struct result *percycle_result_new(void);
+
+/* Frees the result, which may be NULL, and all that it holds. */
 void percycle_result_free(struct result *result);
 
-/* NULL without memory. */
+/* Adds an empty tree for a thread and returns it, or NULL without memory. */
 struct tree *percycle_result_add_thread(struct result *result, const char *name);
 
-/* The row `name` under `parent`, or at the top level if that is NULL. A new row has nothing measured. NULL without
- * memory. */
+/* Returns the row `name` under `parent`, or at the top level if that is NULL. It adds a blank row if there is none, and
+ * returns NULL without memory. */
 struct row *percycle_row_at(struct result *result, struct tree *tree, struct row *parent, const char *name);
 
-/* A row that is in no tree, with nothing measured. */
+/* Returns a row that is in no tree, with nothing measured. */
 struct row percycle_row_blank(void);
 
+/* Returns the row with that ID, or NULL. */
 struct row *percycle_row_find(const struct tree *tree, const char *id);
+
+/* Returns the next row of the tree, with parents before their children, or NULL after the last. */
 struct row *percycle_row_after(const struct row *row);
 
 /* Orders the top-level rows by ID, with numbers in order of size. */
 void percycle_result_sort_rows(struct result *result);
 
+/* Notes that the event was on the PMU for only part of the time, and that its count is scaled. */
 void percycle_row_note_scaled(struct result *result, struct row *row, const char *event_name);
 
-/* Say why a total is left out. */
+/* These two note why a total is left out. */
 void percycle_row_note_negative_work(struct result *result, struct row *row, enum work_field field);
 void percycle_row_note_overflow(struct result *result, struct row *row, const char *total_name);
 
+/* Returns the figure of that name, or NULL. */
 struct figure *percycle_figure_find(const struct figures *figures, const char *name);
 
 /* Adds `figure`, or folds it into the mean of that name. Its texts are copied. */
 void percycle_figure_add(struct result *result, struct figures *figures, struct figure figure);
 
+/* Adds `count` to the dropped count of that name. */
 void percycle_result_count_dropped(struct result *result, const char *name, double count);
 
 #endif

@@ -14,7 +14,7 @@ void percycle_sort(double *values, size_t count) {
         qsort(values, count, sizeof *values, compare_doubles);
 }
 
-/* For the caller to free. NULL if there are no values or no memory. */
+/* Returns a copy for the caller to free, or NULL if there are no values or no memory. */
 static double *sorted_copy(const double *values, size_t count) {
     double *copy = count ? malloc(count * sizeof *copy) : NULL;
     if (copy)

@@ -193,7 +193,7 @@ class Verdicts(CompareCase):
             },
         )
 
-    def test_a_vm_excuses_more_for_a_case_that_leaves_its_own_caches(self):
+    def test_a_vm_allows_more_drift_for_a_case_that_leaves_its_own_caches(self):
         def side(cycles, is_virtual):
             return ours(
                 row("small", cycles, memory_bytes=1000, jitter=0.002),
@@ -219,7 +219,7 @@ class Verdicts(CompareCase):
         twice_throttled = side(100, WOBBLE[:7] + (2.2,) * 3)
         self.assertEqual(self.verdicts(twice_throttled, side(200, WOBBLE), status=1), {"case": "slower"})
 
-    def test_many_slow_processes_do_not_clear_a_build(self):
+    def test_many_slow_processes_make_a_row_inconclusive(self):
         old = ours(row("few", 100), row("many", 100))
         few, many = (WOBBLE[:-count] + (3,) * count for count in (2, 4))
         new = ours(row("few", 100, wobble=few, quiet=[1] * 10), row("many", 100, wobble=many, quiet=[1] * 10))

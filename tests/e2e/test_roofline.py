@@ -95,7 +95,7 @@ class Roofline(StoredCase):
         self.assertEqual(self.place(region_row("k", 4, **work(ops=256))), ("compute", 2))
         self.assertEqual(self.place(region_row("k", 4000, **work(ops=1024000))), ("compute!", 8))
 
-    def test_disturbed_peaks_accuse_less(self):
+    def test_disturbed_peaks_flag_fewer_rows(self):
         self.store("peaks.json", peaks={"one": {**PEAKS["one"], "disturbed": True}})
         self.assertEqual(self.place(timed_row("k", 1000, **work(ops=48000))), ("compute", 1.5))
         self.assertIn("busy core", self.notes)
@@ -154,7 +154,7 @@ class Roofline(StoredCase):
         self.store("a.json", timed_row("k", 1, **work(100, 200)))
         self.assertEqual(self.report("a.json", "peaks.json")["k"]["roofline"], {"intensity": 2})
 
-    def test_peaks_among_the_files_lend_only_their_ceilings(self):
+    def test_peaks_among_the_files_give_only_their_ceilings(self):
         self.store("a.json", reader(16 * KIB, 16), cpu="Zen")
         self.assertEqual(self.written("json", "."), self.written("json", "a.json", "--peaks", "peaks.json"))
         self.assertEqual(list(self.report(".")), ["k"])

@@ -4,7 +4,8 @@
 
 #include "results/model/result.h"
 
-/* Results of one `program` have rows of the same IDs and sorts, though each `run` lacks some and has its own figures.
+/* Returns a new result. Those of one `program` have rows of the same IDs and sorts, though each `run` lacks some and
+ * has its own figures.
  */
 struct result *draw_result(uint64_t program, uint64_t run);
 

@@ -9,9 +9,10 @@ enum likeness {
     EQUIVALENT, /* but for rounding, the order of lists, and the files' names before those of threads */
 };
 
+/* Fails the test unless the results are alike in that way. */
 void assert_same_result(const struct result *a, const struct result *b, enum likeness wanted);
 
-/* Both are NaN, or they agree but for rounding. */
+/* Returns whether both are NaN, or they agree but for rounding. */
 bool is_close(double a, double b);
 
 #endif

@@ -25,7 +25,7 @@ static inline uint64_t seed_count(uint64_t usual) {
         }                                                                                     \
     } while (0)
 
-/* From 0 to `count` - 1. */
+/* Returns a number from 0 to `count` - 1. */
 static inline unsigned draw_below(uint64_t *seed, unsigned count) {
     return (unsigned)(draw(seed) * count);
 }

@@ -8,17 +8,21 @@
 extern const struct document_type percycle_comparison_type;
 extern const struct codec percycle_comparison_context_codec;
 
+/* Writes the table, aligned or as Markdown. Returns false if memory ran out. */
 bool percycle_write_comparison_table(FILE *stream, const struct comparison *comparison, enum grid_style style);
+
+/* Writes JUnit XML. Returns false if memory ran out. */
 bool percycle_write_junit(FILE *stream, const struct comparison *comparison);
 
-/* Fills a comparison that has only its empty store. Its changes point to no rows. */
+/* Fills a comparison that has only its empty store. Its changes point to no rows. Returns false if the file is
+ * malformed. */
 bool percycle_comparison_from_json(struct comparison *comparison, const struct json_object *file,
                                    struct problem *problem);
 
-/* "+3.1%", or "x5.02" for a doubling and more. NULL for NaN. */
+/* Returns a text such as "+3.1%", or "×5.02" for a doubling and more, or NULL for NaN. */
 const char *percycle_change_text(struct arena *arena, double ratio);
 
-/* One line: the count of each verdict, and the mean change. */
+/* Returns one line with the count of each verdict and the mean change. */
 const char *percycle_summary_text(struct arena *arena, const struct comparison *comparison);
 
 #endif

@@ -40,7 +40,7 @@ static const char *describe(struct arena *arena, const struct change *change) {
                                : text;
 }
 
-/* NULL for a row that passes. */
+/* Returns NULL for a row that passes. */
 static const char *element_of(const struct comparison *comparison, const struct change *change) {
     if (percycle_change_fails_gate(comparison, change))
         return "failure";

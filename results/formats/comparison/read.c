@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* `count` if it is none of them. */
+/* Returns the index of the name, or `count` if it is none of them. */
 static int find_name(const char *const *names, int count, const char *name) {
     int index = 0;
     while (index < count && !(name && names[index] && strcmp(names[index], name) == 0))

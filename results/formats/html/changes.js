@@ -108,8 +108,8 @@ export function changesView({ rows, threshold }) {
  */
 export function changeTableView({ rows }) {
   const verdicts = [...VERDICT_TONES.keys()];
-  /** @type {import("./table.js").Sheet<Change>} */
-  const sheet = {
+  /** @type {import("./table.js").TableSpec<Change>} */
+  const spec = {
     columns: [
       { heading: "Row", value: (change) => change.id },
       { heading: "Old", value: (change) => change.old },
@@ -131,7 +131,7 @@ export function changeTableView({ rows }) {
     about: "Worst first. A heading sorts by its column.",
     draw(matches) {
       const shown = rows.filter(matches);
-      return shown.length > 0 && sortableTable(sheet, shown, order);
+      return shown.length > 0 && sortableTable(spec, shown, order);
     },
   };
 }

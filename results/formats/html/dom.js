@@ -27,7 +27,7 @@ export function fill(parent, content) {
  * @param {Attributes} attributes
  * @param {Content} content
  */
-function furnish(node, attributes, content) {
+function populate(node, attributes, content) {
   for (const [name, value] of Object.entries(attributes))
     if (value !== undefined && value !== false) node.setAttribute(name, String(value));
   append(node, content);
@@ -41,7 +41,7 @@ function furnish(node, attributes, content) {
  * @param {Content[]} content
  */
 export function element(tag, attributes = {}, ...content) {
-  return furnish(document.createElement(tag), attributes, content);
+  return populate(document.createElement(tag), attributes, content);
 }
 
 /**
@@ -51,7 +51,7 @@ export function element(tag, attributes = {}, ...content) {
  * @param {Content[]} content
  */
 export function shape(tag, attributes = {}, ...content) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
+  return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);
 }
 
 /** @param {string} id An element of page.html. */

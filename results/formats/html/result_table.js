@@ -45,9 +45,9 @@ function embeddedFields() {
  * @param {Branch[]} branches
  * @param {Matcher} matches
  * @param {Context} context
- * @returns {import("./table.js").Sheet<Branch>}
+ * @returns {import("./table.js").TableSpec<Branch>}
  */
-function resultSheet(fields, branches, matches, context) {
+function resultSpec(fields, branches, matches, context) {
   /** @type {(branch: Branch | undefined) => boolean} */
   const isShownWithParents = (branch) => !branch || (matches(branch.row) && isShownWithParents(branch.parent));
   return {
@@ -90,7 +90,7 @@ export function resultTableView(trees, context) {
       const shown = branches.filter(({ row }) => matches(row));
       return (
         shown.length > 0 && [
-          sortableTable(resultSheet(fields[choice.selectedIndex], branches, matches, context), shown, order),
+          sortableTable(resultSpec(fields[choice.selectedIndex], branches, matches, context), shown, order),
           shown.some(({ row }) => row.roofline?.guessed) &&
             aside("A bound with a ? is a guess at the data's level or at the ops' type."),
           hasRanks(shown.map(({ row }) => row)) &&

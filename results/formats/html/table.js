@@ -5,7 +5,7 @@ import { countText, isFigure, numberText } from "./text.js";
 
 /**
  * @template T
- * @typedef {object} Sheet
+ * @typedef {object} TableSpec
  * @property {Column<T>[]} columns The first names the row.
  * @property {(item: T, isInOrder: boolean) => Content} name
  * @property {(item: T) => string | undefined} remark
@@ -41,26 +41,26 @@ function sortedBy(items, column, direction) {
 
 /**
  * @template T
- * @param {Sheet<T>} sheet
+ * @param {TableSpec<T>} spec
  * @param {T} item
  * @param {boolean} isInOrder
  * @param {Map<string, number>} footnotes
  */
-function tableLine(sheet, item, isInOrder, footnotes) {
-  const cells = sheet.columns.slice(1).map((column) => {
+function tableLine(spec, item, isInOrder, footnotes) {
+  const cells = spec.columns.slice(1).map((column) => {
     const value = column.value(item);
     const content = isValue(value) && (column.cell?.(item) ?? (isFigure(value) ? numberText(value) : value));
     return element("td", {}, content);
   });
   // A row with no figures gives their room to its remark.
   const isBlank = cells.every((cell) => !cell.hasChildNodes());
-  const references = sheet.notes(item).map((note) => element("abbr", { title: note }, `[${footnotes.get(note)}]`));
+  const references = spec.notes(item).map((note) => element("abbr", { title: note }, `[${footnotes.get(note)}]`));
   return element(
     "tr",
-    { class: sheet.tone(item) },
-    element("th", { scope: "row" }, element("div", {}, sheet.name(item, isInOrder), references)),
+    { class: spec.tone(item) },
+    element("th", { scope: "row" }, element("div", {}, spec.name(item, isInOrder), references)),
     !isBlank && cells,
-    element("td", { class: "remarks", colspan: isBlank && cells.length + 1 }, sheet.remark(item)),
+    element("td", { class: "remarks", colspan: isBlank && cells.length + 1 }, spec.remark(item)),
   );
 }
 
@@ -92,7 +92,7 @@ function pager(turn) {
 
 /**
  * @template T
- * @param {Sheet<T>} whole Columns in which no item has a value are left out.
+ * @param {TableSpec<T>} whole Columns in which no item has a value are left out.
  * @param {T[]} items
  * @param {Order} order
  */

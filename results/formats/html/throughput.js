@@ -145,7 +145,7 @@ function sweepCard(sweep, rows, measure, context) {
     "figure",
     { class: "card" },
     element("figcaption", {}, element("h3", {}, sweep.title), element("span", {}, about.join(" · "))),
-    drawn.length > 0 && (sweep.size ? sizeChart : barChart)(sweep, drawn, measure, context),
+    drawn.length > 0 && (sweep.size ? sizeChart(sweep, drawn, measure, context) : barChart(sweep, drawn, measure)),
     sweep.rows[0].device && aside(`Device: ${sweep.rows[0].device}`),
     notDrawn(
       points.filter((point) => !isDrawn(point)).map((point) => point.row),

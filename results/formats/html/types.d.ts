@@ -124,7 +124,7 @@ interface View {
   draw(matches: Matcher): Content;
 }
 
-/** A row among its relatives. */
+/** A row with its parent and children. */
 interface Branch {
   row: Row;
   /** The position of the row in its tree. */

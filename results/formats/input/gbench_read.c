@@ -17,8 +17,8 @@ struct gbench_entry {
 
 struct reading {
     struct result *result;
-    struct json_object *names;     /* the set of all names in the file */
-    struct json_object *namesakes; /* for each name, the number of each benchmark that bears it */
+    struct json_object *names;      /* the set of all names in the file */
+    struct json_object *duplicates; /* for each name, the number of each benchmark that has it */
     size_t rows_without_time;
 };
 
@@ -78,7 +78,8 @@ static const char *split_name(const struct reading *reading, struct arena *scrat
     *base = run_name ? run_name : name;
     if (run_name && (aggregate || strcmp(run_name, name) == 0))
         return aggregate;
-    /* An old file shows an aggregate only by a suffix, which a benchmark's own name may have too. Its siblings tell. */
+    /* An old file shows an aggregate only by a suffix, which a benchmark's own name may have too. The other names
+     * decide. */
     const char *suffix = strrchr(name, '_');
     if (!suffix || (type && strcmp(type, "iteration") == 0))
         return aggregate;
@@ -93,16 +94,16 @@ static const char *split_name(const struct reading *reading, struct arena *scrat
 }
 
 /* Two benchmarks may be registered under one name. They are no repetitions, so the later ones gain a number. */
-static const char *tell_apart(struct reading *reading, struct arena *scratch, const struct gbench_entry *entry,
-                              const char *base) {
+static const char *unique_name(struct reading *reading, struct arena *scratch, const struct gbench_entry *entry,
+                               const char *base) {
     if (isnan(entry->family))
         return base;
-    struct json_object *bearers = json_object_object_get(reading->namesakes, base);
-    bearers = bearers ? bearers : percycle_json_set(reading->namesakes, base, json_object_new_object());
+    struct json_object *numbers = json_object_object_get(reading->duplicates, base);
+    numbers = numbers ? numbers : percycle_json_set(reading->duplicates, base, json_object_new_object());
     const char *identity = percycle_arena_text(scratch, "%g/%g", entry->family, entry->instance);
-    if (bearers && isnan(percycle_json_number(bearers, identity)))
-        percycle_json_set_number(bearers, identity, json_object_object_length(bearers) + 1);
-    double number = percycle_json_number(bearers, identity);
+    if (numbers && isnan(percycle_json_number(numbers, identity)))
+        percycle_json_set_number(numbers, identity, json_object_object_length(numbers) + 1);
+    double number = percycle_json_number(numbers, identity);
     return number > 1 ? percycle_arena_text(scratch, "%s #%.0f", base, number) : base;
 }
 
@@ -144,7 +145,7 @@ static bool add_entry(struct reading *reading, struct arena *scratch, const stru
     if (!entry->error && !entry->skipped && (!entry->is_time_a_number || ns < 0))
         return PROBLEM(problem, "'real_time' must be there, as a number not below 0");
 
-    struct row *row = percycle_row_at(result, &result->rows, NULL, tell_apart(reading, scratch, entry, base));
+    struct row *row = percycle_row_at(result, &result->rows, NULL, unique_name(reading, scratch, entry, base));
     if (!row)
         return PROBLEM(problem, "out of memory");
     row->kind = ROW_BENCH;
@@ -218,10 +219,10 @@ bool percycle_read_gbench_rest(struct result *result, const struct gbench_entrie
     if (!percycle_json_member(file, "benchmarks", json_type_array))
         return PROBLEM(problem, "'benchmarks' must be an array");
     struct reading reading = {result, json_object_new_object(), json_object_new_object(), 0};
-    bool ok = reading.names && reading.namesakes ? read_entries(&reading, entries, problem)
-                                                 : PROBLEM(problem, "out of memory");
+    bool ok = reading.names && reading.duplicates ? read_entries(&reading, entries, problem)
+                                                  : PROBLEM(problem, "out of memory");
     json_object_put(reading.names);
-    json_object_put(reading.namesakes);
+    json_object_put(reading.duplicates);
     read_context(result, context);
     FOR_EACH_ROW (row, &result->rows)
         finish_row(row);

@@ -37,7 +37,7 @@ static struct json_object *parse_value(struct cursor *cursor) {
     return value;
 }
 
-/* Steps to item `index` of an array or object. False at its end. Like json-c, it lets a last comma pass. */
+/* Steps to item `index` of an array or object. Returns false at its end. Like json-c, it lets a last comma pass. */
 static bool has_item(struct cursor *cursor, size_t index, char closing) {
     if (index > 0 && peek(cursor) != closing && !step_over(cursor, ','))
         fail(cursor, closing == ']' ? json_tokener_error_parse_array : json_tokener_error_parse_object_value_sep);

@@ -13,8 +13,8 @@ struct streamed_array {
     void *state;
 };
 
-/* The whole of `text`, with those arrays left empty. NULL if it is not JSON, with the line in `problem`. `text[size]`
- * is a NUL. */
+/* Returns the whole of `text`, with those arrays left empty, or NULL, with the line in `problem`, if it is not JSON.
+ * `text[size]` is a NUL. */
 struct json_object *percycle_stream_json(const char *text, size_t size, const struct streamed_array *arrays,
                                          struct problem *problem);
 

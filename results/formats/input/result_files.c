@@ -40,7 +40,7 @@ static bool expand(struct arena *arena, const char *argument, struct texts *path
 }
 
 /* Two programs may each have a case of one name, and pooling those would describe neither. */
-static void note_namesakes(struct result *merged, const struct result *next, struct texts *programs) {
+static void note_shared_ids(struct result *merged, const struct result *next, struct texts *programs) {
     const char *program = next->context.program;
     program = program ? program : "";
     for (size_t i = 0; i < programs->count; i++)
@@ -56,7 +56,7 @@ static void note_namesakes(struct result *merged, const struct result *next, str
     }
 }
 
-struct gathering {
+struct file_set {
     struct result *merged; /* the first file as it is, until a second comes */
     const char *first_path;
     size_t count;
@@ -64,33 +64,33 @@ struct gathering {
 };
 
 static void merge_file(struct result *merged, struct texts *programs, struct result *next, const char *path) {
-    note_namesakes(merged, next, programs);
+    note_shared_ids(merged, next, programs);
     percycle_merge_file(merged, next, path);
     percycle_result_free(next);
 }
 
 /* Takes over `next`. */
-static bool gather(struct gathering *gathering, struct result *next, const char *path, struct problem *problem) {
-    if (gathering->count++ == 0) {
-        gathering->merged = next;
-        gathering->first_path = path;
+static bool add_file(struct file_set *set, struct result *next, const char *path, struct problem *problem) {
+    if (set->count++ == 0) {
+        set->merged = next;
+        set->first_path = path;
         return true;
     }
-    if (gathering->count == 2) {
+    if (set->count == 2) {
         struct result *merged = percycle_result_new();
         if (!merged) {
             percycle_result_free(next);
             return PROBLEM(problem, "out of memory");
         }
-        merge_file(merged, &gathering->programs, gathering->merged, gathering->first_path);
-        gathering->merged = merged;
+        merge_file(merged, &set->programs, set->merged, set->first_path);
+        set->merged = merged;
     }
-    merge_file(gathering->merged, &gathering->programs, next, path);
+    merge_file(set->merged, &set->programs, next, path);
     return true;
 }
 
-/* Peaks files lend their ceilings to the other files. Their own rows count only when there are no others. */
-static struct result *choose_rows(struct gathering *rows, struct gathering *peaks) {
+/* Peaks files give their ceilings to the other files. Their own rows count only when there are no others. */
+static struct result *choose_rows(struct file_set *rows, struct file_set *peaks) {
     if (rows->count == 0)
         return peaks->merged;
     if (peaks->count > 0)
@@ -104,13 +104,13 @@ static struct result *choose_rows(struct gathering *rows, struct gathering *peak
 }
 
 static struct result *merge_files(const struct texts *paths, struct json_object **comparison, struct problem *problem) {
-    struct gathering rows = {0}, peaks = {0};
+    struct file_set rows = {0}, peaks = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
         struct result *next = percycle_result_load(paths->items[i], comparison, problem);
         if (next)
             percycle_roofline_drop_notes(next);
-        ok = next && gather(percycle_peaks_are_own(next) ? &peaks : &rows, next, paths->items[i], problem);
+        ok = next && add_file(percycle_peaks_are_own(next) ? &peaks : &rows, next, paths->items[i], problem);
     }
     struct result *merged = choose_rows(&rows, &peaks);
     if (!ok || !merged) {
