@@ -6,13 +6,13 @@
 static const struct codec cache_codec =
     STRUCT_CODEC(struct context_cache, MEMBER(struct context_cache, level), MEMBER(struct context_cache, type),
                  MEMBER(struct context_cache, bytes), MEMBER(struct context_cache, line_bytes),
-                 MEMBER(struct context_cache, cpus_sharing));
+                 MEMBER(struct context_cache, cpus_sharing), OTHER_MEMBERS(struct context_cache, others));
 static const struct codec caches_codec = LIST_CODEC(&cache_codec);
 
-const struct codec percycle_context_gpu_codec =
-    STRUCT_CODEC(struct context_gpu, MEMBER(struct context_gpu, backend), MEMBER(struct context_gpu, name),
-                 MEMBER(struct context_gpu, is_cpu), MEMBER(struct context_gpu, units),
-                 MEMBER(struct context_gpu, rated_mhz), MEMBER(struct context_gpu, memory_bytes));
+const struct codec percycle_context_gpu_codec = STRUCT_CODEC(
+    struct context_gpu, MEMBER(struct context_gpu, backend), MEMBER(struct context_gpu, name),
+    MEMBER(struct context_gpu, is_cpu), MEMBER(struct context_gpu, units), MEMBER(struct context_gpu, rated_mhz),
+    MEMBER(struct context_gpu, memory_bytes), OTHER_MEMBERS(struct context_gpu, others));
 static const struct codec gpus_codec = LIST_CODEC(&percycle_context_gpu_codec);
 
 static const struct codec part_codec =
@@ -21,22 +21,24 @@ static const struct codec part_codec =
                  MEMBER(struct context_part, rank_count), MEMBER(struct context_part, cache_sizes));
 static const struct codec parts_codec = LIST_CODEC(&part_codec);
 
-static const struct codec level_codec =
-    STRUCT_CODEC(struct level_peaks, MEMBER(struct level_peaks, name), MEMBER(struct level_peaks, bytes),
-                 MEMBER(struct level_peaks, read), MEMBER(struct level_peaks, write),
-                 MEMBER(struct level_peaks, bytes_per_cycle), MEMBER(struct level_peaks, latency_cycles));
+static const struct codec level_codec = STRUCT_CODEC(
+    struct level_peaks, MEMBER(struct level_peaks, name), MEMBER(struct level_peaks, bytes),
+    MEMBER(struct level_peaks, read), MEMBER(struct level_peaks, write), MEMBER(struct level_peaks, bytes_per_cycle),
+    MEMBER(struct level_peaks, latency_cycles), OTHER_MEMBERS(struct level_peaks, others));
 static const struct codec levels_codec = LIST_CODEC(&level_codec);
 static const struct codec team_codec =
     STRUCT_CODEC(struct team_peaks, MEMBER(struct team_peaks, threads), MEMBER(struct team_peaks, ghz),
                  MEMBER(struct team_peaks, ops_per_cycle), MEMBER_WITH(struct team_peaks, levels, &levels_codec),
-                 MEMBER(struct team_peaks, disturbed));
-const struct codec percycle_peaks_codec = STRUCT_CODEC(struct peaks, MEMBER_WITH(struct peaks, one, &team_codec),
-                                                       MEMBER_WITH(struct peaks, all, &team_codec));
+                 MEMBER(struct team_peaks, disturbed), OTHER_MEMBERS(struct team_peaks, others));
+const struct codec percycle_peaks_codec =
+    STRUCT_CODEC(struct peaks, MEMBER_WITH(struct peaks, one, &team_codec), MEMBER_WITH(struct peaks, all, &team_codec),
+                 OTHER_MEMBERS(struct peaks, others));
 static const struct codec peaks_pointer_codec = POINTER_CODEC(&percycle_peaks_codec);
 
-static const struct codec origin_codec = STRUCT_CODEC(
-    struct peaks_origin, MEMBER(struct peaks_origin, cpu), MEMBER(struct peaks_origin, core_kind),
-    MEMBER(struct peaks_origin, host), MEMBER(struct peaks_origin, date), MEMBER(struct peaks_origin, partial));
+static const struct codec origin_codec =
+    STRUCT_CODEC(struct peaks_origin, MEMBER(struct peaks_origin, cpu), MEMBER(struct peaks_origin, core_kind),
+                 MEMBER(struct peaks_origin, host), MEMBER(struct peaks_origin, date),
+                 MEMBER(struct peaks_origin, partial), OTHER_MEMBERS(struct peaks_origin, others));
 static const struct codec origin_pointer_codec = POINTER_CODEC(&origin_codec);
 
 #define FACT(name) MEMBER(struct context, name)

@@ -1,7 +1,8 @@
 /* The context of a result: the program, the machine and the clock that it was measured with.
  *
  * Each member has the name of its key in a file, which docs/formats.md explains. What is not known is NULL, NaN or
- * TRISTATE_UNKNOWN. Every pointer leads into the arena of the result. */
+ * TRISTATE_UNKNOWN. Every pointer leads into the arena of the result. `others` keeps the keys that a later release or a
+ * user's script has added. */
 #ifndef PERCYCLE_RESULTS_MODEL_CONTEXT_H
 #define PERCYCLE_RESULTS_MODEL_CONTEXT_H
 
@@ -11,12 +12,14 @@ struct context_cache {
     double level;
     const char *type; /* "data", "instruction" or "unified" */
     double bytes, line_bytes, cpus_sharing;
+    struct named_texts others;
 };
 
 struct context_gpu {
     const char *backend, *name;
     enum tristate is_cpu;
     double units, rated_mhz, memory_bytes;
+    struct named_texts others;
 };
 
 /* One shard or rank of the results that were merged. */
@@ -31,6 +34,7 @@ struct level_peaks {
     const char *name; /* "L1", ..., "memory" */
     double bytes;     /* the size of a cache */
     double read, write, bytes_per_cycle, latency_cycles;
+    struct named_texts others;
 };
 
 struct team_peaks {
@@ -41,17 +45,20 @@ struct team_peaks {
         size_t count;
     } levels;
     bool disturbed;
+    struct named_texts others;
 };
 
 /* The ceilings of one core, and of all cores together. */
 struct peaks {
     struct team_peaks one, all;
+    struct named_texts others;
 };
 
 /* The run that a result's peaks were copied from. */
 struct peaks_origin {
     const char *cpu, *core_kind, *host, *date;
     bool partial;
+    struct named_texts others;
 };
 
 struct context {
@@ -91,7 +98,7 @@ struct context {
     } parts;
     bool mixed_cpus, mixed_programs;
 
-    struct named_texts others; /* keys that a later release or a user's script has added */
+    struct named_texts others;
 };
 
 extern const struct codec percycle_context_codec, percycle_peaks_codec, percycle_context_gpu_codec;

@@ -11,7 +11,8 @@ static struct peaks_origin origin_of(const struct result *result) {
     const struct context *context = &result->context;
     if (context->peaks_from)
         return *context->peaks_from;
-    return (struct peaks_origin){context->cpu, context->core_kind, context->host, context->date, result->partial};
+    return (struct peaks_origin){context->cpu, context->core_kind, context->host, context->date,
+                                 .partial = result->partial};
 }
 
 void percycle_peaks_copy(struct result *into, const struct result *from) {

@@ -148,6 +148,10 @@ class Contexts(NotesCase):
 
     def test_unknown_keys_survive(self):
         first = {"commit": "abc", "job": {"tags": ["a", 1.5, False], "id": 2**63}, "cores": "several"}
+        first["caches"] = [{"bytes": 64, "ways": 8}]
+        first["gpu_devices"] = [{"name": "card", "driver": "1.2"}]
+        first["peaks"] = {"by": "hand", "one": {"isa": "x", "levels": [{"name": "L1", "ports": 2}]}, "all": {}}
+        first["peaks_from"] = {"site": "lab"}
         second = {"commit": "def", "runner": 7}
         names = self.store("a.json", timed_row("a", 9), **first), self.store("b.json", timed_row("a", 9), **second)
         self.report(names[0])
