@@ -58,18 +58,30 @@ static char *make_valid(char *text) {
     return valid;
 }
 
-/* Takes over `text`, which is NULL after a failure. */
-static const char *keep(struct arena *arena, char *text) {
+/* `text` is NULL after a failure. */
+static const char *copy(struct arena *arena, const char *text) {
     char *kept = text ? percycle_arena_alloc(arena, strlen(text) + 1) : NULL;
     if (kept)
         memcpy(kept, text, strlen(text) + 1);
     else
         arena->failed = true;
-    free(text);
     return kept ? kept : "";
 }
 
+/* Takes over `text`. */
+static const char *keep(struct arena *arena, char *text) {
+    const char *kept = copy(arena, text);
+    free(text);
+    return kept;
+}
+
 const char *percycle_arena_vtext(struct arena *arena, const char *format, va_list arguments) {
+    /* Most calls only copy a text, and printf() takes many times as long to do that. */
+    if (strcmp(format, "%s") == 0) {
+        const char *given = va_arg(arguments, const char *);
+        given = given ? given : "(null)";
+        return is_ascii(given) ? copy(arena, given) : keep(arena, percycle_valid(given));
+    }
     locale_t before = percycle_use_plain_locale();
     char *text = NULL;
     text = vasprintf(&text, format, arguments) < 0 ? NULL : make_valid(text);

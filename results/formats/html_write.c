@@ -16,20 +16,23 @@ static const char *const format_names[CELL_FORMATS] = {
 /* JSON has '<' and '&' only inside strings, where an escape means the same and cannot be taken for markup. */
 struct escaper {
     FILE *page;
-    char special[2];
+    const char *special;
 };
 
 static ssize_t write_escaped(void *state, const char *bytes, size_t size) {
     const struct escaper *escaper = state;
-    size_t start = 0;
-    for (size_t i = 0; i < size; i++) {
-        if (bytes[i] == escaper->special[0] || bytes[i] == escaper->special[1]) {
-            fwrite(bytes + start, 1, i - start, escaper->page);
-            fprintf(escaper->page, "\\u%04x", bytes[i]);
-            start = i + 1;
+    const char *start = bytes, *end = bytes + size;
+    while (start < end) {
+        const char *stop = end;
+        for (const char *special = escaper->special; *special; special++) {
+            const char *found = memchr(start, *special, (size_t)(stop - start));
+            stop = found ? found : stop;
         }
+        fwrite(start, 1, (size_t)(stop - start), escaper->page);
+        if (stop < end)
+            fprintf(escaper->page, "\\u%04x", *stop++);
+        start = stop;
     }
-    fwrite(bytes + start, 1, size - start, escaper->page);
     return (ssize_t)size;
 }
 
@@ -37,13 +40,25 @@ static FILE *open_escaped(struct escaper *escaper) {
     return fopencookie(escaper, "w", (cookie_io_functions_t){.write = write_escaped});
 }
 
-static bool has_cells(const struct row_field *field, const struct tree *tree, const struct field_scope *scope) {
+/* The page gets a column's cells from the rows' JSON where it can, since a list of them costs time and space. */
+enum source { SOURCE_NONE, SOURCE_FIGURES, SOURCE_KEY, SOURCE_CELLS };
+
+static enum source source_of(const struct row_field *field, const struct tree *tree, const struct field_scope *scope) {
+    if (!percycle_field_is_column(field, true) || !percycle_field_is_needed(field, tree))
+        return SOURCE_NONE;
+    if (field->type == FIELD_FIGURES)
+        return SOURCE_FIGURES;
+    bool has_cells = false, matches_key = field->key && (field->type == FIELD_NUMBER || field->type == FIELD_TOTAL);
     FOR_EACH_ROW (row, tree) {
         struct cell cell = percycle_field_cell(field, row, scope);
         if (cell.text || !isnan(cell.number))
-            return true;
+            has_cells = true;
+        else if (matches_key)
+            matches_key = !isfinite(percycle_field_number(field, row, scope));
+        if (has_cells && !matches_key)
+            return SOURCE_CELLS;
     }
-    return false;
+    return has_cells ? SOURCE_KEY : SOURCE_NONE;
 }
 
 static void put_cells(FILE *stream, const struct row_field *field, const struct tree *tree,
@@ -60,21 +75,23 @@ static void put_cells(FILE *stream, const struct row_field *field, const struct 
     }
 }
 
-/* Events and metrics may have many names that few rows share, so the page takes their values from the rows. */
 static void put_columns(FILE *stream, struct arena *arena, const struct result *result, const struct tree *tree) {
     struct field_scope scope = percycle_field_scope(arena, result, tree);
     const char *before = "{\"heading\": ";
     fputc('[', stream);
     FOR_EACH_FIELD (field) {
-        bool is_figures = field->type == FIELD_FIGURES;
-        if (!percycle_field_is_column(field, true) || !percycle_field_is_needed(field, tree) ||
-            !(is_figures || has_cells(field, tree, &scope)))
+        enum source source = source_of(field, tree, &scope);
+        if (source == SOURCE_NONE)
             continue;
         arena->failed |= !percycle_json_put(stream, before, json_object_new_string(field->heading));
         before = ",\n{\"heading\": ";
         fprintf(stream, ", \"format\": \"%s\", ", format_names[field->cell]);
-        if (is_figures) {
+        if (source == SOURCE_FIGURES) {
             fprintf(stream, "\"figures\": \"%s\"}", field->key);
+        } else if (source == SOURCE_KEY) {
+            if (field->group)
+                fprintf(stream, "\"group\": \"%s\", ", field->group);
+            fprintf(stream, "\"key\": \"%s\"}", field->key);
         } else {
             fputs("\"cells\": [", stream);
             put_cells(stream, field, tree, &scope);
@@ -86,7 +103,7 @@ static void put_columns(FILE *stream, struct arena *arena, const struct result *
 
 /* The page shows the merged rows, and each thread's where there are several. */
 static bool put_tables(FILE *page, const struct result *result) {
-    struct escaper escaper = {page, {'<', '&'}};
+    struct escaper escaper = {page, "<&"};
     FILE *stream = open_escaped(&escaper);
     if (!stream)
         return false;
@@ -104,7 +121,7 @@ static bool put_tables(FILE *page, const struct result *result) {
 
 /* A script element's text has no entities, so only '<' needs an escape there. */
 static bool put_data(FILE *page, const struct document_type *type, const void *document) {
-    struct escaper escaper = {page, {'<', '<'}};
+    struct escaper escaper = {page, "<"};
     FILE *stream = open_escaped(&escaper);
     if (!stream)
         return false;

@@ -26,10 +26,11 @@ static void refuse(struct reader *reader, const char *key, const char *expected)
 
 static struct json_object *read_member(struct reader *reader, const struct json_object *object, const char *key,
                                        enum json_type type) {
-    struct json_object *member = percycle_json_member(object, key, type);
-    if (!member && json_object_object_get(object, key))
-        refuse(reader, key, type == json_type_array ? "an array" : type == json_type_object ? "an object" : "text");
-    return member;
+    struct json_object *member = json_object_object_get(object, key);
+    if (!member || json_object_is_type(member, type))
+        return member;
+    refuse(reader, key, type == json_type_array ? "an array" : type == json_type_object ? "an object" : "text");
+    return NULL;
 }
 
 static const char *keep_text(struct reader *reader, const char *text) {
@@ -41,8 +42,9 @@ static const char *read_text(struct reader *reader, const struct json_object *ob
 }
 
 static double read_amount(struct reader *reader, const struct json_object *object, const char *key) {
-    double number = percycle_json_number(object, key);
-    if (!(number >= 0) && json_object_object_get(object, key))
+    const struct json_object *member = json_object_object_get(object, key);
+    double number = percycle_json_as_number(member);
+    if (member && !(number >= 0))
         refuse(reader, key, "a finite number, not below 0");
     return number;
 }

@@ -27,7 +27,8 @@ function resultColumn(heading, format, value) {
  * @param {FieldColumn} field
  * @param {Branch[]} branches
  */
-function columnsOfField({ heading, format, cells, figures }, branches) {
+function columnsOfField({ heading, format, group, key, cells, figures }, branches) {
+  if (key) return [resultColumn(heading, format, ({ row }) => Object(group ? Object(row)[group] : row)[key])];
   if (!figures) return [resultColumn(heading, format, ({ index }) => cells?.[index] ?? undefined)];
   const names = distinct(branches.flatMap(({ row }) => Object.keys(row[figures] ?? {})));
   return names.map((name) =>

@@ -97,10 +97,13 @@ interface Comparison extends Stored {
 
 type CellFormat = "number" | "count" | "whole" | "percent" | "bar" | "text";
 
-/** A column of a result's table, from the table of fields in C. It has either `cells` or `figures`. */
+/** A column of a result's table, from the table of fields in C. It has a `key`, `cells` or `figures`. */
 interface FieldColumn {
   heading: string;
   format: CellFormat;
+  /** The cell is this number of the row, or of its nested object `group`. */
+  key?: string;
+  group?: string;
   /** There is one for each row of the tree, and null is blank. */
   cells?: (number | string | null)[];
   /** Each name under this key of the rows is a column, whose heading is the name followed by `heading`. */
