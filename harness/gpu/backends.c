@@ -57,5 +57,5 @@ struct context_gpu percycle_gpu_context(const char *backend, const struct gpu_fa
                                 percycle_tristate(facts->is_cpu),
                                 if_given(facts->units),
                                 if_given(facts->rated_mhz),
-                                if_given((double)facts->memory_bytes)};
+                                .memory_bytes = if_given((double)facts->memory_bytes)};
 }

@@ -51,7 +51,7 @@ static void take_trial(struct team_peaks *team, const struct trial *trial, doubl
     if (!percycle_peaks_find_level(team, trial->subject))
         ARENA_APPEND(arena, team->levels,
                      (struct level_peaks){trial->subject, trial->cache_bytes ? (double)trial->cache_bytes : NAN, NAN,
-                                          NAN, NAN, NAN});
+                                          NAN, NAN, .latency_cycles = NAN});
     struct level_peaks *level = percycle_peaks_find_level(team, trial->subject);
     if (!level)
         return;

@@ -12,7 +12,7 @@
 #include "harness/runtime/unload.h"
 #include "harness/trace/calls.h"
 #include "harness/trace/trace.h"
-#include "results/analysis/merge.h"
+#include "results/merge/merge.h"
 
 #include <errno.h>
 #include <percycle.h>

@@ -4,7 +4,7 @@
 #include "harness/regions/observe.h"
 #include "harness/regions/timing.h"
 #include "harness/runtime/setup.h"
-#include "results/analysis/merge.h"
+#include "results/merge/merge.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -65,5 +65,6 @@ void percycle_describe_topology(struct result *result, const struct topology *to
     for (const struct cache *cache = topology->caches; cache < topology->caches + topology->cache_count; cache++)
         ARENA_APPEND(&result->arena, result->context.caches,
                      (struct context_cache){cache->level, cache->type, cache->bytes ? (double)cache->bytes : NAN,
-                                            cache->line_bytes ? (double)cache->line_bytes : NAN, cache->cpus_sharing});
+                                            cache->line_bytes ? (double)cache->line_bytes : NAN,
+                                            .cpus_sharing = cache->cpus_sharing});
 }

@@ -9,8 +9,8 @@
 #include "harness/runtime/rank.h"
 #include "harness/runtime/setup.h"
 #include "harness/runtime/unload.h"
-#include "results/analysis/merge.h"
 #include "results/formats/output.h"
+#include "results/merge/merge.h"
 
 #include <math.h>
 #include <percycle.h>

@@ -1,7 +1,7 @@
 #include "results/analysis/merge_files.h"
 
 #include "results/analysis/coverage.h"
-#include "results/analysis/merge.h"
+#include "results/merge/merge.h"
 #include "results/model/derived.h"
 #include "results/model/ranks.h"
 

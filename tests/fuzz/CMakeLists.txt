@@ -19,7 +19,7 @@ endfunction()
 
 percycle_add_fuzz_target(axes)
 get_property(command_sources GLOBAL PROPERTY percycle_command_sources)
-list(FILTER command_sources INCLUDE REGEX "/results/(compare|formats/[a-z]+)/[^/]*$")
+list(FILTER command_sources INCLUDE REGEX "/results/(analysis|compare|formats/[a-z]+)/[^/]*$")
 add_library(fuzz_writers STATIC writers.c ${command_sources})
 percycle_own_code(fuzz_writers)
 target_link_libraries(fuzz_writers PUBLIC percycle_scripted)

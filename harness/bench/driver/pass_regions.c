@@ -1,7 +1,7 @@
 /* Child rows are the regions inside a kernel. They are recorded in batches of their own, so that they cost the case's
  * figure nothing, and are then scaled to fit it. */
 #include "harness/bench/driver/passes.h"
-#include "results/analysis/merge.h"
+#include "results/merge/merge.h"
 
 #include <math.h>
 #include <stdlib.h>

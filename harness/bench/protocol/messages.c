@@ -3,7 +3,6 @@
 
 #include "base/json.h"
 #include "results/formats/formats.h"
-#include "results/formats/input/input.h"
 #include "results/formats/notes_json.h"
 
 #include <math.h>

@@ -3,7 +3,9 @@
 #define PERCYCLE_RESULTS_FORMATS_INPUT_INPUT_H
 
 #include "base/problem.h"
-#include "results/formats/formats.h"
+#include "results/model/result.h"
+
+struct json_object;
 
 enum { PERCYCLE_INPUT_LIMIT_MIB = 512 };
 

@@ -5,7 +5,7 @@
  * samples, which is known only after the last merge. Until then the case holds the mean and `awaits_medians`. Its
  * child rows and its team's figures are shares of that cost, so they are rescaled whenever it changes: to a common
  * cost before two cases are added, and to the median at the end. */
-#include "results/analysis/merge.h"
+#include "results/merge/merge.h"
 
 #include "results/model/derived.h"
 #include "results/model/fields.h"

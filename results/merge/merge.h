@@ -1,6 +1,6 @@
 /* Adds rows up, for threads in one tree and for files in one result. The order of merging does not matter. */
-#ifndef PERCYCLE_RESULTS_ANALYSIS_MERGE_H
-#define PERCYCLE_RESULTS_ANALYSIS_MERGE_H
+#ifndef PERCYCLE_RESULTS_MERGE_MERGE_H
+#define PERCYCLE_RESULTS_MERGE_MERGE_H
 
 #include "results/model/result.h"
 
