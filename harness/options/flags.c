@@ -1,7 +1,6 @@
 #include "harness/options/flags.h"
 
 #include "base/text.h"
-#include "harness/bench/cases/axes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +82,7 @@ bool percycle_take_text(void *text, const char *value, struct problem *problem) 
 static bool take_integer(int *integer, const char *value, uint64_t least, struct problem *problem) {
     enum { MOST = 1000000 };
     uint64_t count;
-    if (!percycle_parse_count(value, &count) || count < least || count > MOST)
+    if (!percycle_text_parse_count(value, &count) || count < least || count > MOST)
         return PROBLEM(problem, "'%s' is not a whole number from %d to %d", value, (int)least, MOST);
     *integer = (int)count;
     return true;

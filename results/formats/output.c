@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/whole_file.h"
 #include "results/formats/formats.h"
-#include "results/formats/html/html.h"
 
 #include <errno.h>
 #include <stdlib.h>

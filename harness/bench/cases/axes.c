@@ -1,8 +1,8 @@
 #include "harness/bench/cases/axes.h"
 
+#include "base/text.h"
 #include "harness/bench/cases/cache_sizes.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,19 +10,12 @@
 #define DIGITS "0123456789"
 #define SPACES " \t\r\n;"
 
-bool percycle_parse_count(const char *text, uint64_t *count) {
-    static const struct {
-        const char *suffix;
-        uint64_t factor;
-    } units[] = {{"", 1},         {"k", 1000},     {"M", 1000000}, {"G", 1000000000},
-                 {"Ki", 1 << 10}, {"Mi", 1 << 20}, {"Gi", 1 << 30}};
-    size_t digits = strspn(text, DIGITS);
-    errno = 0;
-    uint64_t number = strtoull(text, NULL, 10);
-    for (size_t i = 0; digits > 0 && errno == 0 && i < sizeof units / sizeof *units; i++)
-        if (strcmp(text + digits, units[i].suffix) == 0)
-            return !__builtin_mul_overflow(number, units[i].factor, count);
-    return false;
+/* A value stands in a case's ID. "1.0" is a word there, and "4K" or "1m" could mean either of two numbers. */
+static bool parse_count(const char *text, uint64_t *count) {
+    const char *suffix = text + strspn(text, DIGITS);
+    bool is_plain =
+        strcmp(suffix, "Ki") == 0 || (strspn(suffix, "kMGi") == strlen(suffix) && strcmp(suffix, "ki") != 0);
+    return is_plain && percycle_text_parse_count(text, count);
 }
 
 const struct axis *percycle_axes_find(const struct axes *axes, const char *name) {
@@ -60,8 +53,8 @@ static bool add_count(struct arena *arena, struct axis *axis, uint64_t count, st
 static bool add_range(struct arena *arena, struct axis *axis, const char *range, struct problem *problem) {
     const char *dots = strstr(range, "..");
     uint64_t first, last;
-    if (!percycle_parse_count(percycle_arena_text(arena, "%.*s", (int)(dots - range), range), &first) ||
-        !percycle_parse_count(dots + 2, &last) || first == 0 || first > last)
+    if (!parse_count(percycle_arena_text(arena, "%.*s", (int)(dots - range), range), &first) ||
+        !parse_count(dots + 2, &last) || first == 0 || first > last)
         return PROBLEM(problem,
                        "axis '%s' has the bad range '%s'; a range doubles from 1 or more upwards, like 64..4Ki",
                        axis->name, range);
@@ -95,7 +88,7 @@ static bool add_item(struct arena *arena, struct axis *axis, const char *item, c
     if (percycle_cache_size_is_meant(item))
         return add_cache_size(arena, axis, item, problem);
     bool is_range = strstr(item, "..") && item[strspn(item, ".")] != '/';
-    if (is_range || percycle_parse_count(item, &count)) {
+    if (is_range || parse_count(item, &count)) {
         axis->is_numeric = true;
         return is_range ? add_range(arena, axis, item, problem) : add_count(arena, axis, count, problem);
     }

@@ -22,7 +22,4 @@ bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axe
 /* Returns the axis of that name, or NULL. */
 const struct axis *percycle_axes_find(const struct axes *axes, const char *name);
 
-/* A whole number with an optional k, M, G, Ki, Mi or Gi, and nothing else. */
-bool percycle_parse_count(const char *text, uint64_t *count);
-
 #endif

@@ -1,6 +1,6 @@
 #include "harness/bench/worker/body.h"
 
-#include "harness/bench/cases/axes.h"
+#include "base/text.h"
 #include "harness/bench/worker/team.h"
 #include "harness/regions/annotations.h"
 
@@ -92,7 +92,7 @@ const char *percycle_arg_text(percycle_bench *bench, const char *axis) {
 uint64_t percycle_arg(percycle_bench *bench, const char *axis) {
     const char *value = percycle_arg_text(bench, axis);
     uint64_t number;
-    if (!percycle_parse_count(value, &number))
+    if (value[strspn(value, "0123456789")] || !percycle_text_parse_count(value, &number))
         percycle_body_fail(bench, "axis '%s' has the word '%s', not a number; use percycle_arg_text", axis, value);
     return number;
 }
