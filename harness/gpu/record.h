@@ -3,7 +3,7 @@
 #define PERCYCLE_HARNESS_GPU_RECORD_H
 
 #include "harness/gpu/clock_map.h"
-#include "harness/gpu/ledger.h"
+#include "harness/gpu/totals.h"
 
 /* The handles are the runtime's, and only tell queues apart. */
 struct queue_key {

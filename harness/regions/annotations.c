@@ -1,9 +1,9 @@
 /* Work and metrics that the caller adds to the region that is open. */
 #include "harness/regions/annotations.h"
 
-#include "harness/regions/mishaps.h"
+#include "harness/regions/dropped_calls.h"
+#include "harness/regions/frames.h"
 #include "harness/regions/timing.h"
-#include "harness/trace/calls.h"
 
 #include <math.h>
 #include <percycle.h>

@@ -2,11 +2,11 @@
  * the core's other hyperthread is busy, every instruction on that path shows in the wrapper's cost.
  *
  * Tracing adds nothing to that path: a traced table has no shortcuts, and its callers' tokens are marked. */
-#include "harness/regions/mishaps.h"
+#include "harness/regions/calibration.h"
+#include "harness/regions/dropped_calls.h"
+#include "harness/regions/frames.h"
 #include "harness/regions/registry.h"
 #include "harness/regions/timing.h"
-#include "harness/regions/upkeep.h"
-#include "harness/trace/calls.h"
 
 #include <percycle.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef PERCYCLE_HARNESS_REGIONS_REGISTRY_H
 #define PERCYCLE_HARNESS_REGIONS_REGISTRY_H
 
+#include "harness/regions/slow_path.h"
 #include "harness/regions/table.h"
-#include "harness/regions/visit.h"
 
 /* The low bit turns capture off, and the rest count resets. One comparison with a table's copy covers both. */
 enum { CONTROL_CAPTURE_OFF = 1, CONTROL_RESET_STEP = 2 };

@@ -2,13 +2,13 @@
 
 #include "base/json.h"
 #include "base/whole_file.h"
-#include "harness/gpu/ledger.h"
-#include "harness/regions/mishaps.h"
+#include "harness/gpu/totals.h"
+#include "harness/regions/dropped_calls.h"
 #include "harness/regions/registry.h"
 #include "harness/runtime/describe.h"
+#include "harness/runtime/lifecycle.h"
 #include "harness/runtime/rank.h"
 #include "harness/runtime/setup.h"
-#include "harness/runtime/unload.h"
 #include "results/formats/output.h"
 #include "results/merge/merge.h"
 

@@ -1,6 +1,6 @@
 /* The trace as an array of Chrome trace events, one on each line. The file is whole JSON after every write. */
 #include "base/json.h"
-#include "harness/trace/lanes.h"
+#include "harness/regions/thread_buffer.h"
 #include "harness/trace/output.h"
 #include "harness/trace/queue_tracks.h"
 

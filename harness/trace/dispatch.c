@@ -2,8 +2,8 @@
 
 #include "counters/ticks.h"
 #include "harness/regions/registry.h"
+#include "harness/regions/thread_buffer.h"
 #include "harness/runtime/setup.h"
-#include "harness/trace/lanes.h"
 #include "harness/trace/trace.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef PERCYCLE_HARNESS_TRACE_WRITER_H
 #define PERCYCLE_HARNESS_TRACE_WRITER_H
 
+#include "harness/regions/thread_buffer.h"
 #include "harness/runtime/setup.h"
-#include "harness/trace/lanes.h"
 
 extern const char *const percycle_loss_names[LOSSES];
 

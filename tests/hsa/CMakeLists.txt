@@ -67,7 +67,7 @@ endfunction()
 
 percycle_add_hsa_test(code_objects hsa_programs percycle_static)
 percycle_add_hsa_test(backend hsa_programs percycle_static)
-percycle_add_hsa_test(guest hsa_client percycle_static)
+percycle_add_hsa_test(own_queues hsa_client percycle_static)
 percycle_add_hsa_test(refusals hsa_client)
 
 add_executable(hsa_tracked tracked.c)

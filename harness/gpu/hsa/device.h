@@ -2,9 +2,9 @@
 #ifndef PERCYCLE_HARNESS_GPU_HSA_DEVICE_H
 #define PERCYCLE_HARNESS_GPU_HSA_DEVICE_H
 
+#include "harness/gpu/hsa/monitor.h"
 #include "harness/gpu/hsa/pools.h"
 #include "harness/gpu/hsa/target.h"
-#include "harness/gpu/hsa/watch.h"
 
 struct hsa_device {
     struct gpu_device base;

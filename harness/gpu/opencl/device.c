@@ -1,5 +1,5 @@
 /* The OpenCL back end: finds a device, and gives it a context and a profiling queue. */
-#include "harness/gpu/opencl/parts.h"
+#include "harness/gpu/opencl/objects.h"
 
 #include <stdlib.h>
 

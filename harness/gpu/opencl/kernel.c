@@ -1,5 +1,5 @@
 /* Builds a kernel from OpenCL C, and sets its arguments. */
-#include "harness/gpu/opencl/parts.h"
+#include "harness/gpu/opencl/objects.h"
 
 #include <ctype.h>
 #include <stdio.h>

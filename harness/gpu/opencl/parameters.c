@@ -1,5 +1,5 @@
 /* What an OpenCL kernel takes. Not every runtime checks an argument, and one that does not runs on junk. */
-#include "harness/gpu/opencl/parts.h"
+#include "harness/gpu/opencl/objects.h"
 
 #include <stdio.h>
 #include <stdlib.h>

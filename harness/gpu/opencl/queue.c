@@ -1,6 +1,6 @@
 /* What runs on an OpenCL device's queue: fills, copies and launches, each awaited under a deadline. */
 #include "counters/ticks.h"
-#include "harness/gpu/opencl/parts.h"
+#include "harness/gpu/opencl/objects.h"
 #include "harness/gpu/opencl/wait.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* percycle beside a program that uses HSA itself. */
-#include "harness/gpu/hsa/guest.h"
+#include "harness/gpu/hsa/backend.h"
 #include "tests/hsa/apart.h"
 #include "tests/hsa/client.h"
 

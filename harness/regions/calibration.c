@@ -1,10 +1,10 @@
-#include "harness/regions/upkeep.h"
+#include "harness/regions/calibration.h"
 
 #include "counters/estimate.h"
 #include "counters/tick_rate.h"
+#include "harness/regions/frames.h"
+#include "harness/regions/slow_path.h"
 #include "harness/regions/timing.h"
-#include "harness/regions/visit.h"
-#include "harness/trace/calls.h"
 
 #include <math.h>
 #include <percycle.h>

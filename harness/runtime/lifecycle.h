@@ -1,6 +1,6 @@
 /* A plug-in that holds the static library may be unloaded. No thread will then run our code again; at exit any may. */
-#ifndef PERCYCLE_HARNESS_RUNTIME_UNLOAD_H
-#define PERCYCLE_HARNESS_RUNTIME_UNLOAD_H
+#ifndef PERCYCLE_HARNESS_RUNTIME_LIFECYCLE_H
+#define PERCYCLE_HARNESS_RUNTIME_LIFECYCLE_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "harness/runtime/unload.h"
+#include "harness/runtime/lifecycle.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "harness/regions/mishaps.h"
+#include "harness/regions/dropped_calls.h"
 
 #include "base/problem.h"
 #include "harness/regions/registry.h"

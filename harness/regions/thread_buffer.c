@@ -1,4 +1,4 @@
-#include "harness/trace/lanes.h"
+#include "harness/regions/thread_buffer.h"
 #include "base/keep_errno.h"
 
 #include <limits.h>

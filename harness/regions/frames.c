@@ -1,7 +1,7 @@
-#include "harness/trace/calls.h"
+#include "harness/regions/frames.h"
 
+#include "harness/regions/slow_path.h"
 #include "harness/regions/timing.h"
-#include "harness/regions/visit.h"
 #include "harness/runtime/setup.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Reads what a program launched on HSA queues of its own. Any thread may call these. They never start the runtime:
  * the program has, or its handles mean nothing. */
-#ifndef PERCYCLE_HARNESS_GPU_HSA_GUEST_H
-#define PERCYCLE_HARNESS_GPU_HSA_GUEST_H
+#ifndef PERCYCLE_HARNESS_GPU_HSA_BACKEND_H
+#define PERCYCLE_HARNESS_GPU_HSA_BACKEND_H
 
 #include "harness/gpu/backend.h"
 

@@ -1,6 +1,6 @@
 /* Calls that the library could not record as they were made. Each kind gets one warning, and a count in the report. */
-#ifndef PERCYCLE_HARNESS_REGIONS_MISHAPS_H
-#define PERCYCLE_HARNESS_REGIONS_MISHAPS_H
+#ifndef PERCYCLE_HARNESS_REGIONS_DROPPED_CALLS_H
+#define PERCYCLE_HARNESS_REGIONS_DROPPED_CALLS_H
 
 #include "results/model/result.h"
 

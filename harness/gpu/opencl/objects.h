@@ -1,6 +1,6 @@
 /* The OpenCL back end's objects, and the functions of `struct gpu_backend` that its files share. */
-#ifndef PERCYCLE_HARNESS_GPU_OPENCL_PARTS_H
-#define PERCYCLE_HARNESS_GPU_OPENCL_PARTS_H
+#ifndef PERCYCLE_HARNESS_GPU_OPENCL_OBJECTS_H
+#define PERCYCLE_HARNESS_GPU_OPENCL_OBJECTS_H
 
 #include "harness/gpu/opencl/runtime.h"
 

@@ -1,4 +1,4 @@
-#include "harness/regions/visit.h"
+#include "harness/regions/slow_path.h"
 
 #include <errno.h>
 

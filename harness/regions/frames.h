@@ -1,9 +1,9 @@
 /* A traced thread's side of its calls: a frame while one is open, and a record when it ends. All of it is safe in a
  * signal handler, whose calls leave the lane as they found it. */
-#ifndef PERCYCLE_HARNESS_TRACE_CALLS_H
-#define PERCYCLE_HARNESS_TRACE_CALLS_H
+#ifndef PERCYCLE_HARNESS_REGIONS_FRAMES_H
+#define PERCYCLE_HARNESS_REGIONS_FRAMES_H
 
-#include "harness/trace/lanes.h"
+#include "harness/regions/thread_buffer.h"
 
 #include <string.h>
 

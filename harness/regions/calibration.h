@@ -1,6 +1,6 @@
 /* Keeps a table's idea of the core's speed, and of the wrapper's cost, current. Both drift as a program runs. */
-#ifndef PERCYCLE_HARNESS_REGIONS_UPKEEP_H
-#define PERCYCLE_HARNESS_REGIONS_UPKEEP_H
+#ifndef PERCYCLE_HARNESS_REGIONS_CALIBRATION_H
+#define PERCYCLE_HARNESS_REGIONS_CALIBRATION_H
 
 #include "harness/regions/table.h"
 

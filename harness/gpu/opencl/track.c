@@ -1,6 +1,6 @@
 /* A callback settles each event. A runtime may be late with that, or never make it for a command that failed, so a
  * flush looks at the events itself. Whichever is first settles. */
-#include "harness/gpu/opencl/watch.h"
+#include "harness/gpu/opencl/backend.h"
 
 #include "base/keep_errno.h"
 #include "counters/ticks.h"

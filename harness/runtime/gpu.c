@@ -1,8 +1,8 @@
 /* The public calls that take over a program's own launches. */
 #include "base/keep_errno.h"
 #include "counters/ticks.h"
-#include "harness/gpu/hsa/guest.h"
-#include "harness/gpu/opencl/watch.h"
+#include "harness/gpu/hsa/backend.h"
+#include "harness/gpu/opencl/backend.h"
 #include "harness/gpu/pace.h"
 #include "harness/gpu/record.h"
 

@@ -1,6 +1,6 @@
 /* Follows the OpenCL events that a program hands over, until they complete. Any thread may call these. */
-#ifndef PERCYCLE_HARNESS_GPU_OPENCL_WATCH_H
-#define PERCYCLE_HARNESS_GPU_OPENCL_WATCH_H
+#ifndef PERCYCLE_HARNESS_GPU_OPENCL_BACKEND_H
+#define PERCYCLE_HARNESS_GPU_OPENCL_BACKEND_H
 
 #include "harness/gpu/record.h"
 

@@ -1,4 +1,4 @@
-#include "harness/gpu/hsa/guest.h"
+#include "harness/gpu/hsa/backend.h"
 
 #include "harness/gpu/hsa/agent.h"
 #include "harness/gpu/hsa/times.h"

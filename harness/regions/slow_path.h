@@ -1,6 +1,6 @@
 /* Keeps the library's slow work from disturbing the program, and the program's signal handlers from disturbing it. */
-#ifndef PERCYCLE_HARNESS_REGIONS_VISIT_H
-#define PERCYCLE_HARNESS_REGIONS_VISIT_H
+#ifndef PERCYCLE_HARNESS_REGIONS_SLOW_PATH_H
+#define PERCYCLE_HARNESS_REGIONS_SLOW_PATH_H
 
 #include <fenv.h>
 #include <pthread.h>

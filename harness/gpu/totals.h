@@ -1,6 +1,6 @@
 /* The totals of a program's GPU commands, by label and device. Any thread may call these. */
-#ifndef PERCYCLE_HARNESS_GPU_LEDGER_H
-#define PERCYCLE_HARNESS_GPU_LEDGER_H
+#ifndef PERCYCLE_HARNESS_GPU_TOTALS_H
+#define PERCYCLE_HARNESS_GPU_TOTALS_H
 
 #include "harness/gpu/backends.h"
 

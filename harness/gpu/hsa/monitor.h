@@ -1,6 +1,6 @@
 /* Waits for a GPU's work, and learns why it will never end: a queue error, a memory fault, a reset or the deadline. */
-#ifndef PERCYCLE_HARNESS_GPU_HSA_WATCH_H
-#define PERCYCLE_HARNESS_GPU_HSA_WATCH_H
+#ifndef PERCYCLE_HARNESS_GPU_HSA_MONITOR_H
+#define PERCYCLE_HARNESS_GPU_HSA_MONITOR_H
 
 #include "harness/gpu/backend.h"
 #include "harness/gpu/hsa/runtime.h"

@@ -2,8 +2,8 @@
  *
  * A thread's lane holds its open calls and the chunk that it is filling. The writer reads a chunk as far as it is
  * filled, at any time, and takes it back once the thread has sealed it. */
-#ifndef PERCYCLE_HARNESS_TRACE_LANES_H
-#define PERCYCLE_HARNESS_TRACE_LANES_H
+#ifndef PERCYCLE_HARNESS_REGIONS_THREAD_BUFFER_H
+#define PERCYCLE_HARNESS_REGIONS_THREAD_BUFFER_H
 
 #include "harness/regions/table.h"
 #include "harness/trace/records.h"

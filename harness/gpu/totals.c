@@ -1,4 +1,4 @@
-#include "harness/gpu/ledger.h"
+#include "harness/gpu/totals.h"
 
 #include "harness/gpu/lock.h"
 #include "harness/regions/registry.h"

@@ -1,4 +1,4 @@
-#include "harness/gpu/hsa/watch.h"
+#include "harness/gpu/hsa/monitor.h"
 
 #include "counters/ticks.h"
 
