@@ -6,8 +6,8 @@ enum { BASELINE_NS = 300000, TRIES = 8 };
 
 static double ticks_per_ns;
 
-struct pairing percycle_pair_clocks(void) {
-    struct pairing best = {0, 0};
+struct tick_pair percycle_pair_clocks(void) {
+    struct tick_pair best = {0, 0};
     uint64_t best_width = UINT64_MAX;
     for (int try = 0; try < TRIES; try++) {
         uint64_t before = percycle_fenced_ticks();
@@ -15,17 +15,17 @@ struct pairing percycle_pair_clocks(void) {
         uint64_t width = percycle_fenced_ticks() - before;
         if (width < best_width) {
             best_width = width;
-            best = (struct pairing){before + width / 2, ns};
+            best = (struct tick_pair){before + width / 2, ns};
         }
     }
     return best;
 }
 
 static void measure_tick_rate(void) {
-    struct pairing start = percycle_pair_clocks();
+    struct tick_pair start = percycle_pair_clocks();
     while (percycle_now_ns() - start.ns < BASELINE_NS)
         continue;
-    struct pairing end = percycle_pair_clocks();
+    struct tick_pair end = percycle_pair_clocks();
     ticks_per_ns = (double)(end.ticks - start.ticks) / (double)(end.ns - start.ns);
 }
 

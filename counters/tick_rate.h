@@ -11,12 +11,12 @@ static inline uint64_t percycle_fenced_ticks(void) {
     return ticks;
 }
 
-struct pairing {
+struct tick_pair {
     uint64_t ticks, ns;
 };
 
 /* Reads both clocks. It takes the tightest of several brackets, so that an interrupt cannot part the two. */
-struct pairing percycle_pair_clocks(void);
+struct tick_pair percycle_pair_clocks(void);
 
 /* Measured once in a process, in 0.3 ms. */
 double percycle_ticks_per_ns(void);

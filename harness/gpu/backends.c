@@ -22,8 +22,8 @@ LEFT_OUT(opencl, "opencl-c-headers")
 
 const struct gpu_backend *const percycle_gpu_backends[GPU_BACKENDS] = {&percycle_hsa_backend, &percycle_opencl_backend};
 
-enum gpu_outcome percycle_open_gpu_device(const char *name, unsigned index, const struct gpu_backend **backend,
-                                          struct gpu_device **device, struct problem *problem) {
+enum gpu_outcome percycle_gpu_backends_open(const char *name, unsigned index, const struct gpu_backend **backend,
+                                            struct gpu_device **device, struct problem *problem) {
     problem->text[0] = '\0';
     for (size_t i = 0; i < GPU_BACKENDS; i++) {
         *backend = percycle_gpu_backends[i];

@@ -11,8 +11,8 @@ enum { GPU_BACKENDS = 2, GPU_TITLE_SIZE = GPU_NAME_SIZE + 32 };
 extern const struct gpu_backend *const percycle_gpu_backends[GPU_BACKENDS];
 
 /* A `name` of NULL takes the first back end that has such a device. */
-enum gpu_outcome percycle_open_gpu_device(const char *name, unsigned index, const struct gpu_backend **backend,
-                                          struct gpu_device **device, struct problem *problem);
+enum gpu_outcome percycle_gpu_backends_open(const char *name, unsigned index, const struct gpu_backend **backend,
+                                            struct gpu_device **device, struct problem *problem);
 
 /* The `device` of a row. */
 const char *percycle_gpu_title(char title[static GPU_TITLE_SIZE], const char *backend, const struct gpu_facts *facts);

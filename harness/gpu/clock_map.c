@@ -11,24 +11,25 @@ static uint64_t most(uint64_t left, uint64_t right) {
     return left > right ? left : right;
 }
 
-static uint64_t latest_by(struct sighting sighting, uint64_t device_ns) {
-    if (!sighting.device_ns || !sighting.host_ns)
+static uint64_t latest_by(struct clock_pair clock_pair, uint64_t device_ns) {
+    if (!clock_pair.device_ns || !clock_pair.host_ns)
         return UINT64_MAX;
-    if (device_ns >= sighting.device_ns) {
-        uint64_t after = device_ns - sighting.device_ns;
-        return sighting.host_ns + after + after / DRIFT_DIVISOR;
+    if (device_ns >= clock_pair.device_ns) {
+        uint64_t after = device_ns - clock_pair.device_ns;
+        return clock_pair.host_ns + after + after / DRIFT_DIVISOR;
     }
-    uint64_t before = sighting.device_ns - device_ns;
-    return sighting.host_ns - least(before - before / DRIFT_DIVISOR, sighting.host_ns - 1);
+    uint64_t before = clock_pair.device_ns - device_ns;
+    return clock_pair.host_ns - least(before - before / DRIFT_DIVISOR, clock_pair.host_ns - 1);
 }
 
-static void take_in(struct clock_map *map, struct sighting sighting) {
-    if (sighting.device_ns && sighting.host_ns && sighting.host_ns <= latest_by(map->tightest, sighting.device_ns))
-        map->tightest = sighting;
+static void tighten(struct clock_map *map, struct clock_pair clock_pair) {
+    if (clock_pair.device_ns && clock_pair.host_ns &&
+        clock_pair.host_ns <= latest_by(map->tightest, clock_pair.device_ns))
+        map->tightest = clock_pair;
 }
 
-struct gpu_times percycle_map_times(struct clock_map *map, struct gpu_times times, struct sighting at_launch,
-                                    struct sighting at_end) {
+struct gpu_times percycle_clock_map_times(struct clock_map *map, struct gpu_times times, struct clock_pair at_launch,
+                                          struct clock_pair at_end) {
     struct gpu_times mapped = times;
     uint64_t *const in_order[] = {&mapped.queued, &mapped.submitted, &mapped.start, &mapped.end};
     for (size_t i = 0; i < sizeof in_order / sizeof *in_order; i++) {
@@ -47,9 +48,9 @@ struct gpu_times percycle_map_times(struct clock_map *map, struct gpu_times time
         mapped.start = most(mapped.start, map->last_end.host_ns);
     mapped.end = most(mapped.start, least(mapped.start + length, at_end.host_ns));
 
-    take_in(map, at_launch);
-    take_in(map, at_end);
+    tighten(map, at_launch);
+    tighten(map, at_end);
     if (times.end > map->last_end.device_ns)
-        map->last_end = (struct sighting){times.end, mapped.end};
+        map->last_end = (struct clock_pair){times.end, mapped.end};
     return mapped;
 }

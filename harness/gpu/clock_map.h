@@ -9,19 +9,19 @@
 #include "harness/gpu/backend.h"
 
 /* The runtime's clock had reached `device_ns` by `host_ns`. With a 0 for either it says nothing. */
-struct sighting {
+struct clock_pair {
     uint64_t device_ns, host_ns;
 };
 
 /* One queue's. All zeros is a map that has seen nothing. */
 struct clock_map {
-    struct sighting tightest;
-    struct sighting last_end; /* of the latest command, as it was mapped */
+    struct clock_pair tightest;
+    struct clock_pair last_end; /* of the latest command, as it was mapped */
 };
 
 /* Takes in a sighting from about the command's launch, and one from after its end, which must say something. The times
  * come back in order, and those that were 0 stay so. */
-struct gpu_times percycle_map_times(struct clock_map *map, struct gpu_times times, struct sighting at_launch,
-                                    struct sighting at_end);
+struct gpu_times percycle_clock_map_times(struct clock_map *map, struct gpu_times times, struct clock_pair at_launch,
+                                          struct clock_pair at_end);
 
 #endif

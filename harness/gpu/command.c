@@ -22,7 +22,7 @@ static bool execute(const struct gpu_command *command, size_t count, struct gpu_
 
 static struct known_queue *queue_of(const percycle_gpu *gpu) {
     /* No handle of a program's own queue looks like this. */
-    return percycle_add_queue((struct queue_key){gpu->backend->name, gpu->index, UINT64_MAX}, &gpu->device->facts);
+    return percycle_gpu_queue_add((struct queue_key){gpu->backend->name, gpu->index, UINT64_MAX}, &gpu->device->facts);
 }
 
 /* `times` is NULL if the commands failed. */
@@ -30,20 +30,20 @@ static void record(const struct gpu_command *command, size_t count, uint64_t beg
                    const char *cause) {
     uint64_t ended_ns = percycle_now_ns();
     struct gpu_record record;
-    for (size_t i = 0; i < count && percycle_begin_record(&record, command->label, command->work); i++) {
+    for (size_t i = 0; i < count && percycle_gpu_record_begin(&record, command->label, command->work); i++) {
         record.command = command->type;
         record.launch = command->launch;
         record.is_ours = true;
         record.at_launch =
-            times ? (struct sighting){times[i].queued, times[i].seen_ns} : (struct sighting){0, began_ns};
+            times ? (struct clock_pair){times[i].queued, times[i].seen_ns} : (struct clock_pair){0, began_ns};
         if (!times) {
-            percycle_fail_record(&record, queue_of(command->gpu), cause);
+            percycle_gpu_record_fail(&record, queue_of(command->gpu), cause);
             return;
         }
-        record.at_end = (struct sighting){times[count - 1].end, ended_ns};
+        record.at_end = (struct clock_pair){times[count - 1].end, ended_ns};
         /* Waiting behind the batch's own launches is no cost of the kernel. */
         record.hides_wait = i > 0 && command->kernel;
-        percycle_finish_record(&record, queue_of(command->gpu), &times[i]);
+        percycle_gpu_record_finish(&record, queue_of(command->gpu), &times[i]);
     }
 }
 
@@ -55,7 +55,7 @@ bool percycle_run_gpu_command(const struct gpu_command *command, size_t count, b
     if (is_recorded || !ok)
         record(command, count, began_ns, ok ? times : NULL, problem.text);
     if (!ok)
-        percycle_gpu_refuse(&command->gpu->host, GPU_FAILED, "%s: %s", command->label, problem.text);
+        percycle_gpu_fail(&command->gpu->host, GPU_FAILED, "%s: %s", command->label, problem.text);
     return ok;
 }
 
@@ -73,7 +73,7 @@ static bool repeat_for(const struct gpu_command *command, uint64_t length_ns, bo
     return true;
 }
 
-int percycle_issue_gpu_command(const struct gpu_command *command, bool repeats) {
+int percycle_gpu_command_issue(const struct gpu_command *command, bool repeats) {
     const struct gpu_host *host = &command->gpu->host;
     size_t count = 1;
     if (!repeats)

@@ -5,11 +5,11 @@
 #include "harness/gpu/device.h"
 
 /* Runs it `count` times, up to GPU_MOST_IN_FLIGHT, one after another. With `is_recorded` they go to the report and the
- * trace, if capture is on. False after percycle_gpu_refuse(). */
+ * trace, if capture is on. False after percycle_gpu_fail(). */
 bool percycle_run_gpu_command(const struct gpu_command *command, size_t count, bool is_recorded,
                               struct gpu_times *times);
 
 /* Runs it once, or else as the case's loop or a program's stand-in for one. Returns 0 or -1. */
-int percycle_issue_gpu_command(const struct gpu_command *command, bool repeats);
+int percycle_gpu_command_issue(const struct gpu_command *command, bool repeats);
 
 #endif

@@ -14,10 +14,10 @@ percycle_gpu *percycle_gpu_new(struct gpu_host host, const char *backend, unsign
     struct problem problem = {"out of memory"};
     percycle_gpu *gpu = calloc(1, sizeof *gpu);
     enum gpu_outcome outcome =
-        gpu ? percycle_open_gpu_device(backend, index, &gpu->backend, &gpu->device, &problem) : GPU_FAILED;
+        gpu ? percycle_gpu_backends_open(backend, index, &gpu->backend, &gpu->device, &problem) : GPU_FAILED;
     if (outcome != GPU_DONE) {
         free(gpu);
-        percycle_gpu_refuse(&host, outcome, "%s", problem.text);
+        percycle_gpu_fail(&host, outcome, "%s", problem.text);
         return NULL;
     }
     const struct gpu_facts *facts = &gpu->device->facts;
@@ -89,7 +89,7 @@ percycle_gpu_buffer *percycle_gpu_alloc(percycle_gpu *gpu, size_t bytes) {
     percycle_gpu_buffer *buffer = percycle_arena_alloc(&gpu->arena, sizeof *buffer);
     if (buffer && allocate(gpu, bytes, buffer, &problem))
         return buffer;
-    percycle_gpu_refuse(&gpu->host, GPU_FAILED, "cannot allocate %zu bytes on %s: %s", bytes, gpu->info.name,
-                        problem.text);
+    percycle_gpu_fail(&gpu->host, GPU_FAILED, "cannot allocate %zu bytes on %s: %s", bytes, gpu->info.name,
+                      problem.text);
     return NULL;
 }

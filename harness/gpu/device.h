@@ -67,16 +67,16 @@ void percycle_gpu_free(percycle_gpu *gpu);
 uint64_t percycle_gpu_deadline_ns(const percycle_gpu *gpu);
 
 /* Ends the case, or else keeps the cause for percycle_gpu_error() and returns -1. */
-int percycle_gpu_refuse(const struct gpu_host *host, enum gpu_outcome outcome, const char *format, ...)
+int percycle_gpu_fail(const struct gpu_host *host, enum gpu_outcome outcome, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Refuses the NULL that an earlier failure has left, or a device that is closed. */
-void percycle_gpu_refuse_unusable(const percycle_gpu *gpu, const char *function);
+void percycle_gpu_fail_unusable(const percycle_gpu *gpu, const char *function);
 
 static inline bool percycle_gpu_is_usable(const percycle_gpu *gpu, const char *function) {
     if (gpu && gpu->device)
         return true;
-    percycle_gpu_refuse_unusable(gpu, function);
+    percycle_gpu_fail_unusable(gpu, function);
     return false;
 }
 

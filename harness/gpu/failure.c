@@ -8,7 +8,7 @@
 /* Each thread's latest cause. A compiler's log may be long, so it is on the heap. */
 static pthread_key_t cause_key;
 static bool has_cause_key;
-static __thread bool has_told;
+static __thread bool has_printed;
 
 static void make_cause_key(void) {
     has_cause_key = pthread_key_create(&cause_key, free) == 0;
@@ -25,7 +25,7 @@ const char *percycle_gpu_error(void) {
     return cause ? cause : "";
 }
 
-int percycle_gpu_refuse(const struct gpu_host *host, enum gpu_outcome outcome, const char *format, ...) {
+int percycle_gpu_fail(const struct gpu_host *host, enum gpu_outcome outcome, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     char *cause, *earlier = latest_cause();
@@ -36,17 +36,17 @@ int percycle_gpu_refuse(const struct gpu_host *host, enum gpu_outcome outcome, c
     if (host && host->bench)
         host->end_case(host->bench, outcome, cause ? cause : "out of memory");
     /* A program may well try a back end that this machine lacks. */
-    has_told = outcome != GPU_ABSENT;
-    if (has_told)
+    has_printed = outcome != GPU_ABSENT;
+    if (has_printed)
         percycle_say("percycle", "%s", cause ? cause : "out of memory");
     return -1; /* NOLINT(clang-analyzer-unix.Malloc): the key has it */
 }
 
-void percycle_gpu_refuse_unusable(const percycle_gpu *gpu, const char *function) {
+void percycle_gpu_fail_unusable(const percycle_gpu *gpu, const char *function) {
     if (gpu)
-        percycle_gpu_refuse(&gpu->host, GPU_FAILED, "%s: the device has been closed", function);
+        percycle_gpu_fail(&gpu->host, GPU_FAILED, "%s: the device has been closed", function);
     else if (!latest_cause())
-        percycle_gpu_refuse(NULL, GPU_FAILED, "%s was given NULL", function);
-    else if (!has_told)
-        percycle_gpu_refuse(NULL, GPU_FAILED, "%s", latest_cause());
+        percycle_gpu_fail(NULL, GPU_FAILED, "%s was given NULL", function);
+    else if (!has_printed)
+        percycle_gpu_fail(NULL, GPU_FAILED, "%s", latest_cause());
 }

@@ -19,7 +19,7 @@ percycle_gpu_kernel *percycle_gpu_load(percycle_gpu *gpu, const percycle_gpu_pro
     const char *kept_log = log && outcome != GPU_DONE ? percycle_arena_text(&gpu->arena, ": %s", log) : "";
     free(log);
     if (outcome != GPU_DONE) {
-        percycle_gpu_refuse(&gpu->host, outcome, "%s%s", problem.text, kept_log);
+        percycle_gpu_fail(&gpu->host, outcome, "%s%s", problem.text, kept_log);
         return NULL;
     }
     ARENA_APPEND(&gpu->arena, gpu->kernels, code);
@@ -30,7 +30,7 @@ percycle_gpu_kernel *percycle_gpu_load(percycle_gpu *gpu, const percycle_gpu_pro
             percycle_arena_alloc(&gpu->arena, (code->parameter_count + 1) * sizeof *kernel->arguments)};
     if (!gpu->arena.failed)
         return kernel;
-    percycle_gpu_refuse(&gpu->host, GPU_FAILED, "cannot load '%s': out of memory", name);
+    percycle_gpu_fail(&gpu->host, GPU_FAILED, "cannot load '%s': out of memory", name);
     return NULL;
 }
 
@@ -57,9 +57,9 @@ percycle_gpu_kernel *percycle_gpu_load_file(percycle_gpu *gpu, const char *path,
     const char *bytes = read_file(&gpu->arena, path ? path : "", &size);
     bool takes_source = gpu->backend == &percycle_opencl_backend;
     if (!bytes || (takes_source && strlen(bytes) < size)) {
-        percycle_gpu_refuse(&gpu->host, GPU_FAILED, "cannot load %s: %s", path ? path : "(null)",
-                            bytes ? "the opencl back end takes OpenCL C in UTF-8, and this file holds something else"
-                                  : strerror(errno));
+        percycle_gpu_fail(&gpu->host, GPU_FAILED, "cannot load %s: %s", path ? path : "(null)",
+                          bytes ? "the opencl back end takes OpenCL C in UTF-8, and this file holds something else"
+                                : strerror(errno));
         return NULL;
     }
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -99,8 +99,8 @@ static int set(percycle_gpu_kernel *kernel, unsigned index, struct gpu_argument 
     struct problem problem;
     if (!fits(kernel, index, &argument, &problem) ||
         !kernel->gpu->backend->set_argument(kernel->code, index, &argument, &problem))
-        return percycle_gpu_refuse(&kernel->gpu->host, GPU_FAILED, "cannot set argument %u of '%s': %s", index,
-                                   kernel->name, problem.text);
+        return percycle_gpu_fail(&kernel->gpu->host, GPU_FAILED, "cannot set argument %u of '%s': %s", index,
+                                 kernel->name, problem.text);
     kernel->arguments[index] = (struct argument_state){true, argument.kind == GPU_LOCAL ? argument.bytes : 0};
     return 0;
 }

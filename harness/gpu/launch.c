@@ -59,9 +59,8 @@ static int launch(percycle_gpu_kernel *kernel, struct gpu_launch shape, percycle
     if (!percycle_gpu_is_usable(kernel ? kernel->gpu : NULL, "a launch"))
         return -1;
     if (!check_launch(kernel, &shape, &problem))
-        return percycle_gpu_refuse(&kernel->gpu->host, GPU_FAILED, "cannot launch '%s': %s", kernel->name,
-                                   problem.text);
-    return percycle_issue_gpu_command(
+        return percycle_gpu_fail(&kernel->gpu->host, GPU_FAILED, "cannot launch '%s': %s", kernel->name, problem.text);
+    return percycle_gpu_command_issue(
         &(struct gpu_command){kernel->gpu, kernel->name, "kernel", work, kernel, .launch = shape}, repeats);
 }
 
@@ -84,14 +83,14 @@ static int copy(percycle_gpu_buffer *buffer, struct gpu_copy copy, bool repeats)
     const struct gpu_host *host = &buffer->gpu->host;
     copy.buffer = buffer->memory;
     if (copy.offset > copy.buffer->bytes || copy.bytes > copy.buffer->bytes - copy.offset)
-        return percycle_gpu_refuse(host, GPU_FAILED, "%s: %zu bytes at %zu do not fit in a buffer of %zu", type,
-                                   copy.bytes, copy.offset, copy.buffer->bytes);
+        return percycle_gpu_fail(host, GPU_FAILED, "%s: %zu bytes at %zu do not fit in a buffer of %zu", type,
+                                 copy.bytes, copy.offset, copy.buffer->bytes);
     if (copy.bytes == 0 && !repeats)
         return 0;
     if (copy.bytes == 0 || !copy.host)
-        return percycle_gpu_refuse(host, GPU_FAILED, "%s was given %s", type, copy.bytes ? "NULL" : "0 bytes");
+        return percycle_gpu_fail(host, GPU_FAILED, "%s was given %s", type, copy.bytes ? "NULL" : "0 bytes");
     percycle_work work = {.bytes_read = writes ? 0 : copy.bytes, .bytes_written = writes ? copy.bytes : 0};
-    return percycle_issue_gpu_command(&(struct gpu_command){buffer->gpu, type, type, work, .copy = copy}, repeats);
+    return percycle_gpu_command_issue(&(struct gpu_command){buffer->gpu, type, type, work, .copy = copy}, repeats);
 }
 
 int percycle_gpu_write(percycle_gpu_buffer *buffer, size_t offset, const void *host, size_t bytes) {

@@ -13,7 +13,7 @@ enum { MOST_QUEUES = 256 };
 
 struct known_queue {
     struct queue_key key;
-    struct ledger_device device;
+    struct totals_device device;
     struct clock_map map;
     char name[GPU_TITLE_SIZE + 32];
     struct known_queue *next;
@@ -32,14 +32,14 @@ static struct known_queue *find(struct queue_key key) {
                                                             : find((struct queue_key){key.backend, key.device, 0});
 }
 
-struct known_queue *percycle_find_queue(struct queue_key key) {
+struct known_queue *percycle_gpu_queue_find(struct queue_key key) {
     percycle_gpu_lock();
     struct known_queue *queue = find(key);
     percycle_gpu_unlock();
     return queue;
 }
 
-struct known_queue *percycle_add_queue(struct queue_key key, const struct gpu_facts *facts) {
+struct known_queue *percycle_gpu_queue_add(struct queue_key key, const struct gpu_facts *facts) {
     percycle_gpu_lock();
     struct known_queue *queue = find(key);
     if (!queue && (queue = malloc(sizeof *queue))) {
@@ -53,16 +53,16 @@ struct known_queue *percycle_add_queue(struct queue_key key, const struct gpu_fa
     return queue;
 }
 
-bool percycle_begin_record(struct gpu_record *record, const char *label, percycle_work work) {
+bool percycle_gpu_record_begin(struct gpu_record *record, const char *label, percycle_work work) {
     *record = (struct gpu_record){.work = work};
-    if (!percycle_ledger_open(label, &record->ticket))
+    if (!percycle_gpu_totals_begin(label, &record->pending))
         return false;
     record->thread = percycle_trace_thread();
     return true;
 }
 
 static struct traced_dispatch to_dispatch(const struct gpu_record *record, const struct known_queue *queue) {
-    struct traced_dispatch dispatch = {.label = percycle_ticket_label(record->ticket),
+    struct traced_dispatch dispatch = {.label = percycle_gpu_totals_label(record->pending),
                                        .queue = queue ? queue->name : "unknown queue",
                                        .command = record->command,
                                        .thread = record->thread,
@@ -77,7 +77,7 @@ static struct traced_dispatch to_dispatch(const struct gpu_record *record, const
 static void trace(const struct gpu_record *record, struct known_queue *queue, const struct gpu_times *times) {
     percycle_gpu_lock();
 
-    struct gpu_times mapped = percycle_map_times(&queue->map, *times, record->at_launch, record->at_end);
+    struct gpu_times mapped = percycle_clock_map_times(&queue->map, *times, record->at_launch, record->at_end);
     percycle_gpu_unlock();
     struct traced_dispatch dispatch = to_dispatch(record, queue);
     dispatch.queued_ns = mapped.queued;
@@ -90,19 +90,21 @@ static void trace(const struct gpu_record *record, struct known_queue *queue, co
     percycle_trace_dispatch(&dispatch);
 }
 
-void percycle_finish_record(const struct gpu_record *record, struct known_queue *queue, const struct gpu_times *times) {
+void percycle_gpu_record_finish(const struct gpu_record *record, struct known_queue *queue,
+                                const struct gpu_times *times) {
     if (!queue || !times->start) {
-        percycle_fail_record(record, queue, queue ? "the runtime gave it no times" : "out of memory");
+        percycle_gpu_record_fail(record, queue, queue ? "the runtime gave it no times" : "out of memory");
         return;
     }
     if (record->thread)
         trace(record, queue, times);
     struct gpu_times counted = *times;
     counted.queued = record->hides_wait ? 0 : times->queued;
-    percycle_ledger_add(record->ticket, &queue->device, &counted, record->work);
+    percycle_gpu_totals_add(record->pending, &queue->device, &counted, record->work);
 }
 
-void percycle_trace_untimed(const struct gpu_record *record, const struct known_queue *queue, const char *cause) {
+void percycle_gpu_record_trace_untimed(const struct gpu_record *record, const struct known_queue *queue,
+                                       const char *cause) {
     if (!record->thread)
         return;
     struct traced_dispatch dispatch = to_dispatch(record, queue);
@@ -111,8 +113,8 @@ void percycle_trace_untimed(const struct gpu_record *record, const struct known_
     percycle_trace_dispatch(&dispatch);
 }
 
-void percycle_fail_record(const struct gpu_record *record, const struct known_queue *queue, const char *cause) {
-    percycle_trace_untimed(record, queue, cause);
+void percycle_gpu_record_fail(const struct gpu_record *record, const struct known_queue *queue, const char *cause) {
+    percycle_gpu_record_trace_untimed(record, queue, cause);
 
-    percycle_ledger_fail(record->ticket, cause, !record->is_ours);
+    percycle_gpu_totals_fail(record->pending, cause, !record->is_ours);
 }

@@ -15,11 +15,11 @@ struct queue_key {
 struct known_queue;
 
 /* NULL if it has to be added, and from that if there is no memory. */
-struct known_queue *percycle_find_queue(struct queue_key key);
-struct known_queue *percycle_add_queue(struct queue_key key, const struct gpu_facts *facts);
+struct known_queue *percycle_gpu_queue_find(struct queue_key key);
+struct known_queue *percycle_gpu_queue_add(struct queue_key key, const struct gpu_facts *facts);
 
 struct gpu_record {
-    struct ticket ticket;
+    struct pending_command pending;
     uint64_t thread; /* 0 unless it is being traced */
     percycle_work work;
     bool hides_wait; /* its time in the queue stays out of the row */
@@ -27,18 +27,20 @@ struct gpu_record {
     /* For the trace. What is not known is 0 or NULL. */
     const char *command;
     struct gpu_launch launch;
-    struct sighting at_launch, at_end;
+    struct clock_pair at_launch, at_end;
     bool is_ours; /* its caller hears of a failure */
 };
 
 /* On the thread that launches. False if the command is not to be recorded. */
-bool percycle_begin_record(struct gpu_record *record, const char *label, percycle_work work);
+bool percycle_gpu_record_begin(struct gpu_record *record, const char *label, percycle_work work);
 
 /* One of these ends it. `queue` may be NULL. */
-void percycle_finish_record(const struct gpu_record *record, struct known_queue *queue, const struct gpu_times *times);
-void percycle_fail_record(const struct gpu_record *record, const struct known_queue *queue, const char *cause);
+void percycle_gpu_record_finish(const struct gpu_record *record, struct known_queue *queue,
+                                const struct gpu_times *times);
+void percycle_gpu_record_fail(const struct gpu_record *record, const struct known_queue *queue, const char *cause);
 
 /* The part of that which tells the trace. */
-void percycle_trace_untimed(const struct gpu_record *record, const struct known_queue *queue, const char *cause);
+void percycle_gpu_record_trace_untimed(const struct gpu_record *record, const struct known_queue *queue,
+                                       const char *cause);
 
 #endif

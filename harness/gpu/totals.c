@@ -15,7 +15,7 @@ enum { MOST_LABELS = 4096 };
 
 /* One label on one device. */
 struct sums {
-    const struct ledger_device *device;
+    const struct totals_device *device;
     uint64_t calls, ns, shortest_ns, longest_ns;
     uint64_t queued_calls, queue_ns;
     uint64_t work[WORK_FIELDS];
@@ -23,114 +23,114 @@ struct sums {
     struct sums *next;
 };
 
-struct account {
+struct label_totals {
     const char *label;
     uint64_t outstanding, failures;
     char *first_cause;
     struct sums *sums;
-    struct account *next;
+    struct label_totals *next;
 };
 
 /* Accounts are never freed, since a ticket may be closed at any time. */
 static struct {
     void *by_label;
-    struct account *first, *last;
+    struct label_totals *first, *last;
     size_t count;
     uint64_t resets, folded, lost;
-} ledger;
+} totals;
 
 static void forget_in_child(void) {
-    memset(&ledger, 0, sizeof ledger);
+    memset(&totals, 0, sizeof totals);
 }
 
 static void set_up(void) {
-    struct visit visit;
-    bool has_entered = percycle_enter(&visit);
+    struct slow_path slow_path;
+    bool has_entered = percycle_slow_path_enter(&slow_path);
     percycle_setup(); /* which arranges the report at exit */
     pthread_atfork(NULL, NULL, forget_in_child);
     if (has_entered)
-        percycle_leave(&visit);
+        percycle_slow_path_leave(&slow_path);
 }
 
 /* Takes the lock, and acts on any percycle_reset() since it was last held. */
 static void lock(void) {
     percycle_gpu_lock();
     uint64_t resets = __atomic_load_n(&percycle_control, __ATOMIC_RELAXED) / CONTROL_RESET_STEP;
-    if (resets == ledger.resets)
+    if (resets == totals.resets)
         return;
-    ledger.resets = resets;
-    ledger.folded = ledger.lost = 0;
-    for (struct account *account = ledger.first; account; account = account->next) {
-        free(account->first_cause);
-        account->first_cause = NULL;
-        account->outstanding = account->failures = 0;
-        for (struct sums *sums = account->sums; sums; sums = sums->next)
+    totals.resets = resets;
+    totals.folded = totals.lost = 0;
+    for (struct label_totals *entry = totals.first; entry; entry = entry->next) {
+        free(entry->first_cause);
+        entry->first_cause = NULL;
+        entry->outstanding = entry->failures = 0;
+        for (struct sums *sums = entry->sums; sums; sums = sums->next)
             *sums = (struct sums){sums->device, .next = sums->next};
     }
 }
 
 static int compare_labels(const void *left, const void *right) {
-    return strcmp(((const struct account *)left)->label, ((const struct account *)right)->label);
+    return strcmp(((const struct label_totals *)left)->label, ((const struct label_totals *)right)->label);
 }
 
-static struct account *find_account(const char *label) {
-    struct account **found = tfind(&(struct account){.label = label}, &ledger.by_label, compare_labels);
+static struct label_totals *find_label(const char *label) {
+    struct label_totals **found = tfind(&(struct label_totals){.label = label}, &totals.by_label, compare_labels);
     return found ? *found : NULL;
 }
 
-static struct account *add_account(const char *label) {
+static struct label_totals *add_label(const char *label) {
     size_t size = strlen(label) + 1;
-    struct account *account = calloc(1, sizeof *account + size);
-    if (!account)
+    struct label_totals *entry = calloc(1, sizeof *entry + size);
+    if (!entry)
         return NULL;
-    account->label = memcpy(account + 1, label, size);
-    if (!tsearch(account, &ledger.by_label, compare_labels)) {
-        free(account);
+    entry->label = memcpy(entry + 1, label, size);
+    if (!tsearch(entry, &totals.by_label, compare_labels)) {
+        free(entry);
         return NULL;
     }
-    *(ledger.last ? &ledger.last->next : &ledger.first) = account;
-    ledger.last = account;
-    ledger.count++;
-    return account;
+    *(totals.last ? &totals.last->next : &totals.first) = entry;
+    totals.last = entry;
+    totals.count++;
+    return entry;
 }
 
-bool percycle_ledger_open(const char *label, struct ticket *ticket) {
+bool percycle_gpu_totals_begin(const char *label, struct pending_command *pending) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (__atomic_load_n(&percycle_control, __ATOMIC_RELAXED) & CONTROL_CAPTURE_OFF)
         return false;
     pthread_once(&once, set_up);
     lock();
     label = label ? label : "(null)";
-    struct account *account = find_account(label);
-    if (!account && ledger.count >= MOST_LABELS) {
-        ledger.folded++;
+    struct label_totals *entry = find_label(label);
+    if (!entry && totals.count >= MOST_LABELS) {
+        totals.folded++;
         label = OTHER_LABELS;
-        account = find_account(label);
+        entry = find_label(label);
     }
-    account = account ? account : add_account(label);
-    ++*(account ? &account->outstanding : &ledger.lost);
-    *ticket = (struct ticket){account, ledger.resets};
+    entry = entry ? entry : add_label(label);
+    ++*(entry ? &entry->outstanding : &totals.lost);
+    *pending = (struct pending_command){entry, totals.resets};
     percycle_gpu_unlock();
-    return account != NULL;
+    return entry != NULL;
 }
 
-const char *percycle_ticket_label(struct ticket ticket) {
-    return ticket.account->label;
+const char *percycle_gpu_totals_label(struct pending_command pending) {
+    return pending.entry->label;
 }
 
 /* Under the lock. False if the command was launched before a reset. */
-static bool close_ticket(struct ticket ticket) {
-    ticket.account->outstanding -= ticket.resets == ledger.resets;
-    return ticket.resets == ledger.resets;
+static bool end_pending(struct pending_command pending) {
+    pending.entry->outstanding -= pending.resets == totals.resets;
+    return pending.resets == totals.resets;
 }
 
-static struct sums *sums_on(struct account *account, const struct ledger_device *device) {
-    struct sums **link = &account->sums;
+static struct sums *sums_on(struct label_totals *entry, const struct totals_device *device) {
+    struct sums **link = &entry->sums;
     while (*link && (*link)->device != device && strcmp((*link)->device->title, device->title) != 0)
         link = &(*link)->next;
     if (!*link && (*link = calloc(1, sizeof **link)))
         (*link)->device = device;
-    ledger.lost += !*link;
+    totals.lost += !*link;
     return *link;
 }
 
@@ -151,23 +151,23 @@ static void add_to_sums(struct sums *sums, const struct gpu_times *times, percyc
     }
 }
 
-void percycle_ledger_add(struct ticket ticket, const struct ledger_device *device, const struct gpu_times *times,
-                         percycle_work work) {
+void percycle_gpu_totals_add(struct pending_command pending, const struct totals_device *device,
+                             const struct gpu_times *times, percycle_work work) {
     lock();
-    struct sums *sums = close_ticket(ticket) ? sums_on(ticket.account, device) : NULL;
+    struct sums *sums = end_pending(pending) ? sums_on(pending.entry, device) : NULL;
     if (sums)
         add_to_sums(sums, times, work);
     percycle_gpu_unlock();
 }
 
-void percycle_ledger_fail(struct ticket ticket, const char *cause, bool warns) {
+void percycle_gpu_totals_fail(struct pending_command pending, const char *cause, bool warns) {
     lock();
-    bool is_first = close_ticket(ticket) && ticket.account->failures++ == 0;
+    bool is_first = end_pending(pending) && pending.entry->failures++ == 0;
     if (is_first)
-        ticket.account->first_cause = strdup(cause);
+        pending.entry->first_cause = strdup(cause);
     percycle_gpu_unlock();
     if (is_first && warns)
-        percycle_say("percycle", "the GPU command '%s' was not timed: %s", ticket.account->label, cause);
+        percycle_say("percycle", "the GPU command '%s' was not timed: %s", pending.entry->label, cause);
 }
 
 /* A region may have the label too, and so may another device. */
@@ -220,30 +220,30 @@ static void report_untimed(struct result *result, struct row *row, uint64_t coun
         row->error = text;
 }
 
-static void add_rows(struct result *result, const struct account *account) {
+static void add_rows(struct result *result, const struct label_totals *entry) {
     size_t devices = 0;
-    for (const struct sums *sums = account->sums; sums; sums = sums->next)
+    for (const struct sums *sums = entry->sums; sums; sums = sums->next)
         devices += sums->calls > 0;
     struct row *row = NULL;
-    for (const struct sums *sums = account->sums; sums; sums = sums->next)
-        if (sums->calls > 0 && (row = new_row(result, account->label, sums->device->title, devices > 1)))
+    for (const struct sums *sums = entry->sums; sums; sums = sums->next)
+        if (sums->calls > 0 && (row = new_row(result, entry->label, sums->device->title, devices > 1)))
             fill_row(result, row, sums);
-    if (devices != 1 && (account->failures || account->outstanding))
-        row = new_row(result, account->label, NULL, false);
-    if (row && account->failures)
-        report_untimed(result, row, account->failures, account->first_cause ? account->first_cause : "a failure");
-    if (row && account->outstanding)
-        report_untimed(result, row, account->outstanding,
+    if (devices != 1 && (entry->failures || entry->outstanding))
+        row = new_row(result, entry->label, NULL, false);
+    if (row && entry->failures)
+        report_untimed(result, row, entry->failures, entry->first_cause ? entry->first_cause : "a failure");
+    if (row && entry->outstanding)
+        report_untimed(result, row, entry->outstanding,
                        "not completed when this was written; percycle_gpu_flush waits");
-    percycle_result_count_dropped(result, "GPU commands that failed or had no times", (double)account->failures);
-    percycle_result_count_dropped(result, "GPU commands that had not completed", (double)account->outstanding);
+    percycle_result_count_dropped(result, "GPU commands that failed or had no times", (double)entry->failures);
+    percycle_result_count_dropped(result, "GPU commands that had not completed", (double)entry->outstanding);
 }
 
-void percycle_ledger_to_rows(struct result *result) {
+void percycle_gpu_totals_to_rows(struct result *result) {
     lock();
-    for (const struct account *account = ledger.first; account; account = account->next)
-        add_rows(result, account);
-    percycle_result_count_dropped(result, "GPU commands folded into " OTHER_LABELS, (double)ledger.folded);
-    percycle_result_count_dropped(result, "GPU commands lost for lack of memory", (double)ledger.lost);
+    for (const struct label_totals *entry = totals.first; entry; entry = entry->next)
+        add_rows(result, entry);
+    percycle_result_count_dropped(result, "GPU commands folded into " OTHER_LABELS, (double)totals.folded);
+    percycle_result_count_dropped(result, "GPU commands lost for lack of memory", (double)totals.lost);
     percycle_gpu_unlock();
 }

@@ -7,28 +7,28 @@
 #include <percycle/base.h>
 
 /* It lasts as long as the process. */
-struct ledger_device {
+struct totals_device {
     const char *backend;
     struct gpu_facts facts;
     char title[GPU_TITLE_SIZE];
 };
 
 /* A command that has been launched, and has no outcome yet. */
-struct ticket {
-    struct account *account;
+struct pending_command {
+    struct label_totals *entry;
     uint64_t resets;
 };
 
 /* False if capture is off, or there is no memory, which the report then counts. */
-bool percycle_ledger_open(const char *label, struct ticket *ticket);
-const char *percycle_ticket_label(struct ticket ticket);
+bool percycle_gpu_totals_begin(const char *label, struct pending_command *pending);
+const char *percycle_gpu_totals_label(struct pending_command pending);
 
 /* One of these closes each ticket. A label's first failure also gets a line on stderr, if `warns`. */
-void percycle_ledger_add(struct ticket ticket, const struct ledger_device *device, const struct gpu_times *times,
-                         percycle_work work);
-void percycle_ledger_fail(struct ticket ticket, const char *cause, bool warns);
+void percycle_gpu_totals_add(struct pending_command pending, const struct totals_device *device,
+                             const struct gpu_times *times, percycle_work work);
+void percycle_gpu_totals_fail(struct pending_command pending, const char *cause, bool warns);
 
 /* Adds the rows to the merged tree, after the regions, and their devices to the context. */
-void percycle_ledger_to_rows(struct result *result);
+void percycle_gpu_totals_to_rows(struct result *result);
 
 #endif

@@ -17,13 +17,13 @@ static struct node *open_region(void) {
     if (control & CONTROL_CAPTURE_OFF)
         return NULL;
     if (table == &percycle_no_table || !table->current->parent) {
-        percycle_count_mishap(MISHAP_NO_REGION);
+        percycle_dropped_calls_count(DROPPED_NO_REGION);
         return NULL;
     }
-    struct visit visit;
-    if (table->control != control && percycle_enter_for_region(&visit)) {
-        percycle_ready_table();
-        percycle_leave(&visit);
+    struct slow_path slow_path;
+    if (table->control != control && percycle_slow_path_enter_for_region(&slow_path)) {
+        percycle_registry_ready_table();
+        percycle_slow_path_leave(&slow_path);
     }
     return table->current;
 }
@@ -33,25 +33,25 @@ void percycle_add_work(percycle_work work) {
     if (!node)
         return;
     percycle_node_add_work(node, &work);
-    if (percycle_own_table->lane)
-        percycle_trace_work(percycle_own_table->lane, &work);
+    if (percycle_own_table->buffer)
+        percycle_frame_add_work(percycle_own_table->buffer, &work);
 }
 
 static struct metric *add_metric(struct table *table, const char *name) {
-    struct visit visit;
-    if (!percycle_enter_for_region(&visit))
+    struct slow_path slow_path;
+    if (!percycle_slow_path_enter_for_region(&slow_path))
         return NULL;
     struct instant began;
-    percycle_read_instant(table, &began);
+    percycle_timing_read(table, &began);
     struct metric *metric = percycle_table_metric(table, name, true);
-    percycle_excuse_since(table, &began);
-    percycle_leave(&visit);
+    percycle_timing_subtract_overhead(table, &began);
+    percycle_slow_path_leave(&slow_path);
     return metric;
 }
 
 void percycle_metric(const char *name, double value) {
     if (!name || !name[0] || !isfinite(value)) {
-        percycle_count_mishap(MISHAP_BAD_METRIC);
+        percycle_dropped_calls_count(DROPPED_BAD_METRIC);
         return;
     }
     if (percycle_metric_sink) {
@@ -63,11 +63,11 @@ void percycle_metric(const char *name, double value) {
     struct metric *metric = percycle_table_metric(percycle_own_table, name, false);
     metric = metric ? metric : add_metric(percycle_own_table, name);
     if (!metric) {
-        percycle_count_mishap(MISHAP_METRIC_LIMIT);
+        percycle_dropped_calls_count(DROPPED_METRIC_LIMIT);
         return;
     }
     metric->sum += value;
     metric->count++;
-    if (percycle_own_table->lane)
-        percycle_trace_metric(percycle_own_table->lane, metric->name, value);
+    if (percycle_own_table->buffer)
+        percycle_frame_add_metric(percycle_own_table->buffer, metric->name, value);
 }

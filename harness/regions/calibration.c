@@ -17,21 +17,21 @@
 
 enum { TRIAL_CALLS = 16, TRIALS = 3 };
 
-void percycle_retune(struct table *table, uint64_t now) {
+void percycle_calibration_measure_speed(struct table *table, uint64_t now) {
     if (table->uses_pmu)
         return;
     double speed = ldexp(percycle_cycles_per_tick(), -SUBTICK_BITS);
     /* Each moment gets the speed measured nearest to it. Calls that ended before the upkeep was due have used the old
      * speed already, and their parents must agree with them. */
-    uint64_t change = table->last_upkeep + (now - table->last_upkeep) / 2;
-    change = change < table->upkeep_due ? table->upkeep_due : change;
+    uint64_t change = table->last_calibration + (now - table->last_calibration) / 2;
+    change = change < table->calibration_due ? table->calibration_due : change;
     for (struct node *node = table->current; node->parent; node = node->parent) {
-        int64_t before_change = percycle_elapsed(table, node, change);
+        int64_t before_change = percycle_timing_elapsed(table, node, change);
         if (node->start > START_CHANGING && before_change > 0)
             node->carried_cycles += (double)before_change * (table->speed - speed);
     }
-    if (table->lane)
-        percycle_retune_frames(table->lane, change, table->speed - speed);
+    if (table->buffer)
+        percycle_frame_change_speed(table->buffer, change, table->speed - speed);
     table->speed = speed;
 }
 
@@ -57,15 +57,15 @@ struct trial {
 
 static double measure_of(const struct node *node, size_t measure) {
     if (measure == 0)
-        return node->subticks + (double)node->routine.subticks;
-    return node->tallies[measure - 1].lost_ns ? NAN : node->tallies[measure - 1].sum;
+        return node->subticks + (double)node->fast.subticks;
+    return node->counter_sums[measure - 1].lost_ns ? NAN : node->counter_sums[measure - 1].sum;
 }
 
 static struct node *clear_for_trial(struct table *table, size_t index) {
     struct node *node = &table->nodes[index];
     percycle_node_clear(table, node);
     node->token = (node->token & ~(uint64_t)TOKEN_DEPTH) | 1; /* an earlier trial may have been abandoned */
-    node->routine = (struct routine){.until = UINT64_MAX, .range = UINT64_MAX};
+    node->fast = (struct fast_calls){.until = UINT64_MAX, .range = UINT64_MAX};
     return node;
 }
 
@@ -88,38 +88,38 @@ static bool run_trial(struct table *table, struct trial *trial) {
 
 /* The median drops a trial that was cold or interrupted, and a running mean then follows the typical cost. A leap that
  * all three show is real: reads have turned into system calls. A trial is NaN if its counter was off the PMU. */
-static void revise(double *cost, double a, double b, double c, bool has_old) {
+static void update_cost(double *cost, double a, double b, double c, bool has_old) {
     if (isnan(a + b + c))
         return;
     double sample = fmax(fmax(fmin(a, b), fmin(fmax(a, b), c)), 0);
-    bool has_leapt = !has_old || fmin(fmin(a, b), c) > 3 * *cost;
-    *cost = has_leapt ? sample : *cost + NEW_SAMPLE_WEIGHT * (fmin(sample, 2 * *cost + 1) - *cost);
+    bool has_jumped = !has_old || fmin(fmin(a, b), c) > 3 * *cost;
+    *cost = has_jumped ? sample : *cost + NEW_SAMPLE_WEIGHT * (fmin(sample, 2 * *cost + 1) - *cost);
 }
 
 static void adopt(struct table *table, const struct trial trials[static TRIALS]) {
     for (size_t i = 0; i <= table->counter_count; i++) {
         struct costs *costs = i == 0 ? &table->time_costs : &table->counter_costs[i - 1];
         const struct costs *a = &trials[0].costs[i], *b = &trials[1].costs[i], *c = &trials[2].costs[i];
-        revise(&costs->inner, a->inner, b->inner, c->inner, table->has_costs);
-        revise(&costs->outer, a->outer, b->outer, c->outer, table->has_costs);
-        revise(&costs->nested, a->nested, b->nested, c->nested, table->has_costs);
+        update_cost(&costs->inner, a->inner, b->inner, c->inner, table->has_costs);
+        update_cost(&costs->outer, a->outer, b->outer, c->outer, table->has_costs);
+        update_cost(&costs->nested, a->nested, b->nested, c->nested, table->has_costs);
     }
     table->has_costs = true;
 }
 
 /* What the trials displace. */
-struct set_aside {
+struct saved_state {
     struct table *table;
     struct node *current;
     struct costs time_costs, counter_costs[TABLE_COUNTERS];
-    struct lane_mark lane;
+    struct buffer_mark buffer;
 };
 
-static void put_back(const struct set_aside *aside) {
-    struct table *table = aside->table;
-    table->current = aside->current;
-    table->time_costs = aside->time_costs;
-    memcpy(table->counter_costs, aside->counter_costs, table->counter_count * sizeof *table->counter_costs);
+static void restore_state(const struct saved_state *saved) {
+    struct table *table = saved->table;
+    table->current = saved->current;
+    table->time_costs = saved->time_costs;
+    memcpy(table->counter_costs, saved->counter_costs, table->counter_count * sizeof *table->counter_costs);
 }
 
 static void round_costs(struct table *table) {
@@ -128,12 +128,12 @@ static void round_costs(struct table *table) {
 }
 
 static void abandon_trials(void *state) {
-    struct set_aside *aside = state;
-    put_back(aside);
-    round_costs(aside->table);
-    if (aside->table->lane)
-        percycle_rewind_lane(&aside->lane);
-    aside->table->upkeep_due = aside->table->last_upkeep;
+    struct saved_state *saved = state;
+    restore_state(saved);
+    round_costs(saved->table);
+    if (saved->table->buffer)
+        percycle_frame_rewind(&saved->buffer);
+    saved->table->calibration_due = saved->table->last_calibration;
 }
 
 /* With every cost at 0 the trials read raw figures, and leave the debts alone. The caller excuses their time. */
@@ -152,29 +152,31 @@ static bool run_trials(struct table *table, struct trial trials[static TRIALS]) 
     return is_whole;
 }
 
-void percycle_measure_costs(struct table *table, uint64_t began) {
-    struct set_aside aside = {.table = table, .current = table->current, .time_costs = table->time_costs};
-    memcpy(aside.counter_costs, table->counter_costs, table->counter_count * sizeof *table->counter_costs);
-    if (table->lane)
-        aside.lane = percycle_mark_lane(table->lane);
+void percycle_calibration_measure_costs(struct table *table, uint64_t began) {
+    struct saved_state saved = {.table = table, .current = table->current, .time_costs = table->time_costs};
+    memcpy(saved.counter_costs, table->counter_costs, table->counter_count * sizeof *table->counter_costs);
+    if (table->buffer)
+        saved.buffer = percycle_frame_mark(table->buffer);
     struct guard guard;
-    percycle_guard(&guard, abandon_trials, &aside);
+    percycle_guard_push(&guard, abandon_trials, &saved);
 
     struct trial trials[TRIALS];
-    table->upkeep_due = UINT64_MAX;
+    table->calibration_due = UINT64_MAX;
     bool is_whole = run_trials(table, trials);
-    put_back(&aside);
+    restore_state(&saved);
     if (is_whole)
         adopt(table, trials);
     round_costs(table);
 
-    table->last_upkeep = percycle_ticks();
-    double affordable_ns = (double)(table->last_upkeep - began) / percycle_ticks_per_ns() / LARGEST_SHARE_OF_TIME;
+    table->last_calibration = percycle_ticks();
+    double affordable_ns = (double)(table->last_calibration - began) / percycle_ticks_per_ns() / LARGEST_SHARE_OF_TIME;
     double interval_ns = fmin(fmax(affordable_ns, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS);
-    table->upkeep_due = table->last_upkeep + (table->has_costs ? (uint64_t)(interval_ns * percycle_ticks_per_ns()) : 0);
-    percycle_unguard(&guard);
+    table->calibration_due =
+        table->last_calibration + (table->has_costs ? (uint64_t)(interval_ns * percycle_ticks_per_ns()) : 0);
+    percycle_guard_pop(&guard);
 }
 
-bool percycle_is_trial(const struct table *table, const char *label) {
-    return table->upkeep_due == UINT64_MAX && (!strcmp(label, TRIAL_PARENT_LABEL) || !strcmp(label, TRIAL_CHILD_LABEL));
+bool percycle_calibration_is_trial(const struct table *table, const char *label) {
+    return table->calibration_due == UINT64_MAX &&
+           (!strcmp(label, TRIAL_PARENT_LABEL) || !strcmp(label, TRIAL_CHILD_LABEL));
 }

@@ -5,12 +5,12 @@
 #include "harness/regions/table.h"
 
 /* Measures the core's speed, and revises the cycles of the open regions up to `now`. Does nothing with a PMU. */
-void percycle_retune(struct table *table, uint64_t now);
+void percycle_calibration_measure_speed(struct table *table, uint64_t now);
 
 /* Measures the wrapper on this thread's own table, and sets the next upkeep. This one began at `began`. */
-void percycle_measure_costs(struct table *table, uint64_t began);
+void percycle_calibration_measure_costs(struct table *table, uint64_t began);
 
 /* Whether a region is one of those measurements, and not the program's. */
-bool percycle_is_trial(const struct table *table, const char *label);
+bool percycle_calibration_is_trial(const struct table *table, const char *label);
 
 #endif

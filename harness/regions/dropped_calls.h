@@ -4,23 +4,23 @@
 
 #include "results/model/result.h"
 
-enum mishap {
-    MISHAP_NO_TABLE,
-    MISHAP_IN_HANDLER,
-    MISHAP_NULL_LABEL,
-    MISHAP_NO_FUNCTION,
-    MISHAP_STRAY_TOKEN,
-    MISHAP_NO_REGION,
-    MISHAP_BAD_METRIC,
-    MISHAP_METRIC_LIMIT,
-    MISHAPS
+enum drop_reason {
+    DROPPED_NO_TABLE,
+    DROPPED_IN_HANDLER,
+    DROPPED_NULL_LABEL,
+    DROPPED_NO_FUNCTION,
+    DROPPED_STRAY_TOKEN,
+    DROPPED_NO_REGION,
+    DROPPED_BAD_METRIC,
+    DROPPED_METRIC_LIMIT,
+    DROP_REASONS
 };
 
 /* During a visit it only counts. */
-void percycle_count_mishap(enum mishap mishap);
+void percycle_dropped_calls_count(enum drop_reason reason);
 
 /* Also counts what is missing from the trace, which a reset does not forget. */
-void percycle_report_mishaps(struct result *result);
-void percycle_forget_mishaps(void);
+void percycle_dropped_calls_report(struct result *result);
+void percycle_dropped_calls_clear(void);
 
 #endif

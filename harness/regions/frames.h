@@ -9,42 +9,43 @@
 
 #define PUBLISH(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 
-static inline uint16_t percycle_node_of_token(uint64_t token) {
+static inline uint16_t percycle_token_node(uint64_t token) {
     return (uint16_t)(token >> 32);
 }
 
-static inline bool percycle_is_trial_token(uint64_t token) {
-    return percycle_node_of_token(token) < FIRST_USER_NODE;
+static inline bool percycle_token_is_trial(uint64_t token) {
+    return percycle_token_node(token) < FIRST_USER_NODE;
 }
 
 /* The frame does not show until it is started. */
-static inline struct frame *percycle_push_frame(struct lane *lane, uint64_t token, uint64_t bytes_read, uint64_t ops,
-                                                uint64_t bytes_written) {
-    struct frame *frame = ++lane->top;
+static inline struct frame *percycle_frame_push(struct thread_buffer *buffer, uint64_t token, uint64_t bytes_read,
+                                                uint64_t ops, uint64_t bytes_written) {
+    struct frame *frame = ++buffer->top;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     PUBLISH(frame->token, token);
     PUBLISH(frame->work[WORK_READ], bytes_read);
     PUBLISH(frame->work[WORK_OPS], ops);
     PUBLISH(frame->work[WORK_WRITTEN], bytes_written);
-    frame->first_metric = lane->metric_count;
+    frame->first_metric = buffer->metric_count;
     return frame;
 }
 
-static inline void percycle_start_frame(struct frame *frame, uint64_t ticks, uint64_t start) {
+static inline void percycle_frame_start(struct frame *frame, uint64_t ticks, uint64_t start) {
     frame->start = start;
     PUBLISH(frame->ticks, ticks);
 }
 
 /* Starts the clocks of the top frame, in any table. `node` is NULL for a recursive call, and has begun a change. */
-void percycle_start_frame_slowly(struct table *table, struct node *node);
+void percycle_frame_start_slowly(struct table *table, struct node *node);
 
 /* Moves the top frame into `record`, as a call that ended with no events or metrics. Leaves its cycles unset. */
-static inline void percycle_pop_frame(struct lane *lane, struct call_record *record, uint64_t ticks, int64_t subticks) {
-    struct frame *frame = lane->top;
+static inline void percycle_frame_pop(struct thread_buffer *buffer, struct call_record *record, uint64_t ticks,
+                                      int64_t subticks) {
+    struct frame *frame = buffer->top;
     record->bytes = sizeof *record;
     record->ending = CALL_ENDED;
-    record->node = percycle_node_of_token(frame->token);
-    record->depth = (uint16_t)(frame - &lane->frames[1]);
+    record->node = percycle_token_node(frame->token);
+    record->depth = (uint16_t)(frame - &buffer->frames[1]);
     record->end_ticks = ticks;
     record->subticks = subticks;
     __atomic_signal_fence(__ATOMIC_SEQ_CST); /* packing these into vectors costs more than it saves */
@@ -52,11 +53,11 @@ static inline void percycle_pop_frame(struct lane *lane, struct call_record *rec
     memcpy(record->work, frame->work, sizeof record->work);
     PUBLISH(frame->ticks, 0);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    lane->top = frame - 1;
+    buffer->top = frame - 1;
 }
 
 /* Gets a new chunk for the first level, which the caller has taken, and gives the level back. */
-void percycle_make_room_and_leave(struct lane *lane);
+void percycle_frame_make_room(struct thread_buffer *buffer);
 
 /* The writer's core may still hold the line. The builtin would only read it, unless the build names a processor. */
 static inline void percycle_prefetch_to_write(const void *address) {
@@ -67,62 +68,62 @@ static inline void percycle_prefetch_to_write(const void *address) {
 #endif
 }
 
-/* Whether percycle_record_routine_call() can record the top frame as the call of `token`. It is another's if a signal
+/* Whether percycle_frame_record_fast() can record the top frame as the call of `token`. It is another's if a signal
  * handler jumped out of that one's end. */
-static inline bool percycle_top_is_plain(const struct lane *lane, uint64_t token) {
-    return ((lane->top->first_metric ^ lane->metric_count) | (lane->top->token ^ token) | lane->level) == 0;
+static inline bool percycle_frame_is_plain(const struct thread_buffer *buffer, uint64_t token) {
+    return ((buffer->top->first_metric ^ buffer->metric_count) | (buffer->top->token ^ token) | buffer->level) == 0;
 }
 
 /* No upkeep falls within a routine call, so it carries no cycles. A trial does all the same work, so that the wrapper's
  * measured cost includes it, but its record is written over. */
-static inline void percycle_record_routine_call(struct lane *lane, uint64_t token, uint64_t ticks, int64_t subticks,
-                                                double speed) {
-    lane->level = 1;
+static inline void percycle_frame_record_fast(struct thread_buffer *buffer, uint64_t token, uint64_t ticks,
+                                              int64_t subticks, double speed) {
+    buffer->level = 1;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    struct chunk *chunk = lane->chunks[0];
+    struct chunk *chunk = buffer->chunks[0];
     size_t used = chunk->used;
     struct call_record *record = (struct call_record *)&chunk->records[used];
     percycle_prefetch_to_write(record + 8);
     record->cycles = (double)subticks * speed;
-    percycle_pop_frame(lane, record, ticks, subticks);
-    used += percycle_is_trial_token(token) ? 0 : sizeof *record;
+    percycle_frame_pop(buffer, record, ticks, subticks);
+    used += percycle_token_is_trial(token) ? 0 : sizeof *record;
     PUBLISH(chunk->used, used);
     if (__builtin_expect(used > CHUNK_ROOM - sizeof *record, 0))
-        percycle_make_room_and_leave(lane);
+        percycle_frame_make_room(buffer);
     else
-        lane->level = 0;
+        buffer->level = 0;
 }
 
 /* A lane's state, to go back to if a signal handler jumps out of what follows. */
-struct lane_mark {
-    struct lane *lane;
+struct buffer_mark {
+    struct thread_buffer *buffer;
     struct frame *top;
     size_t level;
     bool is_waiting;
 };
 
-struct lane_mark percycle_mark_lane(struct lane *lane);
+struct buffer_mark percycle_frame_mark(struct thread_buffer *buffer);
 
 /* Calls that were opened since are forgotten. */
-void percycle_rewind_lane(struct lane_mark *mark);
+void percycle_frame_rewind(struct buffer_mark *mark);
 
 /* The end of a call, with the debts as they were before its node was closed. */
 struct call_end {
     const struct instant *now;
-    uint64_t debt;
-    double counter_debts[TABLE_COUNTERS];
+    uint64_t overhead;
+    double counter_overheads[TABLE_COUNTERS];
 };
 
-void percycle_note_call_end(const struct table *table, const struct instant *now, struct call_end *end);
+void percycle_frame_note_end(const struct table *table, const struct instant *now, struct call_end *end);
 
 /* Records the call of `token`, and those left open inside it. With a token of 0, every open call is left open. */
-void percycle_record_calls(struct lane *lane, uint64_t token, const struct call_end *end);
+void percycle_frame_record(struct thread_buffer *buffer, uint64_t token, const struct call_end *end);
 
 /* These add to the innermost open call. `name` must be the table's copy. */
-void percycle_trace_work(struct lane *lane, const percycle_work *work);
-void percycle_trace_metric(struct lane *lane, const char *name, double value);
+void percycle_frame_add_work(struct thread_buffer *buffer, const percycle_work *work);
+void percycle_frame_add_metric(struct thread_buffer *buffer, const char *name, double value);
 
 /* The speed was `faster_by` cycles a subtick higher up to the tick `change` than the table will now say. */
-void percycle_retune_frames(struct lane *lane, uint64_t change, double faster_by);
+void percycle_frame_change_speed(struct thread_buffer *buffer, uint64_t change, double faster_by);
 
 #endif

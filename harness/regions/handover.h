@@ -12,11 +12,11 @@ __attribute__((weak, visibility("default"))) void __tsan_acquire(void *place);
 #define PERCYCLE_TELL_SANITIZER(function, place) ((function) ? (function)((void *)(place)) : (void)0)
 #endif
 
-static inline void percycle_hand_over(const void *place) {
+static inline void percycle_tsan_release(const void *place) {
     PERCYCLE_TELL_SANITIZER(__tsan_release, place);
 }
 
-static inline void percycle_take_over(const void *place) {
+static inline void percycle_tsan_acquire(const void *place) {
     PERCYCLE_TELL_SANITIZER(__tsan_acquire, place);
 }
 

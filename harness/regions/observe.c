@@ -32,14 +32,15 @@ void percycle_observe_table(const struct table *table, struct table *copy) {
     size_t node_count = __atomic_load_n(&table->node_count, __ATOMIC_ACQUIRE);
     copy_racing(copy, table, sizeof *copy);
     copy->node_count = node_count;
-    percycle_take_over(table);
+    percycle_tsan_acquire(table);
 }
 
 void percycle_observe_last_reset(const struct table *table, struct instant *copy) {
     copy_racing(copy, &table->last_reset, sizeof *copy);
 }
 
-void percycle_observe_node(const struct table *table, size_t index, struct node *copy, struct tally *tallies) {
+void percycle_observe_node(const struct table *table, size_t index, struct node *copy,
+                           struct counter_sums *counter_sums) {
     enum { TRIES = 100000, TRIES_BETWEEN_YIELDS = 100 };
     const struct node *live = &table->nodes[index];
     /* The owner may be stopped halfway for good, by a longjmp out of a signal handler. So the wait is bounded. */
@@ -49,7 +50,7 @@ void percycle_observe_node(const struct table *table, size_t index, struct node 
         copy_racing(&calls[0], &live->calls, sizeof *calls);
         copy_racing(&start[0], &live->start, sizeof *start);
         copy_racing(copy, live, sizeof *copy);
-        copy_racing(tallies, copy->tallies, table->counter_count * sizeof *tallies);
+        copy_racing(counter_sums, copy->counter_sums, table->counter_count * sizeof *counter_sums);
         copy_racing(&start[1], &live->start, sizeof *start);
         copy_racing(&calls[1], &live->calls, sizeof *calls);
         if (start[0] == start[1] && start[0] != START_CHANGING && calls[0] == calls[1])
@@ -57,7 +58,7 @@ void percycle_observe_node(const struct table *table, size_t index, struct node 
         if (try % TRIES_BETWEEN_YIELDS == 0)
             sched_yield();
     }
-    copy->tallies = tallies;
+    copy->counter_sums = counter_sums;
 }
 
 struct metric percycle_observe_metric(const struct table *table, const struct metric *metric) {
@@ -65,6 +66,6 @@ struct metric percycle_observe_metric(const struct table *table, const struct me
     copy_racing(&copy, metric, sizeof copy);
     /* Its name was written before it was linked. */
     __atomic_load_n(&table->metric_count, __ATOMIC_ACQUIRE);
-    percycle_take_over(table);
+    percycle_tsan_acquire(table);
     return copy;
 }

@@ -13,8 +13,9 @@ void percycle_observe_table(const struct table *table, struct table *copy);
 /* For the owner, without the lock: copies the instant that percycle_reset() has left in the table. */
 void percycle_observe_last_reset(const struct table *table, struct instant *copy);
 
-/* Copies a node, untorn, with its tallies into `tallies`. */
-void percycle_observe_node(const struct table *table, size_t index, struct node *copy, struct tally *tallies);
+/* Copies a node, untorn, with its tallies into `counter_sums`. */
+void percycle_observe_node(const struct table *table, size_t index, struct node *copy,
+                           struct counter_sums *counter_sums);
 
 /* Copies a metric of a live node. */
 struct metric percycle_observe_metric(const struct table *table, const struct metric *metric);

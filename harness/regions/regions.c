@@ -59,13 +59,13 @@ HOT percycle_token start_clock(struct table *table, struct node *node) {
     table->current = node;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     percycle_token token = node->token;
-    uint64_t offset = table->inner - table->debt;
+    uint64_t offset = table->inner - table->overhead;
     if (LIKELY((uint32_t)token == 1)) {
         percycle_node_end_change(node, (percycle_ticks() << SUBTICK_BITS) + offset);
         return token;
     }
     if (!LIKELY(token & TOKEN_FENCED))
-        return percycle_start_counters(table, node);
+        return percycle_timing_start(table, node);
     percycle_fence();
     uint64_t ticks = percycle_ticks();
     percycle_fence();
@@ -79,8 +79,8 @@ OUT_OF_LINE void count_call(struct node *node, uint64_t bytes_read, uint64_t ops
 }
 
 /* Every way to the clock ends in a tail call, so that what follows the reading is the same on all of them. */
-OUT_OF_LINE percycle_token open_carefully(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
-                                          uint64_t bytes_written) {
+OUT_OF_LINE percycle_token open_checked(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
+                                        uint64_t bytes_written) {
     percycle_node_begin_change(node);
     count_call(node, bytes_read, ops, bytes_written);
     return start_clock(table, node);
@@ -110,18 +110,18 @@ HOT bool count_plainly(struct node *node, uint64_t bytes_read, uint64_t ops, uin
 HOT percycle_token open_node(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
                              uint64_t bytes_written) {
     if (!LIKELY(count_plainly(node, bytes_read, ops, bytes_written)))
-        return open_carefully(table, node, bytes_read, ops, bytes_written);
+        return open_checked(table, node, bytes_read, ops, bytes_written);
     return start_clock(table, node);
 }
 
-OUT_OF_LINE percycle_token open_traced_carefully(struct table *table, struct node *node, uint64_t bytes_read,
-                                                 uint64_t ops, uint64_t bytes_written) {
-    percycle_push_frame(table->lane, node->token, bytes_read, ops, bytes_written);
+OUT_OF_LINE percycle_token open_traced_checked(struct table *table, struct node *node, uint64_t bytes_read,
+                                               uint64_t ops, uint64_t bytes_written) {
+    percycle_frame_push(table->buffer, node->token, bytes_read, ops, bytes_written);
     percycle_node_begin_change(node);
     count_call(node, bytes_read, ops, bytes_written);
     table->current = node;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    percycle_start_frame_slowly(table, node);
+    percycle_frame_start_slowly(table, node);
     return node->token | TOKEN_TRACED;
 }
 
@@ -130,31 +130,31 @@ HOT percycle_token open_traced(struct table *table, struct node *node, uint64_t 
                                uint64_t bytes_written) {
     percycle_token token = node->token;
     if (!LIKELY(!(token & TOKEN_WITH_COUNTERS) && count_plainly(node, bytes_read, ops, bytes_written)))
-        return open_traced_carefully(table, node, bytes_read, ops, bytes_written);
+        return open_traced_checked(table, node, bytes_read, ops, bytes_written);
     table->current = node;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    struct lane *lane = table->lane;
-    uint64_t offset = table->inner - table->debt;
+    struct thread_buffer *buffer = table->buffer;
+    uint64_t offset = table->inner - table->overhead;
     if (LIKELY(token & TOKEN_FENCED))
         percycle_fence();
     uint64_t ticks = percycle_ticks(), start = (ticks << SUBTICK_BITS) + offset;
-    struct frame *frame = percycle_push_frame(lane, token, bytes_read, ops, bytes_written);
+    struct frame *frame = percycle_frame_push(buffer, token, bytes_read, ops, bytes_written);
     if (LIKELY(token & TOKEN_FENCED))
         percycle_fence();
     percycle_node_end_change(node, start);
-    percycle_start_frame(frame, ticks, start);
+    percycle_frame_start(frame, ticks, start);
     return token | TOKEN_TRACED;
 }
 
 /* A recursive call is timed only for the trace. */
 static percycle_token trace_recursion(struct table *table, percycle_token token, uint64_t bytes_read, uint64_t ops,
                                       uint64_t bytes_written) {
-    struct lane *lane = table->lane;
-    if (token && lane->top - lane->frames < LANE_RECURSION) {
-        percycle_push_frame(lane, token, bytes_read, ops, bytes_written);
-        percycle_start_frame_slowly(table, NULL);
-    } else if (!percycle_is_trial_token(table->current->token)) {
-        percycle_count_loss(LOSS_NO_ROOM, 1);
+    struct thread_buffer *buffer = table->buffer;
+    if (token && buffer->top - buffer->frames < BUFFER_RECURSION) {
+        percycle_frame_push(buffer, token, bytes_read, ops, bytes_written);
+        percycle_frame_start_slowly(table, NULL);
+    } else if (!percycle_token_is_trial(table->current->token)) {
+        percycle_pool_count_loss(LOSS_NO_ROOM, 1);
     }
     return token ? token | TOKEN_TRACED : 0;
 }
@@ -163,11 +163,11 @@ static percycle_token recurse(struct table *table, uint64_t bytes_read, uint64_t
     struct node *node = table->current;
     count_call(node, bytes_read, ops, bytes_written);
     node->flags |= NODE_RECURSED;
-    table->debt += (uint64_t)(int64_t)table->time_costs.nested;
+    table->overhead += (uint64_t)(int64_t)table->time_costs.nested;
     for (size_t i = 0; i < table->counter_count; i++)
-        table->counter_debts[i] += table->counter_costs[i].nested;
+        table->counter_overheads[i] += table->counter_costs[i].nested;
     percycle_token token = (node->token & TOKEN_DEPTH) == TOKEN_DEPTH ? 0 : ++node->token;
-    return table->lane ? trace_recursion(table, token, bytes_read, ops, bytes_written) : token;
+    return table->buffer ? trace_recursion(table, token, bytes_read, ops, bytes_written) : token;
 }
 
 static bool folds_into_current(const struct table *table, const char *label, size_t length) {
@@ -176,31 +176,31 @@ static bool folds_into_current(const struct table *table, const char *label, siz
 
 /* Makes the table and the path. NULL if the call cannot be recorded. */
 OUT_OF_LINE struct node *prepare(const char *label, size_t length) {
-    struct visit visit;
-    if (!percycle_enter_for_region(&visit)) {
-        if (!percycle_is_trial(percycle_own_table, label))
-            percycle_count_mishap(MISHAP_IN_HANDLER);
+    struct slow_path slow_path;
+    if (!percycle_slow_path_enter_for_region(&slow_path)) {
+        if (!percycle_calibration_is_trial(percycle_own_table, label))
+            percycle_dropped_calls_count(DROPPED_IN_HANDLER);
         return NULL;
     }
     struct table *table = percycle_own_table;
     struct instant began;
     bool is_inside_region = table != &percycle_no_table && table->current->parent;
     if (is_inside_region)
-        percycle_read_instant(table, &began);
+        percycle_timing_read(table, &began);
 
     struct node *node = NULL;
-    table = percycle_ready_table();
+    table = percycle_registry_ready_table();
     if (table) {
         if (!table->has_costs)
-            percycle_measure_costs(table, percycle_ticks());
+            percycle_calibration_measure_costs(table, percycle_ticks());
         node = folds_into_current(table, label, length) ? table->current : percycle_table_find(table, label, length);
         node = node ? node : percycle_table_add(table, label, length);
         if (is_inside_region)
-            percycle_excuse_since(table, &began);
+            percycle_timing_subtract_overhead(table, &began);
     } else {
-        percycle_count_mishap(MISHAP_NO_TABLE);
+        percycle_dropped_calls_count(DROPPED_NO_TABLE);
     }
-    percycle_leave(&visit);
+    percycle_slow_path_leave(&slow_path);
     return node;
 }
 
@@ -208,7 +208,7 @@ OUT_OF_LINE struct node *prepare(const char *label, size_t length) {
 OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
                                         uint64_t bytes_written) {
     if (!label) {
-        percycle_count_mishap(MISHAP_NULL_LABEL);
+        percycle_dropped_calls_count(DROPPED_NULL_LABEL);
         label = "(null)";
     }
     size_t length = strlen(label);
@@ -223,30 +223,30 @@ OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_
         return recurse(table, bytes_read, ops, bytes_written);
     if (key)
         node->key = key;
-    struct node **shortcuts = table->lane ? table->lane->shortcuts : table->shortcuts;
+    struct node **shortcuts = table->buffer ? table->buffer->shortcuts : table->shortcuts;
     shortcuts[key ? shortcut_for_key(table, key) : shortcut_for_address(table, label)] = node;
-    return table->lane ? open_traced_carefully(table, node, bytes_read, ops, bytes_written)
-                       : open_carefully(table, node, bytes_read, ops, bytes_written);
+    return table->buffer ? open_traced_checked(table, node, bytes_read, ops, bytes_written)
+                         : open_checked(table, node, bytes_read, ops, bytes_written);
 }
 
 /* The table's shortcut has missed. */
-OUT_OF_LINE percycle_token begin_known_elsewhere(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
-                                                 uint64_t bytes_written) {
+OUT_OF_LINE percycle_token begin_known_uncached(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
+                                                uint64_t bytes_written) {
     struct table *table = percycle_own_table;
-    if (!LIKELY(table->lane))
+    if (!LIKELY(table->buffer))
         return begin_slowly(label, key, bytes_read, ops, bytes_written);
-    struct node *node = table->lane->shortcuts[shortcut_for_key(table, key)];
+    struct node *node = table->buffer->shortcuts[shortcut_for_key(table, key)];
     if (!LIKELY(node->key == key && node->parent == table->current))
         return begin_slowly(label, key, bytes_read, ops, bytes_written);
     return open_traced(table, node, bytes_read, ops, bytes_written);
 }
 
-OUT_OF_LINE percycle_token begin_elsewhere(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
-                                           uint64_t bytes_written) {
+OUT_OF_LINE percycle_token begin_uncached(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
+                                          uint64_t bytes_written) {
     struct table *table = percycle_own_table;
-    if (!LIKELY(table->lane))
+    if (!LIKELY(table->buffer))
         return begin_slowly(label, 0, bytes_read, ops, bytes_written);
-    struct node *node = table->lane->shortcuts[shortcut_for_address(table, label)];
+    struct node *node = table->buffer->shortcuts[shortcut_for_address(table, label)];
     if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
         return begin_slowly(label, 0, bytes_read, ops, bytes_written);
     return open_traced(table, node, bytes_read, ops, bytes_written);
@@ -269,7 +269,7 @@ ALIGNED percycle_token percycle_begin_known_(const char *label, uint64_t key, ui
         return begin_off_course(label, key, bytes_read, ops, bytes_written);
     struct node *node = table->shortcuts[shortcut_for_key(table, key)];
     if (!LIKELY(node->key == key && node->parent == table->current))
-        return begin_known_elsewhere(label, key, bytes_read, ops, bytes_written);
+        return begin_known_uncached(label, key, bytes_read, ops, bytes_written);
     return open_node(table, node, bytes_read, ops, bytes_written);
 }
 
@@ -280,7 +280,7 @@ ALIGNED percycle_token percycle_begin_(const char *label, size_t length, uint64_
         return begin_off_course(label, 0, bytes_read, ops, bytes_written);
     struct node *node = table->shortcuts[shortcut_for_address(table, label)];
     if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
-        return begin_elsewhere(label, length, bytes_read, ops, bytes_written);
+        return begin_uncached(label, length, bytes_read, ops, bytes_written);
     return open_node(table, node, bytes_read, ops, bytes_written);
 }
 
@@ -294,38 +294,38 @@ static struct node *find_open(const struct table *table, percycle_token token) {
 
 static void close_through(struct table *table, struct node *node, percycle_token token, const struct instant *now) {
     while (table->current != node)
-        percycle_abandon_current(table, now);
+        percycle_timing_abandon(table, now);
     if (node->token != token)
         node->flags |= NODE_LEFT_OPEN;
     bool is_outermost = (token & TOKEN_DEPTH) == 1;
     node->token = is_outermost ? token : token - 1;
     if (is_outermost)
-        percycle_close_current(table, now);
+        percycle_timing_close(table, now);
 }
 
 OUT_OF_LINE void end_slowly(percycle_token token, const struct instant *now) {
     struct table *table = percycle_own_table;
     struct node *node = find_open(table, token);
     if (!node) {
-        if (!percycle_is_parents_token(token))
-            percycle_count_mishap(MISHAP_STRAY_TOKEN);
+        if (!percycle_registry_is_parents_token(token))
+            percycle_dropped_calls_count(DROPPED_STRAY_TOKEN);
         return;
     }
-    struct visit visit;
-    bool is_due = now->ticks >= table->upkeep_due;
-    bool has_chores = is_due || table->control != (control() & ~(uint64_t)CONTROL_CAPTURE_OFF);
-    if (!has_chores || !percycle_enter_for_region(&visit)) {
+    struct slow_path slow_path;
+    bool is_due = now->ticks >= table->calibration_due;
+    bool needs_slow_path = is_due || table->control != (control() & ~(uint64_t)CONTROL_CAPTURE_OFF);
+    if (!needs_slow_path || !percycle_slow_path_enter_for_region(&slow_path)) {
         close_through(table, node, token, now);
         return;
     }
-    percycle_ready_table();
+    percycle_registry_ready_table();
     if (is_due)
-        percycle_retune(table, now->ticks);
+        percycle_calibration_measure_speed(table, now->ticks);
     close_through(table, node, token, now);
     if (is_due)
-        percycle_measure_costs(table, now->ticks);
-    percycle_excuse_since(table, now);
-    percycle_leave(&visit);
+        percycle_calibration_measure_costs(table, now->ticks);
+    percycle_timing_subtract_overhead(table, now);
+    percycle_slow_path_leave(&slow_path);
 }
 
 OUT_OF_LINE void end_at_ticks(percycle_token token, uint64_t ticks) {
@@ -333,35 +333,35 @@ OUT_OF_LINE void end_at_ticks(percycle_token token, uint64_t ticks) {
     now.ticks = ticks;
     /* A token from another thread may say that there are no counters where there are. */
     if (percycle_own_table->counter_count)
-        percycle_read_instant(percycle_own_table, &now);
+        percycle_timing_read(percycle_own_table, &now);
     end_slowly(token, &now);
 }
 
 OUT_OF_LINE void end_with_counters(percycle_token token) {
     struct table *table = percycle_own_table;
     struct instant now;
-    percycle_read_instant(table, &now);
+    percycle_timing_read(table, &now);
     end_slowly(token, &now);
 }
 
-HOT bool is_routine(const struct node *node, percycle_token token, uint64_t ticks, int64_t elapsed) {
-    const struct routine *routine = &node->routine;
-    return LIKELY(node->token == token && ticks < routine->until &&
-                  (uint64_t)elapsed - (uint64_t)routine->shortest <= routine->range);
+HOT bool is_fast(const struct node *node, percycle_token token, uint64_t ticks, int64_t elapsed) {
+    const struct fast_calls *fast = &node->fast;
+    return LIKELY(node->token == token && ticks < fast->until &&
+                  (uint64_t)elapsed - (uint64_t)fast->shortest <= fast->range);
 }
 
-HOT void end_routinely(struct table *table, struct node *node, int64_t elapsed) {
+HOT void end_fast(struct table *table, struct node *node, int64_t elapsed) {
     percycle_node_begin_change(node);
-    node->routine.subticks += elapsed;
-    percycle_leave_node(table, node);
+    node->fast.subticks += elapsed;
+    percycle_timing_leave_node(table, node);
 }
 
 HOT void end_at(percycle_token token, uint64_t ticks) {
     struct table *table = percycle_own_table;
     struct node *node = table->current;
-    int64_t elapsed = percycle_elapsed(table, node, ticks);
-    if (LIKELY(is_routine(node, token, ticks, elapsed)))
-        end_routinely(table, node, elapsed);
+    int64_t elapsed = percycle_timing_elapsed(table, node, ticks);
+    if (LIKELY(is_fast(node, token, ticks, elapsed)))
+        end_fast(table, node, elapsed);
     else
         end_at_ticks(token, ticks);
 }
@@ -373,29 +373,29 @@ OUT_OF_LINE void end_traced_slowly(percycle_token token, uint64_t ticks) {
     struct instant now;
     now.ticks = ticks;
     if (!ticks || table->counter_count)
-        percycle_read_instant(table, &now);
+        percycle_timing_read(table, &now);
     struct call_end end;
-    percycle_note_call_end(table, &now, &end);
+    percycle_frame_note_end(table, &now, &end);
     bool is_open = find_open(table, token);
     if ((token & TOKEN_DEPTH) > 1 && table->current->token == token)
         table->current->token--;
     else
         end_slowly(token, &now);
-    if (is_open && table->lane)
-        percycle_record_calls(table->lane, token, &end);
+    if (is_open && table->buffer)
+        percycle_frame_record(table->buffer, token, &end);
 }
 
 OUT_OF_LINE void end_traced_at(percycle_token token, uint64_t ticks) {
     struct table *table = percycle_own_table;
     struct node *node = table->current;
-    struct lane *lane = table->lane;
-    int64_t elapsed = percycle_elapsed(table, node, ticks);
-    if (!LIKELY(is_routine(node, token, ticks, elapsed) && lane && percycle_top_is_plain(lane, token))) {
+    struct thread_buffer *buffer = table->buffer;
+    int64_t elapsed = percycle_timing_elapsed(table, node, ticks);
+    if (!LIKELY(is_fast(node, token, ticks, elapsed) && buffer && percycle_frame_is_plain(buffer, token))) {
         end_traced_slowly(token, ticks);
         return;
     }
-    end_routinely(table, node, elapsed);
-    percycle_record_routine_call(lane, token, ticks, elapsed, table->speed);
+    end_fast(table, node, elapsed);
+    percycle_frame_record_fast(buffer, token, ticks, elapsed, table->speed);
 }
 
 HOT void end_traced(percycle_token token) {
@@ -442,5 +442,5 @@ void percycle_profile(const char *label, void (*function)(void *), void *argumen
     if (function)
         PERCYCLE_PROFILE(label, function(argument), work.bytes_read, work.ops, work.bytes_written);
     else
-        percycle_count_mishap(MISHAP_NO_FUNCTION);
+        percycle_dropped_calls_count(DROPPED_NO_FUNCTION);
 }

@@ -35,18 +35,18 @@ static struct {
     pthread_mutex_t lock;
     pthread_key_t exit_key;
     bool has_exit_key, is_forked_child;
-    struct table *live;    /* in order of birth */
-    struct table *newborn; /* latest first, and not under the lock. Its next holder moves them to `live` */
+    struct table *live;       /* in order of birth */
+    struct table *new_tables; /* latest first, and not under the lock. Its next holder moves them to `live` */
     struct result *ended;
     uint64_t tables_made, tables_before_fork, threads_numbered;
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static PERCYCLE_THREAD_LOCAL bool is_exiting, has_passed_report;
 
-static void adopt_newborn(void) {
+static void link_new_tables(void) {
     struct table **end = &registry.live;
-    struct table *table = __atomic_exchange_n(&registry.newborn, NULL, __ATOMIC_ACQUIRE);
-    percycle_take_over(&registry.newborn);
+    struct table *table = __atomic_exchange_n(&registry.new_tables, NULL, __ATOMIC_ACQUIRE);
+    percycle_tsan_acquire(&registry.new_tables);
     while (table && *end)
         end = &(*end)->next;
     for (struct table *older; table; table = older) {
@@ -56,12 +56,12 @@ static void adopt_newborn(void) {
     }
 }
 
-void percycle_lock_registry(void) {
+void percycle_registry_lock(void) {
     pthread_mutex_lock(&registry.lock);
-    adopt_newborn();
+    link_new_tables();
 }
 
-void percycle_unlock_registry(void) {
+void percycle_registry_unlock(void) {
     pthread_mutex_unlock(&registry.lock);
 }
 
@@ -76,13 +76,13 @@ static bool has_rows_since_reset(const struct table *table) {
 
 /* Snapshots pass over the table meanwhile. A further reset may tear the instant, but then puts the table behind again.
  */
-static void catch_up(struct table *table) {
+static void apply_pending_reset(struct table *table) {
     uint64_t resets = resets_so_far();
     if (table->control == resets)
         return;
     struct instant instant;
     percycle_observe_last_reset(table, &instant);
-    percycle_apply_reset(table, &instant);
+    percycle_timing_apply_reset(table, &instant);
     __atomic_store_n(&table->control, resets, __ATOMIC_RELEASE);
 }
 
@@ -105,19 +105,19 @@ static void open_counters(struct table *table, const struct setup *setup) {
                                          percycle_event_is_hardware(&setup->settings.events.events[i - 1]);
 }
 
-static void enlist(struct table *table) {
+static void register_table(struct table *table) {
     if (syscall(SYS_gettid) == getpid())
         snprintf(table->name, sizeof table->name, "main");
     else
         snprintf(table->name, sizeof table->name, "thread %llu",
                  (unsigned long long)__atomic_add_fetch(&registry.threads_numbered, 1, __ATOMIC_RELAXED));
     table->control = resets_so_far();
-    percycle_read_instant(table, &table->last_reset); /* for a reset that is under way, and has missed this table */
-    percycle_hand_over(&registry.newborn);
-    struct table *older = __atomic_load_n(&registry.newborn, __ATOMIC_RELAXED);
+    percycle_timing_read(table, &table->last_reset); /* for a reset that is under way, and has missed this table */
+    percycle_tsan_release(&registry.new_tables);
+    struct table *older = __atomic_load_n(&registry.new_tables, __ATOMIC_RELAXED);
     do
         table->next = older;
-    while (!__atomic_compare_exchange_n(&registry.newborn, &older, table, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED));
+    while (!__atomic_compare_exchange_n(&registry.new_tables, &older, table, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED));
 }
 
 static void watch_process(void);
@@ -135,42 +135,42 @@ static void make_own_table(void) {
                      "a region ran after the report at exit, perhaps in a library's destructor, and is not in it");
     table->late_thread = is_exiting ? (pid_t)syscall(SYS_gettid) : 0;
     open_counters(table, setup);
-    percycle_retune(table, 0);
-    enlist(table);
-    percycle_trace_table(table);
+    percycle_calibration_measure_speed(table, 0);
+    register_table(table);
+    percycle_trace_add_thread(table);
     if (__atomic_load_n(&registry.has_exit_key, __ATOMIC_RELAXED))
         pthread_setspecific(registry.exit_key, table);
     percycle_own_table = table;
 }
 
-struct table *percycle_ready_table(void) {
+struct table *percycle_registry_ready_table(void) {
     if (percycle_own_table == &percycle_no_table) {
         sigset_t before;
-        percycle_hold_handlers(&before);
+        percycle_slow_path_block_signals(&before);
         make_own_table();
         pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
     struct table *table = percycle_own_table;
     if (table == &percycle_no_table)
         return NULL;
-    catch_up(table);
+    apply_pending_reset(table);
     return table;
 }
 
-void percycle_close_own_regions(void) {
+void percycle_registry_close_own_regions(void) {
     if (percycle_own_table == &percycle_no_table)
         return;
-    struct table *table = percycle_ready_table();
+    struct table *table = percycle_registry_ready_table();
     struct instant now;
-    percycle_read_instant(table, &now);
-    if (table->current->parent && now.ticks >= table->upkeep_due)
-        percycle_retune(table, now.ticks);
+    percycle_timing_read(table, &now);
+    if (table->current->parent && now.ticks >= table->calibration_due)
+        percycle_calibration_measure_speed(table, now.ticks);
     struct call_end end;
-    percycle_note_call_end(table, &now, &end);
+    percycle_frame_note_end(table, &now, &end);
     while (table->current->parent)
-        percycle_abandon_current(table, &now);
-    if (table->lane)
-        percycle_record_calls(table->lane, 0, &end);
+        percycle_timing_abandon(table, &now);
+    if (table->buffer)
+        percycle_frame_record(table->buffer, 0, &end);
 }
 
 /* The caller holds the lock. */
@@ -204,14 +204,14 @@ static bool is_orphan(const struct table *table) {
 /* Ends this thread's table, and any that a thread made anew after its last destructor, as a profiled free() does. */
 static void on_thread_exit(void *value) {
     struct table *own = value, *ended = NULL;
-    struct visit visit;
-    if (own != percycle_own_table || !percycle_enter(&visit))
+    struct slow_path slow_path;
+    if (own != percycle_own_table || !percycle_slow_path_enter(&slow_path))
         return;
-    percycle_close_own_regions();
+    percycle_registry_close_own_regions();
     percycle_own_table = &percycle_no_table;
     is_exiting = true;
 
-    percycle_lock_registry();
+    percycle_registry_lock();
     for (struct table **link = &registry.live, *table; (table = *link);) {
         if (table != own && !is_orphan(table)) {
             link = &table->next;
@@ -224,43 +224,43 @@ static void on_thread_exit(void *value) {
         table->next = ended;
         ended = table;
     }
-    percycle_unlock_registry();
+    percycle_registry_unlock();
     for (struct table *table; (table = ended);) {
         ended = table->next;
-        (table->lane ? percycle_trace_retire : percycle_table_free)(table);
+        (table->buffer ? percycle_trace_retire : percycle_table_free)(table);
     }
-    percycle_leave(&visit);
+    percycle_slow_path_leave(&slow_path);
 }
 
 static PERCYCLE_THREAD_LOCAL bool holds_lock_for_fork;
-static struct visit visit_of_fork; /* under the lock */
+static struct slow_path slow_path_of_fork; /* under the lock */
 
 static void before_fork(void) {
-    struct visit visit;
-    holds_lock_for_fork = percycle_enter(&visit);
+    struct slow_path slow_path;
+    holds_lock_for_fork = percycle_slow_path_enter(&slow_path);
     if (!holds_lock_for_fork)
         return;
     /* Another of our threads may be making the locale, under a lock of the C library's that the child would never get.
      */
     if (percycle_setup_if_done())
         uselocale(percycle_use_plain_locale());
-    percycle_lock_registry();
-    visit_of_fork = visit;
+    percycle_registry_lock();
+    slow_path_of_fork = slow_path;
 }
 
 static void after_fork(void) {
     if (!holds_lock_for_fork)
         return;
-    struct visit visit = visit_of_fork;
-    visit.saved_errno = errno;
-    percycle_unlock_registry();
-    percycle_leave(&visit);
+    struct slow_path slow_path = slow_path_of_fork;
+    slow_path.saved_errno = errno;
+    percycle_registry_unlock();
+    percycle_slow_path_leave(&slow_path);
 }
 
 /* The tables stay mapped, and are never touched again: a signal handler may have forked from inside one. */
 static void after_fork_in_child(void) {
     int saved_errno = errno;
-    adopt_newborn();
+    link_new_tables();
     for (struct table *table = registry.live; table; table = table->next)
         for (size_t i = 0; i < table->counter_count; i++)
             percycle_counter_disown(&table->counters[i]);
@@ -270,7 +270,7 @@ static void after_fork_in_child(void) {
     registry.is_forked_child = true;
     registry.tables_before_fork = registry.tables_made;
     registry.threads_numbered = 0;
-    percycle_forget_mishaps();
+    percycle_dropped_calls_clear();
     percycle_trace_forget_parent();
     percycle_own_table = &percycle_no_table;
     if (!holds_lock_for_fork) /* another thread may have had it */
@@ -292,39 +292,39 @@ __attribute__((constructor)) static void watch_process(void) {
 
 /* Before the report, which counts what the trace has lost. */
 static void end_trace(bool is_unloading) {
-    struct visit visit;
-    bool has_entered = percycle_enter(&visit);
-    if (has_entered && percycle_own_table->lane)
-        percycle_close_own_regions();
+    struct slow_path slow_path;
+    bool has_entered = percycle_slow_path_enter(&slow_path);
+    if (has_entered && percycle_own_table->buffer)
+        percycle_registry_close_own_regions();
     percycle_trace_end(is_unloading);
     if (has_entered)
-        percycle_leave(&visit);
+        percycle_slow_path_leave(&slow_path);
 }
 
 static void free_everything(void) {
-    struct visit visit;
-    if (!percycle_enter(&visit))
+    struct slow_path slow_path;
+    if (!percycle_slow_path_enter(&slow_path))
         return;
     percycle_own_table = &percycle_no_table;
-    percycle_lock_registry();
+    percycle_registry_lock();
     for (struct table *table; (table = registry.live);) {
         registry.live = table->next;
         close_counters(table);
-        if (!table->lane)
+        if (!table->buffer)
             percycle_table_free(table);
     }
     percycle_result_free(registry.ended);
     registry.ended = NULL;
-    percycle_unlock_registry();
+    percycle_registry_unlock();
     percycle_trace_free();
     percycle_free_plain_locale();
-    percycle_leave(&visit);
+    percycle_slow_path_leave(&slow_path);
 }
 
 /* The lowest priority runs after the program's atexit functions and destructors, and so after their regions. */
 __attribute__((destructor(101))) static void on_unload(void) {
-    percycle_forget_region_visit();
-    bool is_unloading = percycle_setup_if_done() && percycle_is_being_unloaded();
+    percycle_slow_path_abandon();
+    bool is_unloading = percycle_setup_if_done() && percycle_lifecycle_is_unloading();
     /* Threads that end from here on leave their tables in the list, and call no code that is about to vanish. */
     if (__atomic_exchange_n(&registry.has_exit_key, false, __ATOMIC_RELAXED))
         pthread_key_delete(registry.exit_key);
@@ -336,16 +336,16 @@ __attribute__((destructor(101))) static void on_unload(void) {
     percycle_own_table = &percycle_no_table;
 }
 
-bool percycle_is_forked_child(void) {
+bool percycle_lifecycle_is_forked_child(void) {
     return registry.is_forked_child;
 }
 
-bool percycle_is_parents_token(uint64_t token) {
+bool percycle_registry_is_parents_token(uint64_t token) {
     return token >> 48 > 0 && token >> 48 <= registry.tables_before_fork;
 }
 
-void percycle_collect_threads(struct result *result) {
-    percycle_lock_registry();
+void percycle_registry_collect(struct result *result) {
+    percycle_registry_lock();
     for (struct table *table = registry.live; table; table = table->next) {
         struct tree *tree = has_rows_since_reset(table) ? percycle_result_add_thread(result, table->name) : NULL;
         if (tree)
@@ -353,7 +353,7 @@ void percycle_collect_threads(struct result *result) {
     }
     if (registry.ended)
         percycle_merge_result(result, registry.ended, "");
-    percycle_unlock_registry();
+    percycle_registry_unlock();
 }
 
 void percycle_capture(int on) {
@@ -364,33 +364,33 @@ void percycle_capture(int on) {
 }
 
 void percycle_reset(void) {
-    struct visit visit;
-    if (!percycle_enter(&visit))
+    struct slow_path slow_path;
+    if (!percycle_slow_path_enter(&slow_path))
         return;
-    percycle_lock_registry();
+    percycle_registry_lock();
     percycle_result_free(registry.ended);
     registry.ended = NULL;
-    percycle_forget_mishaps();
+    percycle_dropped_calls_clear();
     /* Each thread clears its own table when it next begins or ends a region. */
     for (struct table *table = registry.live; table; table = table->next)
         percycle_observe_instant(table, &table->last_reset);
     __atomic_add_fetch(&percycle_control, CONTROL_RESET_STEP, __ATOMIC_RELEASE);
     if (percycle_own_table != &percycle_no_table)
-        catch_up(percycle_own_table);
-    percycle_unlock_registry();
-    percycle_leave(&visit);
+        apply_pending_reset(percycle_own_table);
+    percycle_registry_unlock();
+    percycle_slow_path_leave(&slow_path);
 }
 
 void percycle_thread_name(const char *name) {
-    struct visit visit;
-    if (!name || !percycle_enter(&visit))
+    struct slow_path slow_path;
+    if (!name || !percycle_slow_path_enter(&slow_path))
         return;
-    struct table *table = percycle_ready_table();
-    percycle_lock_registry();
+    struct table *table = percycle_registry_ready_table();
+    percycle_registry_lock();
     if (table)
         snprintf(table->name, sizeof table->name, "%s", name);
-    percycle_unlock_registry();
-    if (table && table->lane)
+    percycle_registry_unlock();
+    if (table && table->buffer)
         percycle_trace_rename(table);
-    percycle_leave(&visit);
+    percycle_slow_path_leave(&slow_path);
 }

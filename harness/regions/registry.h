@@ -18,20 +18,20 @@ extern PERCYCLE_INTERNAL bool percycle_saw_muted_region;
 
 /* During a visit that is not for a region. No other thread can fork meanwhile, so it also serves for calls that take
  * locks in other libraries, which a child would find held for good. */
-void percycle_lock_registry(void);
-void percycle_unlock_registry(void);
+void percycle_registry_lock(void);
+void percycle_registry_unlock(void);
 
 /* During a visit: this thread's table, made if need be, with any reset applied. NULL without memory. */
-struct table *percycle_ready_table(void);
+struct table *percycle_registry_ready_table(void);
 
 /* Whether this process was forked, and whether `token` is from a table of its parent. */
-bool percycle_is_forked_child(void);
-bool percycle_is_parents_token(uint64_t token);
+bool percycle_lifecycle_is_forked_child(void);
+bool percycle_registry_is_parents_token(uint64_t token);
 
 /* During a visit: adds every thread's rows to `result`. */
-void percycle_collect_threads(struct result *result);
+void percycle_registry_collect(struct result *result);
 
 /* During a visit: ends the regions that are open on this thread. */
-void percycle_close_own_regions(void);
+void percycle_registry_close_own_regions(void);
 
 #endif

@@ -24,7 +24,7 @@ struct snapshot {
     const struct table *live;
     struct table table;
     struct entry *entries;
-    struct tally *tallies;
+    struct counter_sums *counter_sums;
     struct result *scratch; /* rows are built here, so that merging a thread into known paths takes no memory */
 };
 
@@ -32,8 +32,8 @@ bool percycle_table_has_rows(const struct table *table) {
     size_t count = __atomic_load_n(&table->node_count, __ATOMIC_ACQUIRE);
     for (size_t i = FIRST_USER_NODE; i < count; i++) {
         struct node node;
-        struct tally tallies[TABLE_COUNTERS];
-        percycle_observe_node(table, i, &node, tallies);
+        struct counter_sums counter_sums[TABLE_COUNTERS];
+        percycle_observe_node(table, i, &node, counter_sums);
         if (node.calls)
             return true;
     }
@@ -42,7 +42,7 @@ bool percycle_table_has_rows(const struct table *table) {
 
 static void end_open_call(const struct table *table, struct entry *entry, struct instant now) {
     struct node *node = &entry->node;
-    percycle_add_call(table, node, percycle_elapsed(table, node, now.ticks), &now);
+    percycle_timing_add_call(table, node, percycle_timing_elapsed(table, node, now.ticks), &now);
     entry->is_open = true;
 }
 
@@ -55,13 +55,13 @@ static double to_ns(double subticks) {
 }
 
 /* The share of its time that a counter was on the PMU. */
-static double share_counted(const struct tally *tally) {
-    return tally->lost_ns ? fmax(1 - (double)tally->lost_ns / (double)tally->enabled_ns, 0) : 1;
+static double share_counted(const struct counter_sums *sums) {
+    return sums->lost_ns ? fmax(1 - (double)sums->lost_ns / (double)sums->enabled_ns, 0) : 1;
 }
 
 /* What it would have counted while it was off. The wrappers' cost has been taken out for that time too. */
-static double missed_count(const struct tally *tally) {
-    return share_counted(tally) > 0 ? tally->partial_count * (1 / share_counted(tally) - 1) : 0;
+static double missed_count(const struct counter_sums *sums) {
+    return share_counted(sums) > 0 ? sums->partial_count * (1 / share_counted(sums) - 1) : 0;
 }
 
 static struct costs costs_in_cycles(const struct table *table) {
@@ -83,17 +83,18 @@ static void copy_nodes(struct snapshot *snapshot) {
     struct table *table = &snapshot->table;
     /* Children first, so that a parent has seen at least as much as they have. */
     for (size_t i = table->node_count; i-- > FIRST_USER_NODE;)
-        percycle_observe_node(live, i, &snapshot->entries[i].node, &snapshot->tallies[i * table->counter_count]);
+        percycle_observe_node(live, i, &snapshot->entries[i].node, &snapshot->counter_sums[i * table->counter_count]);
     struct instant now;
     percycle_observe_instant(live, &now);
     for (size_t i = table->node_count; i-- > FIRST_USER_NODE;) {
         struct entry *entry = &snapshot->entries[i], *parent = parent_of(snapshot, entry);
         struct node *node = &entry->node;
-        percycle_settle_routine(node);
+        percycle_timing_fold_fast_calls(node);
         if (node->start > START_CHANGING)
             end_open_call(table, entry, now);
         if (table->uses_pmu)
-            node->cycles = node->tallies[0].was_unobserved ? 0 : node->cycles + missed_count(&node->tallies[0]);
+            node->cycles =
+                node->counter_sums[0].was_unobserved ? 0 : node->cycles + missed_count(&node->counter_sums[0]);
         /* Taking out the wrapper's cost leaves some noise, which must not make a row negative or below its parts. */
         node->subticks = fmax(node->subticks, entry->subticks_below);
         node->cycles = round(fmax(node->cycles, entry->cycles_below));
@@ -108,12 +109,12 @@ static void fill_cycles(const struct snapshot *snapshot, const struct entry *ent
     const struct table *table = &snapshot->table;
     const struct node *node = &entry->node;
     struct result *result = snapshot->scratch;
-    double share = table->uses_pmu ? share_counted(&entry->node.tallies[0]) : 1;
+    double share = table->uses_pmu ? share_counted(&entry->node.counter_sums[0]) : 1;
     if (table->open_errors[0])
         percycle_notes_add(&result->arena, &row->notes, NOTE_CLOCK,
                            "cycles are estimated on a thread that got no counter: %s",
                            percycle_refusal_reason(table->open_errors[0]));
-    if (table->counters[0].broken || share == 0 || (table->uses_pmu && node->tallies[0].was_unobserved)) {
+    if (table->counters[0].broken || share == 0 || (table->uses_pmu && node->counter_sums[0].was_unobserved)) {
         percycle_notes_add(&result->arena, &row->notes, NOTE_CLOCK, "cycles were not counted: %s",
                            share == 0 ? "it ran only on another kind of core than its counter"
                                       : "the counter was closed by the program, or lost its place on the PMU");
@@ -139,20 +140,20 @@ static void fill_cycles(const struct snapshot *snapshot, const struct entry *ent
 static void fill_event(const struct snapshot *snapshot, const struct entry *entry, size_t slot, struct row *row) {
     const struct setup *setup = percycle_setup();
     const struct event_status *status = &setup->events[slot - 1];
-    const struct tally *tally = &entry->node.tallies[slot];
+    const struct counter_sums *sums = &entry->node.counter_sums[slot];
     const struct table *table = &snapshot->table;
     struct figure event = {setup->settings.events.events[slot - 1].name, NAN, (double)entry->node.calls, NULL};
-    double share = share_counted(tally);
-    if (!status->is_usable || (!status->has_counted && tally->start.value == 0 && tally->sum <= 0 && share > 0))
+    double share = share_counted(sums);
+    if (!status->is_usable || (!status->has_counted && sums->start.value == 0 && sums->sum <= 0 && share > 0))
         event.absent = status->why;
     else if (table->open_errors[slot])
         event.absent = percycle_refusal_reason(table->open_errors[slot]);
-    else if (table->counters[slot].broken || tally->was_unobserved)
+    else if (table->counters[slot].broken || sums->was_unobserved)
         event.absent = "its counter was closed, or could not be read from the thread that took the snapshot or reset";
     else if (share == 0)
         event.absent = "it was never on the PMU while this region ran";
     else
-        event.value = fmax(tally->sum + missed_count(tally), 0) / event.weight;
+        event.value = fmax(sums->sum + missed_count(sums), 0) / event.weight;
     if (event.absent && setup->settings.events.events[slot - 1].unasked)
         return;
     if (!event.absent && share < 1)
@@ -274,9 +275,9 @@ void percycle_table_to_rows(const struct table *table, struct result *result, st
     percycle_observe_table(table, &snapshot->table);
     size_t count = snapshot->table.node_count;
     snapshot->entries = aligned_alloc(alignof(struct entry), count * sizeof(struct entry));
-    snapshot->tallies = calloc(count * snapshot->table.counter_count + 1, sizeof(struct tally));
+    snapshot->counter_sums = calloc(count * snapshot->table.counter_count + 1, sizeof(struct counter_sums));
     snapshot->scratch = percycle_result_new();
-    bool has_memory = snapshot->entries && snapshot->tallies && snapshot->scratch;
+    bool has_memory = snapshot->entries && snapshot->counter_sums && snapshot->scratch;
     if (has_memory) {
         for (size_t i = 0; i < count; i++)
             snapshot->entries[i] = (struct entry){0};
@@ -286,7 +287,7 @@ void percycle_table_to_rows(const struct table *table, struct result *result, st
     }
     result->arena.failed |= !has_memory || snapshot->scratch->arena.failed;
     percycle_result_free(snapshot->scratch);
-    free(snapshot->tallies);
+    free(snapshot->counter_sums);
     free(snapshot->entries);
     free(snapshot);
 }

@@ -11,62 +11,62 @@ enum { NOT_SAVED = -1 };
 
 static PERCYCLE_THREAD_LOCAL volatile enum { OUTSIDE, INSIDE, INSIDE_FOR_REGION } place;
 
-void percycle_guard(struct guard *guard, void (*undo)(void *state), void *state) {
+void percycle_guard_push(struct guard *guard, void (*undo)(void *state), void *state) {
     _pthread_cleanup_push(&guard->buffer, undo, state);
 }
 
-void percycle_unguard(struct guard *guard) {
+void percycle_guard_pop(struct guard *guard) {
     _pthread_cleanup_pop(&guard->buffer, 0);
 }
 
-static void save(struct visit *visit) {
-    visit->saved_errno = errno;
-    feholdexcept(&visit->floating_point);
+static void save(struct slow_path *slow_path) {
+    slow_path->saved_errno = errno;
+    feholdexcept(&slow_path->floating_point);
     fesetround(FE_TONEAREST);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit->cancel_state);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &slow_path->cancel_state);
 }
 
 static void restore(void *state) {
-    const struct visit *visit = state;
-    if (visit->cancel_state != NOT_SAVED) {
-        pthread_setcancelstate(visit->cancel_state, NULL);
-        fesetenv(&visit->floating_point);
-        errno = visit->saved_errno;
+    const struct slow_path *slow_path = state;
+    if (slow_path->cancel_state != NOT_SAVED) {
+        pthread_setcancelstate(slow_path->cancel_state, NULL);
+        fesetenv(&slow_path->floating_point);
+        errno = slow_path->saved_errno;
     }
     place = OUTSIDE;
 }
 
-bool percycle_enter(struct visit *visit) {
+bool percycle_slow_path_enter(struct slow_path *slow_path) {
     if (place != OUTSIDE)
         return false;
     place = INSIDE;
-    save(visit);
+    save(slow_path);
     return true;
 }
 
-bool percycle_enter_for_region(struct visit *visit) {
+bool percycle_slow_path_enter_for_region(struct slow_path *slow_path) {
     if (place != OUTSIDE)
         return false;
-    visit->cancel_state = NOT_SAVED;
-    percycle_guard(&visit->guard, restore, visit);
+    slow_path->cancel_state = NOT_SAVED;
+    percycle_guard_push(&slow_path->guard, restore, slow_path);
     place = INSIDE_FOR_REGION;
-    save(visit);
+    save(slow_path);
     return true;
 }
 
-void percycle_leave(struct visit *visit) {
+void percycle_slow_path_leave(struct slow_path *slow_path) {
     bool is_guarded = place == INSIDE_FOR_REGION;
-    restore(visit);
+    restore(slow_path);
     if (is_guarded)
-        percycle_unguard(&visit->guard);
+        percycle_guard_pop(&slow_path->guard);
 }
 
-void percycle_forget_region_visit(void) {
+void percycle_slow_path_abandon(void) {
     if (place == INSIDE_FOR_REGION)
         place = OUTSIDE;
 }
 
-void percycle_hold_handlers(sigset_t *before) {
+void percycle_slow_path_block_signals(sigset_t *before) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
     static const int stoppers[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGTSTP, SIGALRM};
     sigset_t held;

@@ -18,29 +18,29 @@ struct guard {
     struct _pthread_cleanup_buffer buffer;
 };
 
-void percycle_guard(struct guard *guard, void (*undo)(void *state), void *state);
-void percycle_unguard(struct guard *guard);
+void percycle_guard_push(struct guard *guard, void (*undo)(void *state), void *state);
+void percycle_guard_pop(struct guard *guard);
 
 /* Brackets slow work. It keeps errno, holds off cancellation, and keeps signal handlers' slow work out. */
-struct visit {
+struct slow_path {
     int saved_errno, cancel_state;
     fenv_t floating_point; /* NaN means "not measured" here, and the program may trap it */
     struct guard guard;
 };
 
 /* False if this thread is inside the library already. */
-bool percycle_enter(struct visit *visit);
+bool percycle_slow_path_enter(struct slow_path *slow_path);
 
 /* The same on behalf of a region, which may be in a signal handler. The work must not use the heap or the registry's
  * lock, and may be abandoned at any instruction. */
-bool percycle_enter_for_region(struct visit *visit);
+bool percycle_slow_path_enter_for_region(struct slow_path *slow_path);
 
-void percycle_leave(struct visit *visit);
+void percycle_slow_path_leave(struct slow_path *slow_path);
 
 /* At exit: a visit for a region that a signal handler has interrupted will never resume. */
-void percycle_forget_region_visit(void);
+void percycle_slow_path_abandon(void);
 
 /* For work that cannot be abandoned. Faults still arrive, and so do the signals that would end a stuck program. */
-void percycle_hold_handlers(sigset_t *before);
+void percycle_slow_path_block_signals(sigset_t *before);
 
 #endif

@@ -9,13 +9,13 @@
 void percycle_node_clear(const struct table *table, struct node *node) {
     node->calls = 0;
     memset(node->work, 0, sizeof node->work);
-    node->routine = (struct routine){0};
+    node->fast = (struct fast_calls){0};
     node->subticks = node->cycles = node->carried_cycles = 0;
     node->min_cycles = INFINITY;
     node->max_cycles = -INFINITY;
     node->flags &= NODE_IS_OVERFLOW;
     for (size_t i = 0; i < table->counter_count; i++)
-        node->tallies[i] = (struct tally){0};
+        node->counter_sums[i] = (struct counter_sums){0};
     for (struct metric *metric = node->metrics; metric; metric = metric->next)
         *metric = (struct metric){.name = metric->name, .next = metric->next};
 }
@@ -29,7 +29,7 @@ static struct node *add_node(struct table *table, struct node *parent, const cha
         .label = label,
         .length = length,
         .token = table->first_token | (uint64_t)index << 32,
-        .tallies = table->counter_count ? &table->tallies[index * table->counter_count] : NULL,
+        .counter_sums = table->counter_count ? &table->counter_sums[index * table->counter_count] : NULL,
         .depth = parent ? parent->depth + 1 : 0,
         .flags = flags,
     };
@@ -54,7 +54,7 @@ static const char *keep_text(struct table *table, const char *text, size_t lengt
     char *kept = memcpy(table->labels + table->label_bytes, text, length);
     kept[length] = '\0'; /* a signal handler may have jumped out of keeping a longer one */
     table->label_bytes += length + 1;
-    percycle_hand_over(table);
+    percycle_tsan_release(table);
     return kept;
 }
 
@@ -110,9 +110,9 @@ struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_co
         struct node nodes[TABLE_NODES];
         struct metric metrics[TABLE_METRICS];
         char labels[TABLE_LABEL_BYTES];
-        struct tally tallies[];
+        struct counter_sums counter_sums[];
     };
-    size_t bytes = sizeof(struct mapping) + TABLE_NODES * counter_count * sizeof(struct tally);
+    size_t bytes = sizeof(struct mapping) + TABLE_NODES * counter_count * sizeof(struct counter_sums);
     struct mapping *mapping =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
@@ -125,7 +125,7 @@ struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_co
         .nodes = mapping->nodes,
         .metrics = mapping->metrics,
         .labels = mapping->labels,
-        .tallies = mapping->tallies,
+        .counter_sums = mapping->counter_sums,
         .counter_count = counter_count,
         .fenced = fenced,
         .first_token = serial << 48 |

@@ -52,7 +52,7 @@ struct metric {
 };
 
 /* Calls that are no shorter or longer than earlier ones, while the core's speed holds. They need only be added up. */
-struct routine {
+struct fast_calls {
     uint64_t until; /* in ticks */
     int64_t shortest;
     uint64_t range;
@@ -66,21 +66,21 @@ struct node {
     uint64_t token;
     uint64_t start; /* less the debt, so that what is excused during the call drops out of its length */
     uint64_t calls, work[WORK_FIELDS];
-    struct routine routine;
+    struct fast_calls fast;
     const char *label;
     size_t length;
 
-    double routine_speed; /* in cycles per subtick */
+    double fast_speed; /* in cycles per subtick */
     double subticks, cycles, min_cycles, max_cycles;
-    double carried_cycles; /* corrects the open call for changes of speed since it began */
-    struct tally *tallies; /* one for each counter, or NULL in a table without any */
+    double carried_cycles;             /* corrects the open call for changes of speed since it began */
+    struct counter_sums *counter_sums; /* one for each counter, or NULL in a table without any */
     struct metric *metrics;
     struct node *next_in_bucket, *overflow;
     uint32_t depth, flags;
 };
 
 /* One counter's part of a node. */
-struct tally {
+struct counter_sums {
     struct count start;
     double bias; /* the debt when the open call began, less the inner cost */
     double sum;
@@ -109,16 +109,16 @@ struct costs {
 struct table {
     struct node *current;
     uint64_t control;      /* the last value of percycle_control, with capture on, that this table has acted on */
-    uint64_t debt;         /* the subticks so far that open regions must not be charged for */
+    uint64_t overhead;     /* the subticks so far that open regions must not be charged for */
     uint64_t inner, outer; /* `time_costs`, rounded */
     struct node *shortcuts[1 << TABLE_SHORTCUT_BITS]; /* by parent, and the label's key or address; only hints */
 
-    struct lane *lane; /* NULL unless its calls are traced */
+    struct thread_buffer *buffer; /* NULL unless its calls are traced */
 
-    double speed;                     /* estimated cycles per subtick */
-    uint64_t last_upkeep, upkeep_due; /* in ticks */
+    double speed;                               /* estimated cycles per subtick */
+    uint64_t last_calibration, calibration_due; /* in ticks */
     struct costs time_costs, counter_costs[TABLE_COUNTERS];
-    double counter_debts[TABLE_COUNTERS];
+    double counter_overheads[TABLE_COUNTERS];
     bool fenced, uses_pmu, has_costs;
     size_t counter_count;
     struct counter counters[TABLE_COUNTERS];
@@ -128,7 +128,7 @@ struct table {
     struct node *nodes; /* in order of first use, so a parent comes before its children */
     size_t node_count, path_count;
     uint16_t buckets[TABLE_BUCKETS];
-    struct tally *tallies;
+    struct counter_sums *counter_sums;
     char *labels;
     size_t label_bytes;
     struct metric *metrics;

@@ -14,15 +14,15 @@
 
 enum {
     CHUNK_BYTES = 64 << 10,
-    LANE_LEVELS = 4,        /* a signal handler that interrupts the filling of one chunk fills the next level's */
-    LANE_RECURSION = 65000, /* the depth from which recursive calls get no frame */
-    LANE_METRICS = 1 << 16, /* of all the open calls */
+    BUFFER_LEVELS = 4,        /* a signal handler that interrupts the filling of one chunk fills the next level's */
+    BUFFER_RECURSION = 65000, /* the depth from which recursive calls get no frame */
+    BUFFER_METRICS = 1 << 16, /* of all the open calls */
     CALL_METRICS = 1 << 10,
 };
 
 struct chunk {
     size_t used;
-    struct lane *lane; /* NULL if it holds dispatches */
+    struct thread_buffer *buffer; /* NULL if it holds dispatches */
     struct chunk *next;
     bool is_sealed;
 
@@ -49,11 +49,11 @@ struct frame_count {
     double bias;
 };
 
-struct lane {
+struct thread_buffer {
     struct frame *top;
     size_t metric_count;
     volatile size_t level;
-    struct chunk *chunks[LANE_LEVELS]; /* the first always has room for a call without events and metrics */
+    struct chunk *chunks[BUFFER_LEVELS]; /* the first always has room for a call without events and metrics */
     struct node *shortcuts[1 << TABLE_SHORTCUT_BITS]; /* the table's own stay empty, which leads its calls here */
 
     struct table *table;
@@ -65,7 +65,7 @@ struct lane {
     volatile bool is_waiting; /* for a chunk */
 
     /* Under the lock. */
-    struct lane *next;
+    struct thread_buffer *next;
     char name[TABLE_NAME_SIZE];
     bool has_new_name, has_ended;
 
@@ -79,57 +79,57 @@ struct lane {
 
 enum loss { LOSS_PAST_LIMIT, LOSS_UNWRITTEN, LOSS_NO_ROOM, LOSS_METRIC, LOSSES };
 
-struct lanes {
+struct buffer_pool {
     pthread_mutex_t lock;
-    struct lane *first;
+    struct thread_buffer *first;
     struct chunk *oldest, *newest, *spare, *for_dispatches;
     size_t backlog; /* in chunks */
-    sem_t alarm;
-    bool has_rung;
+    sem_t wakeup;
+    bool has_posted_wakeup;
     bool is_over; /* nothing will be read any more */
-    uint64_t made_up_ids;
+    uint64_t synthetic_ids;
     unsigned char *ids_taken;
     uint64_t losses[LOSSES];
 };
 
-extern struct lanes percycle_lanes;
+extern struct buffer_pool percycle_pool;
 
 /* Starts empty, without touching what a parent process has left. */
-void percycle_lanes_init(void);
+void percycle_pool_init(void);
 
 /* Unmaps every lane, with its table, and every chunk. No thread may use them any more. */
-void percycle_lanes_free(void);
+void percycle_pool_free(void);
 
 /* Signals are held off meanwhile, so a handler may take the lock too. */
-void percycle_lanes_lock(sigset_t *before);
-void percycle_lanes_unlock(const sigset_t *before);
+void percycle_pool_lock(sigset_t *before);
+void percycle_pool_unlock(const sigset_t *before);
 
 /* A lane for the calling thread, or NULL without memory. */
-struct lane *percycle_lane_new(struct table *table);
+struct thread_buffer *percycle_buffer_new(struct table *table);
 
 /* Hands the lane and its table to the writer, which frees both. */
-void percycle_lane_end(struct lane *lane);
-void percycle_lane_free(struct lane *lane);
+void percycle_buffer_end(struct thread_buffer *buffer);
+void percycle_buffer_free(struct thread_buffer *buffer);
 
 /* Under the lock: seals the chunk at `place`, if any, and puts an empty one there, or NULL without memory. */
-void percycle_swap_chunk(struct chunk **place, struct lane *lane);
-void percycle_seal_chunk(struct chunk **place);
+void percycle_chunk_swap(struct chunk **place, struct thread_buffer *buffer);
+void percycle_chunk_seal(struct chunk **place);
 
 /* The same for a lane's own thread, without the lock. It then waits for the writer. A chunk is never replaced by
  * NULL. Keeps errno, and is safe in a signal handler. */
-void percycle_renew_chunk(struct lane *lane, size_t level);
+void percycle_chunk_renew(struct thread_buffer *buffer, size_t level);
 
 /* For the writer: takes back a sealed chunk, which follows `previous` or is the oldest. */
-void percycle_release_chunk(struct chunk *chunk, struct chunk *previous);
+void percycle_chunk_release(struct chunk *chunk, struct chunk *previous);
 
 /* Whether the backlog is well past the size at which traced threads wait for the writer. */
-bool percycle_is_writer_far_behind(void);
+bool percycle_pool_is_overfull(void);
 
 /* An ID for a track, which no thread has. */
-uint64_t percycle_make_up_id(void);
+uint64_t percycle_pool_new_track_id(void);
 
-static inline void percycle_count_loss(enum loss loss, uint64_t count) {
-    __atomic_add_fetch(&percycle_lanes.losses[loss], count, __ATOMIC_RELAXED);
+static inline void percycle_pool_count_loss(enum loss loss, uint64_t count) {
+    __atomic_add_fetch(&percycle_pool.losses[loss], count, __ATOMIC_RELAXED);
 }
 
 #endif

@@ -7,31 +7,31 @@
 /* The cycle counter is read nearest to the region, and the events farthest from it. */
 static inline __attribute__((always_inline)) uint64_t start_counters(struct table *table, struct node *node) {
     for (size_t i = table->counter_count; i-- > 0;) {
-        node->tallies[i].bias = table->counter_debts[i] - table->counter_costs[i].inner;
+        node->counter_sums[i].bias = table->counter_overheads[i] - table->counter_costs[i].inner;
         if (i > 0 && table->counters[i].source)
-            node->tallies[i].start = percycle_counter_read(&table->counters[i]);
+            node->counter_sums[i].start = percycle_counter_read(&table->counters[i]);
     }
     if (table->fenced)
         percycle_fence();
-    uint64_t ticks = percycle_ticks(), start = (ticks << SUBTICK_BITS) + table->inner - table->debt;
+    uint64_t ticks = percycle_ticks(), start = (ticks << SUBTICK_BITS) + table->inner - table->overhead;
     if (table->uses_pmu)
-        node->tallies[0].start = percycle_counter_read(&table->counters[0]);
+        node->counter_sums[0].start = percycle_counter_read(&table->counters[0]);
     percycle_node_end_change(node, start);
     if (table->fenced)
         percycle_fence();
     return ticks;
 }
 
-uint64_t percycle_start_counters(struct table *table, struct node *node) {
+uint64_t percycle_timing_start(struct table *table, struct node *node) {
     start_counters(table, node);
     return node->token;
 }
 
-uint64_t percycle_start_counters_at(struct table *table, struct node *node) {
+uint64_t percycle_timing_start_traced(struct table *table, struct node *node) {
     return start_counters(table, node);
 }
 
-void percycle_read_instant(struct table *table, struct instant *now) {
+void percycle_timing_read(struct table *table, struct instant *now) {
     if (table->fenced)
         percycle_fence();
     now->counts[0] = table->uses_pmu ? percycle_counter_read(&table->counters[0]) : (struct count){0};
@@ -44,38 +44,39 @@ static double counted_between(const struct count *start, const struct count *end
     return (double)(int64_t)(end->value - start->value);
 }
 
-static void add_times(struct tally *tally, const struct count *end, int64_t elapsed) {
-    const struct count *start = &tally->start;
+static void add_times(struct counter_sums *sums, const struct count *end, int64_t elapsed) {
+    const struct count *start = &sums->start;
     uint64_t enabled = end->enabled - start->enabled, lost = enabled - (end->running - start->running);
     /* Until a counter first leaves the PMU, its times come from the page and are stale. The call's own length is
      * then the better measure. */
     double lasted = ldexp((double)elapsed, -SUBTICK_BITS) / percycle_ticks_per_ns();
     bool is_stale = start->enabled == start->running && lasted > (double)lost && (double)enabled > lasted;
-    tally->enabled_ns += is_stale ? (uint64_t)lasted : enabled;
-    tally->lost_ns += lost;
-    tally->partial_count += counted_between(start, end);
+    sums->enabled_ns += is_stale ? (uint64_t)lasted : enabled;
+    sums->lost_ns += lost;
+    sums->partial_count += counted_between(start, end);
 }
 
 /* Returns the call's count. */
 static double add_count(const struct table *table, struct node *node, size_t slot, int64_t elapsed,
                         const struct count *end) {
-    struct tally *tally = &node->tallies[slot];
-    double counted = counted_between(&tally->start, end) + (tally->bias - table->counter_debts[slot]);
-    tally->sum += counted;
-    tally->was_unobserved |= tally->start.value == UNOBSERVED || end->value == UNOBSERVED;
+    struct counter_sums *sums = &node->counter_sums[slot];
+    double counted = counted_between(&sums->start, end) + (sums->bias - table->counter_overheads[slot]);
+    sums->sum += counted;
+    sums->was_unobserved |= sums->start.value == UNOBSERVED || end->value == UNOBSERVED;
     if (table->counters[slot].takes_turns)
-        add_times(tally, end, elapsed);
+        add_times(sums, end, elapsed);
 
     return counted;
 }
 
-void percycle_settle_routine(struct node *node) {
-    node->subticks += (double)node->routine.subticks;
-    node->cycles += (double)node->routine.subticks * node->routine_speed;
-    node->routine.subticks = 0;
+void percycle_timing_fold_fast_calls(struct node *node) {
+    node->subticks += (double)node->fast.subticks;
+    node->cycles += (double)node->fast.subticks * node->fast_speed;
+    node->fast.subticks = 0;
 }
 
-void percycle_add_call(const struct table *table, struct node *node, int64_t elapsed, const struct instant *now) {
+void percycle_timing_add_call(const struct table *table, struct node *node, int64_t elapsed,
+                              const struct instant *now) {
     double cycles = table->uses_pmu ? add_count(table, node, 0, elapsed, &now->counts[0])
                                     : (double)elapsed * table->speed + node->carried_cycles;
     for (size_t slot = 1; slot < table->counter_count; slot++)
@@ -87,51 +88,52 @@ void percycle_add_call(const struct table *table, struct node *node, int64_t ela
     node->max_cycles = fmax(node->max_cycles, cycles);
 }
 
-static void renew_routine(const struct table *table, struct node *node) {
-    percycle_settle_routine(node);
+static void renew_fast_range(const struct table *table, struct node *node) {
+    percycle_timing_fold_fast_calls(node);
     int64_t shortest = llround(node->min_cycles / table->speed), longest = llround(node->max_cycles / table->speed);
-    node->routine = (struct routine){table->upkeep_due, shortest, (uint64_t)(longest - shortest), 0};
-    node->routine_speed = table->speed;
+    node->fast = (struct fast_calls){table->calibration_due, shortest, (uint64_t)(longest - shortest), 0};
+    node->fast_speed = table->speed;
 }
 
-void percycle_close_current(struct table *table, const struct instant *now) {
+void percycle_timing_close(struct table *table, const struct instant *now) {
     struct node *node = table->current;
     bool has_begun = node->start > START_CHANGING; /* a longjmp out of a signal handler can leave it halfway */
-    int64_t elapsed = percycle_elapsed(table, node, now->ticks);
+    int64_t elapsed = percycle_timing_elapsed(table, node, now->ticks);
     percycle_node_begin_change(node);
     if (has_begun)
-        percycle_add_call(table, node, elapsed, now);
+        percycle_timing_add_call(table, node, elapsed, now);
     if (has_begun && table->counter_count == 0)
-        renew_routine(table, node);
+        renew_fast_range(table, node);
     for (size_t i = 0; i < table->counter_count; i++)
-        table->counter_debts[i] += table->counter_costs[i].outer;
-    percycle_leave_node(table, node);
+        table->counter_overheads[i] += table->counter_costs[i].outer;
+    percycle_timing_leave_node(table, node);
 }
 
-void percycle_abandon_current(struct table *table, const struct instant *now) {
+void percycle_timing_abandon(struct table *table, const struct instant *now) {
     struct node *node = table->current;
     node->flags |= NODE_LEFT_OPEN;
     node->token = (node->token & ~(uint64_t)TOKEN_DEPTH) | 1;
-    percycle_close_current(table, now);
+    percycle_timing_close(table, now);
 }
 
-void percycle_excuse_since(struct table *table, const struct instant *since) {
+void percycle_timing_subtract_overhead(struct table *table, const struct instant *since) {
     struct instant now;
-    percycle_read_instant(table, &now);
+    percycle_timing_read(table, &now);
     /* The two readings cost as much outside this span as a region's do inside its own. */
-    table->debt += ((now.ticks - since->ticks) << SUBTICK_BITS) + table->inner;
+    table->overhead += ((now.ticks - since->ticks) << SUBTICK_BITS) + table->inner;
     for (size_t i = 0; i < table->counter_count; i++)
-        table->counter_debts[i] += counted_between(&since->counts[i], &now.counts[i]) + table->counter_costs[i].inner;
+        table->counter_overheads[i] +=
+            counted_between(&since->counts[i], &now.counts[i]) + table->counter_costs[i].inner;
 }
 
-void percycle_apply_reset(struct table *table, const struct instant *reset) {
+void percycle_timing_apply_reset(struct table *table, const struct instant *reset) {
     for (size_t i = 0; i < table->node_count; i++)
         percycle_node_clear(table, &table->nodes[i]);
     for (struct node *node = table->current; node->parent; node = node->parent) {
         node->calls = 1;
         node->flags |= NODE_CUT_BY_RESET;
-        node->start = (reset->ticks << SUBTICK_BITS) - table->debt;
+        node->start = (reset->ticks << SUBTICK_BITS) - table->overhead;
         for (size_t i = 0; i < table->counter_count; i++)
-            node->tallies[i] = (struct tally){reset->counts[i], .bias = table->counter_debts[i]};
+            node->counter_sums[i] = (struct counter_sums){reset->counts[i], .bias = table->counter_overheads[i]};
     }
 }

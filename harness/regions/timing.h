@@ -6,43 +6,43 @@
 #include "harness/regions/table.h"
 
 /* The subticks of the open call up to `ticks`. Noise can make an empty region's negative. */
-static inline int64_t percycle_elapsed(const struct table *table, const struct node *node, uint64_t ticks) {
-    return (int64_t)((ticks << SUBTICK_BITS) - (node->start + table->debt));
+static inline int64_t percycle_timing_elapsed(const struct table *table, const struct node *node, uint64_t ticks) {
+    return (int64_t)((ticks << SUBTICK_BITS) - (node->start + table->overhead));
 }
 
 /* The last step of ending the current node's call. The caller has begun a change. */
-static inline void percycle_leave_node(struct table *table, struct node *node) {
+static inline void percycle_timing_leave_node(struct table *table, struct node *node) {
     percycle_node_end_change(node, START_CLOSED);
-    table->debt += table->outer;
+    table->overhead += table->outer;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     table->current = node->parent;
 }
 
 /* Takes the readings that begin the current node's call, in a table with counters. Returns the token. */
-uint64_t percycle_start_counters(struct table *table, struct node *node);
+uint64_t percycle_timing_start(struct table *table, struct node *node);
 
 /* The same for a traced call, in any table. Returns the ticks that it read. */
-uint64_t percycle_start_counters_at(struct table *table, struct node *node);
+uint64_t percycle_timing_start_traced(struct table *table, struct node *node);
 
 /* The reading that ends a call. */
-void percycle_read_instant(struct table *table, struct instant *now);
+void percycle_timing_read(struct table *table, struct instant *now);
 
 /* Moves the node's routine calls into its totals. */
-void percycle_settle_routine(struct node *node);
+void percycle_timing_fold_fast_calls(struct node *node);
 
 /* Adds a call of `elapsed` subticks, whose counters end at `now`, to the node's totals. */
-void percycle_add_call(const struct table *table, struct node *node, int64_t elapsed, const struct instant *now);
+void percycle_timing_add_call(const struct table *table, struct node *node, int64_t elapsed, const struct instant *now);
 
 /* Ends the current node's call at `now`, in any table. */
-void percycle_close_current(struct table *table, const struct instant *now);
+void percycle_timing_close(struct table *table, const struct instant *now);
 
 /* The same for a call that nobody ended, with any recursion inside it. */
-void percycle_abandon_current(struct table *table, const struct instant *now);
+void percycle_timing_abandon(struct table *table, const struct instant *now);
 
 /* Takes the time since `since` off every open region. */
-void percycle_excuse_since(struct table *table, const struct instant *since);
+void percycle_timing_subtract_overhead(struct table *table, const struct instant *since);
 
 /* Makes the open regions begin anew at `reset`, and forgets all else. */
-void percycle_apply_reset(struct table *table, const struct instant *reset);
+void percycle_timing_apply_reset(struct table *table, const struct instant *reset);
 
 #endif

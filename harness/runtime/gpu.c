@@ -11,37 +11,37 @@
 #ifdef PERCYCLE_HAS_HSA
 static void read_hsa_dispatch(struct gpu_record *record, uint64_t agent, uint64_t signal) {
     struct queue_key key = {percycle_hsa_backend.name, agent, 0};
-    struct known_queue *queue = percycle_find_queue(key);
+    struct known_queue *queue = percycle_gpu_queue_find(key);
     struct problem problem;
     struct gpu_facts facts = {0};
     struct gpu_times times = {0};
     bool is_known = queue || percycle_hsa_describe_agent(agent, &facts, &problem);
-    queue = is_known && !queue ? percycle_add_queue(key, &facts) : queue;
+    queue = is_known && !queue ? percycle_gpu_queue_add(key, &facts) : queue;
     record->command = "kernel";
     if (!is_known || !percycle_hsa_read_times(agent, signal, &times, &problem)) {
         record->at_launch.host_ns = percycle_now_ns();
-        percycle_fail_record(record, queue, problem.text);
+        percycle_gpu_record_fail(record, queue, problem.text);
         return;
     }
     if (record->thread && !percycle_hsa_read_clock(&record->at_end.device_ns))
         record->at_end.device_ns = times.end;
     record->at_end.host_ns = percycle_now_ns();
-    percycle_finish_record(record, queue, &times);
+    percycle_gpu_record_finish(record, queue, &times);
 }
 #else
 static void read_hsa_dispatch(struct gpu_record *record, uint64_t agent, uint64_t signal) {
     (void)agent, (void)signal;
-    percycle_fail_record(record, NULL, "percycle was built without the hsa back end");
+    percycle_gpu_record_fail(record, NULL, "percycle was built without the hsa back end");
 }
 #endif
 
 #ifndef PERCYCLE_HAS_OPENCL
-void percycle_watch_cl_event(const struct gpu_record *record, void *event) {
+void percycle_cl_track(const struct gpu_record *record, void *event) {
     (void)event;
-    percycle_fail_record(record, NULL, "percycle was built without the opencl back end");
+    percycle_gpu_record_fail(record, NULL, "percycle was built without the opencl back end");
 }
 
-size_t percycle_await_cl_events(uint64_t deadline_ns) {
+size_t percycle_cl_flush(uint64_t deadline_ns) {
     return (void)deadline_ns, 0;
 }
 #endif
@@ -49,7 +49,7 @@ size_t percycle_await_cl_events(uint64_t deadline_ns) {
 void percycle_track_hsa(const char *label, uint64_t agent, uint64_t signal, percycle_work work) {
     KEEP_ERRNO;
     struct gpu_record record;
-    if (percycle_begin_record(&record, label, work))
+    if (percycle_gpu_record_begin(&record, label, work))
         read_hsa_dispatch(&record, agent, signal);
 }
 
@@ -57,13 +57,13 @@ void percycle_track_cl(const char *label, void *event, percycle_work work) {
     uint64_t now_ns = percycle_now_ns();
     KEEP_ERRNO;
     struct gpu_record record;
-    if (percycle_begin_record(&record, label, work)) {
+    if (percycle_gpu_record_begin(&record, label, work)) {
         record.at_launch.host_ns = now_ns;
-        percycle_watch_cl_event(&record, event);
+        percycle_cl_track(&record, event);
     }
 }
 
 size_t percycle_gpu_flush(uint64_t timeout_ns) {
     KEEP_ERRNO;
-    return percycle_await_cl_events(percycle_ns_from_now(timeout_ns));
+    return percycle_cl_flush(percycle_ns_from_now(timeout_ns));
 }

@@ -21,7 +21,7 @@ static _Unwind_Reason_Code look_at_frame(struct _Unwind_Context *frame, void *st
 }
 
 /* The C library runs the same handlers in the same order for dlclose() and exit(), so only the stack can tell. */
-bool percycle_is_being_unloaded(void) {
+bool percycle_lifecycle_is_unloading(void) {
     struct search search = {.frames_left = 32};
     _Unwind_Backtrace(look_at_frame, &search);
     return search.has_found_dlclose;

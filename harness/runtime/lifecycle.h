@@ -5,6 +5,6 @@
 #include <stdbool.h>
 
 /* Whether the caller is in a destructor that dlclose() runs. False in case of doubt. */
-bool percycle_is_being_unloaded(void);
+bool percycle_lifecycle_is_unloading(void);
 
 #endif

@@ -24,8 +24,8 @@ static struct result *collect_regions(void) {
     struct result *result = percycle_result_new();
     if (!result)
         return NULL;
-    percycle_collect_threads(result);
-    percycle_report_mishaps(result);
+    percycle_registry_collect(result);
+    percycle_dropped_calls_report(result);
     for (size_t i = 0; i < result->threads.count; i++)
         percycle_merge_children(result, &result->rows, NULL, &result->threads.items[i]->root);
     return result;
@@ -34,16 +34,16 @@ static struct result *collect_regions(void) {
 static struct result *collect(void) {
     struct result *result = collect_regions();
     if (result)
-        percycle_ledger_to_rows(result);
+        percycle_gpu_totals_to_rows(result);
     return result;
 }
 
 struct result *percycle_snapshot_regions(void) {
-    struct visit visit;
-    if (!percycle_enter(&visit))
+    struct slow_path slow_path;
+    if (!percycle_slow_path_enter(&slow_path))
         return NULL;
     struct result *result = collect_regions();
-    percycle_leave(&visit);
+    percycle_slow_path_leave(&slow_path);
     return result;
 }
 
@@ -72,7 +72,7 @@ static void load_topology(void) {
 
 static void describe_topology(struct result *result) {
     /* hwloc loads and unloads plug-ins of its own, which corrupts a dlclose() that is under way. */
-    if (percycle_is_being_unloaded())
+    if (percycle_lifecycle_is_unloading())
         return;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_topology);
@@ -81,9 +81,9 @@ static void describe_topology(struct result *result) {
 }
 
 static void describe(struct result *result, const struct setup *setup) {
-    percycle_lock_registry(); /* the date takes the time zone's lock */
+    percycle_registry_lock(); /* the date takes the time zone's lock */
     percycle_describe_machine(result, &setup->clock, sched_getcpu());
-    percycle_unlock_registry();
+    percycle_registry_unlock();
     result->context.fenced = percycle_tristate(setup->settings.fenced);
     /* A counter stops while its thread sleeps, so only estimated cycles tell the core's speed. */
     double cycles = 0, ns = 0;
@@ -103,7 +103,7 @@ static bool save(struct result *result, const char *pattern, struct problem *pro
     if (extension && strcasecmp(extension, ".json") == 0)
         describe_topology(result);
     char path[PATH_MAX];
-    return percycle_expand_path(path, pattern, percycle_is_forked_child(), problem) &&
+    return percycle_expand_path(path, pattern, percycle_lifecycle_is_forked_child(), problem) &&
            percycle_output_save(&percycle_result_type, result, path, problem);
 }
 
@@ -112,8 +112,8 @@ static bool print(const struct result *result, struct problem *problem) {
 }
 
 int percycle_write(const char *path) {
-    struct visit visit;
-    if (!percycle_enter(&visit))
+    struct slow_path slow_path;
+    if (!percycle_slow_path_enter(&slow_path))
         return -1;
     struct problem problem = {"cannot take a snapshot: out of memory"};
     struct result *result = collect();
@@ -123,13 +123,13 @@ int percycle_write(const char *path) {
     if (!ok)
         percycle_say("percycle", "%s", problem.text);
     percycle_result_free(result);
-    percycle_leave(&visit);
+    percycle_slow_path_leave(&slow_path);
     return ok ? 0 : -1;
 }
 
 static void report_at_exit(struct result *result, const struct setup *setup) {
     bool is_empty = !result->rows.root.first_child && result->dropped.count == 0;
-    if (is_empty && (!setup->out[0] || percycle_is_forked_child()))
+    if (is_empty && (!setup->out[0] || percycle_lifecycle_is_forked_child()))
         return;
     describe(result, setup);
     struct problem problem;
@@ -142,7 +142,7 @@ static void report_at_exit(struct result *result, const struct setup *setup) {
 }
 
 static void collect_and_report(const struct setup *setup) {
-    percycle_close_own_regions();
+    percycle_registry_close_own_regions();
     struct result *result = collect();
     if (result)
         report_at_exit(result, setup);
@@ -155,7 +155,7 @@ static void collect_and_report(const struct setup *setup) {
 static void warn_of_stale_file(void) {
     const char *pattern = secure_getenv("PERCYCLE_OUT");
     char path[PATH_MAX], ranked[PATH_MAX];
-    if (pattern && !percycle_is_forked_child() &&
+    if (pattern && !percycle_lifecycle_is_forked_child() &&
         percycle_expand_path(path, percycle_pattern_for_rank(ranked, pattern), false, &(struct problem){""}) &&
         access(path, F_OK) == 0 && !percycle_is_written_in_place(path))
         percycle_say("percycle", "no region ran, so %s is left as it was", path);
@@ -165,8 +165,8 @@ void percycle_report_at_exit(void) {
     const struct setup *setup = percycle_setup_if_done();
     if (percycle_is_hosted())
         return;
-    struct visit visit;
-    if (!percycle_enter(&visit)) {
+    struct slow_path slow_path;
+    if (!percycle_slow_path_enter(&slow_path)) {
         static const char why[] = "percycle: there is no report: a signal handler called exit() while percycle was "
                                   "taking a snapshot or the like\n";
         percycle_write_all(STDERR_FILENO, why, sizeof why - 1);
@@ -176,5 +176,5 @@ void percycle_report_at_exit(void) {
         collect_and_report(setup);
     else
         warn_of_stale_file();
-    percycle_leave(&visit);
+    percycle_slow_path_leave(&slow_path);
 }

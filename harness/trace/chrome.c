@@ -29,10 +29,10 @@ static char *quote(const char *text) {
 }
 
 static void put_microseconds(struct output *output, uint64_t ns) {
-    percycle_put_integer(output, ns / 1000);
+    percycle_trace_put_integer(output, ns / 1000);
     unsigned rest = (unsigned)(ns % 1000);
     char fraction[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10), (char)('0' + rest % 10)};
-    percycle_put_bytes(output, fraction, sizeof fraction);
+    percycle_trace_put_bytes(output, fraction, sizeof fraction);
 }
 
 static void put_ids(struct output *output, uint64_t track_id) {
@@ -42,25 +42,25 @@ static void put_ids(struct output *output, uint64_t track_id) {
                                               ",\"pid\":%llu,\"tid\":%llu,\"ts\":", (unsigned long long)output->pid,
                                               (unsigned long long)track_id);
     chrome->ids_track = track_id;
-    percycle_put_bytes(output, chrome->ids, chrome->ids_length);
+    percycle_trace_put_bytes(output, chrome->ids, chrome->ids_length);
 }
 
 /* Goes as far as the event's name. */
 static inline __attribute__((always_inline)) void begin_event(struct output *output, const char *kind,
                                                               uint64_t track_id, uint64_t ns) {
     ((struct chrome *)output->state)->event_start = output->length;
-    percycle_put(output, output->offset + output->length ? ",\n{" : "[\n{");
-    percycle_put(output, kind);
+    percycle_trace_put(output, output->offset + output->length ? ",\n{" : "[\n{");
+    percycle_trace_put(output, kind);
     put_ids(output, track_id);
     put_microseconds(output, ns);
-    percycle_put(output, ",\"name\":");
+    percycle_trace_put(output, ",\"name\":");
 }
 
 static void end_event(struct output *output) {
-    percycle_put(output, "}");
+    percycle_trace_put(output, "}");
     size_t start = ((struct chrome *)output->state)->event_start, size = output->length - start;
-    size_t gap = percycle_gap_before(output, start);
-    if (gap && percycle_extend_output(output, gap)) {
+    size_t gap = percycle_trace_gap_before(output, start);
+    if (gap && percycle_trace_output_extend(output, gap)) {
         memmove(output->text + start + gap, output->text + start, size);
         memset(output->text + start, ' ', gap);
     }
@@ -69,47 +69,47 @@ static void end_event(struct output *output) {
 /* A member of the object that is open. Goes as far as its value. */
 static inline __attribute__((always_inline)) void put_key(struct output *output, const char *key) {
     if (!output->error && output->text[output->length - 1] != '{')
-        percycle_put(output, ",");
-    percycle_put(output, "\"");
-    percycle_put(output, key);
-    percycle_put(output, "\":");
+        percycle_trace_put(output, ",");
+    percycle_trace_put(output, "\"");
+    percycle_trace_put(output, key);
+    percycle_trace_put(output, "\":");
 }
 
 static void put_text(struct output *output, const char *key, const char *text) {
     if (!text)
         return;
     put_key(output, key);
-    percycle_put_quoted(output, text);
+    percycle_trace_put_quoted(output, text);
 }
 
 static void put_if_known(struct output *output, const char *key, uint64_t integer) {
     if ((int64_t)integer <= 0)
         return;
     put_key(output, key);
-    percycle_put_integer(output, integer);
+    percycle_trace_put_integer(output, integer);
 }
 
 static void begin_arguments(struct output *output, double cycles, const uint64_t work[static WORK_FIELDS]) {
-    percycle_put(output, ",\"args\":{");
+    percycle_trace_put(output, ",\"args\":{");
     if (isfinite(cycles)) {
-        percycle_put(output, "\"cycles\":");
-        percycle_put_count(output, cycles);
+        percycle_trace_put(output, "\"cycles\":");
+        percycle_trace_put_count(output, cycles);
     }
     for (int field = 0; field < WORK_FIELDS; field++)
         put_if_known(output, percycle_work_names[field], work[field]);
 }
 
 static void put_duration(struct output *output, uint64_t ns) {
-    percycle_put(output, ",\"dur\":");
+    percycle_trace_put(output, ",\"dur\":");
     put_microseconds(output, ns);
 }
 
 static void put_name(struct output *output, const char *kind, uint64_t track_id, const char *name) {
     begin_event(output, "\"ph\":\"M\"", track_id, 0);
-    percycle_put_quoted(output, kind);
-    percycle_put(output, ",\"args\":{");
+    percycle_trace_put_quoted(output, kind);
+    percycle_trace_put(output, ",\"args\":{");
     put_text(output, "name", name);
-    percycle_put(output, "}");
+    percycle_trace_put(output, "}");
     end_event(output);
 }
 
@@ -124,60 +124,60 @@ static void name_thread(struct output *output, struct track *track) {
 }
 
 /* Goes as far as the value of a member whose name is the user's. */
-static void put_lasting_key(struct output *output, const struct track *track, const char *key) {
+static void put_cached_key(struct output *output, const struct track *track, const char *key) {
     if (!output->error && output->text[output->length - 1] != '{')
-        percycle_put(output, ",");
-    percycle_put_lasting(output, track, key);
-    percycle_put(output, ":");
+        percycle_trace_put(output, ",");
+    percycle_trace_put_cached(output, track, key);
+    percycle_trace_put(output, ":");
 }
 
 static void put_figures(struct output *output, const struct timed_call *call) {
     if (call->events) {
         put_key(output, "events");
-        percycle_put(output, "{");
+        percycle_trace_put(output, "{");
         for (size_t i = 0; i < output->events->count; i++) {
             if (isfinite(call->events[i])) {
-                put_lasting_key(output, call->track, output->events->events[i].name);
-                percycle_put_count(output, call->events[i]);
+                put_cached_key(output, call->track, output->events->events[i].name);
+                percycle_trace_put_count(output, call->events[i]);
             }
         }
-        percycle_put(output, "}");
+        percycle_trace_put(output, "}");
     }
     if (call->metric_count) {
         put_key(output, "metrics");
-        percycle_put(output, "{");
+        percycle_trace_put(output, "{");
         for (size_t i = 0; i < call->metric_count; i++) {
             if (isfinite(call->metrics[i].mean)) {
-                put_lasting_key(output, call->track, call->metrics[i].name);
-                percycle_put_number(output, call->metrics[i].mean);
+                put_cached_key(output, call->track, call->metrics[i].name);
+                percycle_trace_put_number(output, call->metrics[i].mean);
             }
         }
-        percycle_put(output, "}");
+        percycle_trace_put(output, "}");
     }
 }
 
 static void put_call(struct output *output, const struct timed_call *call) {
     begin_event(output, "\"ph\":\"X\",\"cat\":\"region\"", call->track->id, call->start_ns);
-    percycle_put_lasting(output, call->track, call->label);
+    percycle_trace_put_cached(output, call->track, call->label);
     put_duration(output, call->end_ns - call->start_ns);
     begin_arguments(output, call->record->cycles, call->record->work);
     put_figures(output, call);
     put_text(output, "note", call->note);
     call->track->has_rows = true;
-    percycle_put(output, "}");
+    percycle_trace_put(output, "}");
     end_event(output);
 }
 
 /* 0 without memory. */
 static uint64_t place_on_queue(struct output *output, const char *queue, struct span span) {
-    struct queue_track *track = percycle_place_on_queue(&((struct chrome *)output->state)->queues, queue, span);
+    struct queue_track *track = percycle_queue_tracks_place(&((struct chrome *)output->state)->queues, queue, span);
     char *name = NULL;
     if (!track || (!track->id && track->number > 1 && asprintf(&name, "%s (%u)", queue, track->number) < 0)) {
         output->error = ENOMEM;
         return 0;
     }
     if (!track->id) {
-        track->id = percycle_make_up_id();
+        track->id = percycle_pool_new_track_id();
         put_name(output, "thread_name", track->id, name ? name : queue);
     }
     free(name);
@@ -188,9 +188,9 @@ static void put_extent(struct output *output, const char *key, const size_t *siz
     if (!dimensions || !sizes[0])
         return;
     put_key(output, key);
-    percycle_put(output, "\"");
-    percycle_put_extent(output, sizes, dimensions);
-    percycle_put(output, "\"");
+    percycle_trace_put(output, "\"");
+    percycle_trace_put_extent(output, sizes, dimensions);
+    percycle_trace_put(output, "\"");
 }
 
 static void put_dispatch_arguments(struct output *output, const struct traced_dispatch *dispatch) {
@@ -203,24 +203,24 @@ static void put_dispatch_arguments(struct output *output, const struct traced_di
     put_if_known(output, "submitted_ns", dispatch->submitted_ns);
     put_if_known(output, "device_ns", dispatch->device_ns);
     put_text(output, "error", dispatch->error);
-    percycle_put(output, "}");
+    percycle_trace_put(output, "}");
 }
 
 static void put_arrow_end(struct output *output, const char *kind, uint64_t track_id, uint64_t ns) {
     begin_event(output, kind, track_id, ns);
-    percycle_put(output, "\"launch\",\"cat\":\"launch\",\"id\":");
-    percycle_put_integer(output, ((struct chrome *)output->state)->arrows);
+    percycle_trace_put(output, "\"launch\",\"cat\":\"launch\",\"id\":");
+    percycle_trace_put_integer(output, ((struct chrome *)output->state)->arrows);
     end_event(output);
 }
 
 /* An arrow needs a slice to start from. One of a single nanosecond cannot lie across the edge of a region. */
 static void put_launch(struct output *output, const struct traced_dispatch *dispatch, uint64_t ns) {
     begin_event(output, "\"ph\":\"X\",\"cat\":\"launch\"", dispatch->thread, ns);
-    percycle_put(output, "\"launch\"");
+    percycle_trace_put(output, "\"launch\"");
     put_duration(output, 1);
-    percycle_put(output, ",\"args\":{");
+    percycle_trace_put(output, ",\"args\":{");
     put_text(output, "label", dispatch->label);
-    percycle_put(output, "}");
+    percycle_trace_put(output, "}");
     end_event(output);
 }
 
@@ -240,7 +240,7 @@ static void put_dispatch(struct output *output, const struct dispatch_record *re
     }
     begin_event(output, has_run ? "\"ph\":\"X\",\"cat\":\"gpu\"" : "\"ph\":\"i\",\"s\":\"t\",\"cat\":\"failed\"",
                 track_id, start);
-    percycle_put_quoted(output, dispatch->label);
+    percycle_trace_put_quoted(output, dispatch->label);
     if (has_run)
         put_duration(output, length);
     put_dispatch_arguments(output, dispatch);
@@ -251,10 +251,10 @@ static void put_dispatch(struct output *output, const struct dispatch_record *re
 
 static void put_loss(struct output *output, const char *what, uint64_t count, uint64_t now_ns) {
     begin_event(output, "\"ph\":\"i\",\"s\":\"p\",\"cat\":\"dropped\"", output->pid, now_ns);
-    percycle_put_quoted(output, what);
-    percycle_put(output, ",\"args\":{");
+    percycle_trace_put_quoted(output, what);
+    percycle_trace_put(output, ",\"args\":{");
     put_if_known(output, "count", count);
-    percycle_put(output, "}");
+    percycle_trace_put(output, "}");
     end_event(output);
 }
 
@@ -279,12 +279,12 @@ static int write_text(struct output *output) {
     uint64_t end = output->offset + output->length;
     int error = 0;
     if (!file->is_stream && file->size == 0) {
-        percycle_put(output, ENDING);
+        percycle_trace_put(output, ENDING);
     } else if (!file->is_stream && end + ENDING_BYTES > file->size) {
         error = move_ending(output, end);
     } else if (!file->is_stream) {
         size_t rest = file->size - ENDING_BYTES - end;
-        char *place = percycle_extend_output(output, rest);
+        char *place = percycle_trace_output_extend(output, rest);
         if (place)
             memset(place, ' ', rest);
     }
@@ -298,7 +298,7 @@ static void finish(struct output *output) {
 }
 
 static void free_state(void *state) {
-    percycle_free_queues(((struct chrome *)state)->queues);
+    percycle_queue_tracks_free(((struct chrome *)state)->queues);
 }
 
 const struct trace_format percycle_chrome_trace = {

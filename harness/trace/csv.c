@@ -34,13 +34,13 @@ static char *quote(const char *text) {
 
 static void put_header(struct output *output) {
     const struct csv *csv = output->state;
-    percycle_put(output, fixed_headings);
+    percycle_trace_put(output, fixed_headings);
     for (size_t i = 0; i < output->events->count + csv->column_count; i++) {
-        percycle_put(output, ",");
-        percycle_put_quoted(output, i < output->events->count ? output->events->events[i].name
-                                                              : csv->headings[i - output->events->count]);
+        percycle_trace_put(output, ",");
+        percycle_trace_put_quoted(output, i < output->events->count ? output->events->events[i].name
+                                                                    : csv->headings[i - output->events->count]);
     }
-    percycle_put(output, "\r\n");
+    percycle_trace_put(output, "\r\n");
 }
 
 static bool is_taken(const struct output *output, const char *heading) {
@@ -75,7 +75,7 @@ static size_t find_or_add_column(struct output *output, const char *name) {
 }
 
 static size_t column_of(struct output *output, const struct timed_call *call, size_t metric) {
-    struct quoted *name = percycle_quote_lasting(output, call->track, call->metrics[metric].name);
+    struct quoted *name = percycle_trace_quote_cached(output, call->track, call->metrics[metric].name);
     if (!name->column)
         name->column = find_or_add_column(output, call->metrics[metric].name);
     return name->column <= ((struct csv *)output->state)->column_count ? name->column : NO_COLUMN;
@@ -88,9 +88,9 @@ static void add_columns(struct output *output, const struct timed_call *call) {
         column_of(output, call, i);
     if (csv->column_count == before)
         return;
-    percycle_flush_output(output, output->length);
+    percycle_trace_output_flush(output, output->length);
     put_header(output);
-    if (!percycle_rewrite_csv(output, csv->column_count - before)) {
+    if (!percycle_trace_rewrite_csv(output, csv->column_count - before)) {
         csv->cannot_widen = true;
         csv->column_count = before;
     }
@@ -101,7 +101,7 @@ static void add_columns(struct output *output, const struct timed_call *call) {
 static void stretch_rows(struct output *output, size_t gap) {
     const struct csv *csv = output->state;
     size_t end = output->length;
-    if (!percycle_extend_output(output, gap))
+    if (!percycle_trace_output_extend(output, gap))
         return;
     for (size_t i = csv->stretch_count; i-- > 0;) {
         size_t at = csv->stretches[i], share = gap / (i + 1);
@@ -114,8 +114,8 @@ static void stretch_rows(struct output *output, size_t gap) {
 
 static void end_row(struct output *output, size_t start) {
     struct csv *csv = output->state;
-    percycle_put(output, "\r\n");
-    size_t gap = csv->stretch_count ? percycle_gap_before(output, start) : 0;
+    percycle_trace_put(output, "\r\n");
+    size_t gap = csv->stretch_count ? percycle_trace_gap_before(output, start) : 0;
     if (gap)
         stretch_rows(output, gap);
     uint64_t first_page = (output->offset + start + gap) / PAGE_BYTES;
@@ -128,45 +128,45 @@ static void end_row(struct output *output, size_t start) {
 }
 
 static void put_text(struct output *output, const char *text) {
-    percycle_put(output, ",");
+    percycle_trace_put(output, ",");
     if (text)
-        percycle_put_quoted(output, text);
+        percycle_trace_put_quoted(output, text);
 }
 
 static void put_time(struct output *output, uint64_t ns) {
-    percycle_put(output, ",");
+    percycle_trace_put(output, ",");
     if (ns)
-        percycle_put_integer(output, ns);
+        percycle_trace_put_integer(output, ns);
 }
 
 static void put_thread(struct output *output, struct track *track) {
     put_time(output, track ? track->id : 0);
-    percycle_put(output, ",");
+    percycle_trace_put(output, ",");
     if (!track)
         return;
-    percycle_put_lasting(output, track, track->name);
+    percycle_trace_put_cached(output, track, track->name);
     track->has_rows = true;
 }
 
 static void put_count(struct output *output, double count) {
-    percycle_put(output, ",");
+    percycle_trace_put(output, ",");
     if (isfinite(count))
-        percycle_put_count(output, count);
+        percycle_trace_put_count(output, count);
 }
 
 static void put_amounts(struct output *output, double ns, double cycles, const uint64_t work[static WORK_FIELDS]) {
-    percycle_put(output, ",");
+    percycle_trace_put(output, ",");
     if (isfinite(ns)) {
         uint64_t tenths = ns > 0 ? (uint64_t)llround(ns * 10) : 0;
-        percycle_put_integer(output, tenths / 10);
-        percycle_put_bytes(output, (char[]){'.', (char)('0' + tenths % 10)}, 2);
+        percycle_trace_put_integer(output, tenths / 10);
+        percycle_trace_put_bytes(output, (char[]){'.', (char)('0' + tenths % 10)}, 2);
         ((struct csv *)output->state)->own_stretch = output->length;
     }
     put_count(output, cycles);
     for (int field = 0; field < WORK_FIELDS; field++) {
-        percycle_put(output, ",");
+        percycle_trace_put(output, ",");
         if ((int64_t)work[field] >= 0)
-            percycle_put_integer(output, work[field]);
+            percycle_trace_put_integer(output, work[field]);
     }
 }
 
@@ -192,10 +192,10 @@ static void put_call(struct output *output, const struct timed_call *call) {
     const struct csv *csv = output->state;
     add_columns(output, call);
     size_t start = output->length, columns = csv->column_count;
-    percycle_put_lasting(output, call->track, call->label);
+    percycle_trace_put_cached(output, call->track, call->label);
     put_thread(output, call->track);
     put_count(output, call->record->depth);
-    percycle_put(output, ",,region,,,,");
+    percycle_trace_put(output, ",,region,,,,");
     put_time(output, call->start_ns);
     put_time(output, call->end_ns);
     put_amounts(output, call->ns, call->record->cycles, call->record->work);
@@ -208,9 +208,9 @@ static void put_call(struct output *output, const struct timed_call *call) {
     for (size_t i = 0; i < output->events->count; i++)
         put_count(output, call->events ? call->events[i] : NAN);
     for (size_t i = 0; i < columns; i++) {
-        percycle_put(output, ",");
+        percycle_trace_put(output, ",");
         if (isfinite(by_column[i]))
-            percycle_put_number(output, by_column[i]);
+            percycle_trace_put_number(output, by_column[i]);
     }
     end_row(output, start);
 }
@@ -218,7 +218,7 @@ static void put_call(struct output *output, const struct timed_call *call) {
 /* From `more_metrics` on. */
 static void end_without_figures(struct output *output, size_t start) {
     for (size_t i = 0; i < 1 + output->events->count + ((struct csv *)output->state)->column_count; i++)
-        percycle_put(output, ",");
+        percycle_trace_put(output, ",");
     end_row(output, start);
 }
 
@@ -226,15 +226,15 @@ static void put_dispatch(struct output *output, const struct dispatch_record *re
     const struct traced_dispatch *dispatch = &record->dispatch;
     const percycle_work *work = &dispatch->work;
     size_t start = output->length;
-    percycle_put_quoted(output, dispatch->label);
+    percycle_trace_put_quoted(output, dispatch->label);
     put_thread(output, launcher);
     put_text(output, NULL);
     put_text(output, dispatch->queue);
     put_text(output, dispatch->command);
-    percycle_put(output, ",");
-    percycle_put_extent(output, dispatch->grid, dispatch->dimensions);
-    percycle_put(output, ",");
-    percycle_put_extent(output, dispatch->group, dispatch->dimensions);
+    percycle_trace_put(output, ",");
+    percycle_trace_put_extent(output, dispatch->grid, dispatch->dimensions);
+    percycle_trace_put(output, ",");
+    percycle_trace_put_extent(output, dispatch->group, dispatch->dimensions);
     put_time(output, dispatch->queued_ns);
     put_time(output, dispatch->submitted_ns);
     put_time(output, dispatch->start_ns);
@@ -250,14 +250,14 @@ static void put_loss(struct output *output, const char *what, uint64_t count, ui
     (void)now_ns;
     ((struct csv *)output->state)->stretch_count = 0; /* this row may be provisional, so the others must stay put */
     size_t start = output->length;
-    percycle_put_quoted(output, what);
-    percycle_put(output, ",,,,,dropped,,,,,,,,,,,,,");
-    percycle_put_integer(output, count);
+    percycle_trace_put_quoted(output, what);
+    percycle_trace_put(output, ",,,,,dropped,,,,,,,,,,,,,");
+    percycle_trace_put_integer(output, count);
     end_without_figures(output, start);
 }
 
 static void name_thread(struct output *output, struct track *track) {
-    percycle_quote_lasting(output, track, track->name)->source = NULL;
+    percycle_trace_quote_cached(output, track, track->name)->source = NULL;
     track->has_stale_rows = track->has_rows;
     ((struct csv *)output->state)->has_stale_names |= track->has_rows;
 }
@@ -271,7 +271,7 @@ static void finish(struct output *output) {
     if (!((struct csv *)output->state)->has_stale_names)
         return;
     put_header(output);
-    percycle_rewrite_csv(output, 0);
+    percycle_trace_rewrite_csv(output, 0);
 }
 
 static void free_state(void *state) {

@@ -15,10 +15,10 @@ struct copier {
 
 static void begin_thread_field(struct copier *copier) {
     if (!copier->track || copier->track->id != copier->thread_id)
-        copier->track = percycle_find_track(copier->output, copier->thread_id, false);
+        copier->track = percycle_track_find(copier->output, copier->thread_id, false);
     copier->skips_field = copier->track && copier->track->has_stale_rows;
     if (copier->skips_field)
-        percycle_put_lasting(copier->output, copier->track, copier->track->name);
+        percycle_trace_put_cached(copier->output, copier->track, copier->track->name);
 }
 
 static void copy_byte(struct copier *copier, char byte) {
@@ -29,10 +29,10 @@ static void copy_byte(struct copier *copier, char byte) {
         return;
     }
     for (size_t i = 0; mark == '\r' && i < copier->added_columns; i++)
-        percycle_put(copier->output, ",");
+        percycle_trace_put(copier->output, ",");
     copier->skips_field &= mark != ',';
     if (!copier->skips_field)
-        percycle_put_bytes(copier->output, &byte, 1);
+        percycle_trace_put_bytes(copier->output, &byte, 1);
     if (mark == '\n')
         copier->field = copier->thread_id = 0;
     else if (mark == ',' && ++copier->field == THREAD_FIELD)
@@ -45,14 +45,14 @@ static int copy_rows(struct output *output, size_t added_columns, struct trace_f
     struct copier copier = {.output = output, .added_columns = added_columns};
     char block[BLOCK_BYTES];
     for (uint64_t offset = 0; offset < output->file.size;) {
-        int error = percycle_trace_file_regain(&output->file);
+        int error = percycle_trace_file_reopen(&output->file);
         ssize_t size = error ? 0 : pread(output->file.fd, block, sizeof block, (off_t)offset);
         if (size <= 0)
             return EIO;
         offset += (uint64_t)size;
         for (ssize_t i = 0; i < size; i++)
             copy_byte(&copier, block[i]);
-        error = output->error ? output->error : percycle_trace_file_regain(draft);
+        error = output->error ? output->error : percycle_trace_file_reopen(draft);
         error = error ? error : percycle_trace_file_put(draft, draft->size, output->text, output->length);
         output->length = 0;
         if (error)
@@ -61,7 +61,7 @@ static int copy_rows(struct output *output, size_t added_columns, struct trace_f
     return 0;
 }
 
-bool percycle_rewrite_csv(struct output *output, size_t added_columns) {
+bool percycle_trace_rewrite_csv(struct output *output, size_t added_columns) {
     struct trace_file draft;
     bool is_done = !output->error && !output->file.is_stream && !percycle_trace_file_draft(&output->file, &draft) &&
                    !percycle_trace_file_replace(&output->file, &draft, copy_rows(output, added_columns, &draft));

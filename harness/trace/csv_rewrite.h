@@ -6,6 +6,6 @@
 
 /* Replaces the file, in one step, by a copy that has the output's text for its header, `added_columns` more empty
  * fields in each row, and each thread's latest name. After a failure the file is as it was. */
-bool percycle_rewrite_csv(struct output *output, size_t added_columns);
+bool percycle_trace_rewrite_csv(struct output *output, size_t added_columns);
 
 #endif

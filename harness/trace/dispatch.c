@@ -17,18 +17,18 @@ static bool may_be_traced(void) {
 
 uint64_t percycle_trace_thread(void) {
     if (percycle_own_table == &percycle_no_table && may_be_traced()) {
-        struct visit visit;
-        bool has_entered = percycle_enter(&visit);
+        struct slow_path slow_path;
+        bool has_entered = percycle_slow_path_enter(&slow_path);
         if (percycle_trace_begin())
-            percycle_ready_table();
+            percycle_registry_ready_table();
         if (has_entered)
-            percycle_leave(&visit);
+            percycle_slow_path_leave(&slow_path);
     }
-    struct lane *lane = percycle_own_table->lane;
-    if (!lane)
+    struct thread_buffer *buffer = percycle_own_table->buffer;
+    if (!buffer)
         return 0;
-    lane->has_launched = true;
-    return lane->id;
+    buffer->has_launched = true;
+    return buffer->id;
 }
 
 /* The caller holds the lock. */
@@ -39,12 +39,12 @@ static void add_record(const struct traced_dispatch *dispatch) {
         lengths[i] = texts[i] ? strnlen(texts[i], LONGEST_TEXT) : 0;
         bytes += (lengths[i] + 8) / 8 * 8;
     }
-    struct chunk **chunk = &percycle_lanes.for_dispatches;
+    struct chunk **chunk = &percycle_pool.for_dispatches;
     /* Tracking never waits for the writer: it may be on a runtime's own thread. */
-    if ((!*chunk || (*chunk)->used + bytes > CHUNK_ROOM) && !percycle_is_writer_far_behind())
-        percycle_swap_chunk(chunk, NULL);
+    if ((!*chunk || (*chunk)->used + bytes > CHUNK_ROOM) && !percycle_pool_is_overfull())
+        percycle_chunk_swap(chunk, NULL);
     if (!*chunk || (*chunk)->used + bytes > CHUNK_ROOM) {
-        percycle_count_loss(LOSS_NO_ROOM, 1);
+        percycle_pool_count_loss(LOSS_NO_ROOM, 1);
         return;
     }
     struct dispatch_record *record = (struct dispatch_record *)&(*chunk)->records[(*chunk)->used];
@@ -62,15 +62,15 @@ static void add_record(const struct traced_dispatch *dispatch) {
 void percycle_trace_dispatch(const struct traced_dispatch *dispatch) {
     if (!may_be_traced())
         return;
-    struct visit visit;
-    bool has_entered = percycle_enter(&visit);
+    struct slow_path slow_path;
+    bool has_entered = percycle_slow_path_enter(&slow_path);
     if (percycle_trace_begin()) {
         sigset_t before;
-        percycle_lanes_lock(&before);
+        percycle_pool_lock(&before);
         add_record(dispatch);
-        percycle_trace_keep_writing();
-        percycle_lanes_unlock(&before);
+        percycle_trace_start_writer();
+        percycle_pool_unlock(&before);
     }
     if (has_entered)
-        percycle_leave(&visit);
+        percycle_slow_path_leave(&slow_path);
 }

@@ -110,7 +110,7 @@ void percycle_trace_file_close(struct trace_file *file) {
     percycle_trace_file_disown(file);
 }
 
-int percycle_trace_file_regain(struct trace_file *file) {
+int percycle_trace_file_reopen(struct trace_file *file) {
     if (is_ours(file))
         return 0;
     struct trace_file again = *file;
@@ -134,7 +134,7 @@ static int write_at(const struct trace_file *file, uint64_t offset, const char *
 
 int percycle_trace_file_put(struct trace_file *file, uint64_t offset, const char *bytes, size_t size) {
     int error = write_at(file, offset, bytes, size);
-    if (error == EBADF && !(error = percycle_trace_file_regain(file)))
+    if (error == EBADF && !(error = percycle_trace_file_reopen(file)))
         error = write_at(file, offset, bytes, size);
     if (!error && offset + size > file->size)
         file->size = offset + size;

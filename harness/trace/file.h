@@ -26,7 +26,7 @@ void percycle_trace_file_close(struct trace_file *file);
 void percycle_trace_file_disown(struct trace_file *file);
 
 /* The rest return 0 or an errno. This one opens the file again if the descriptor is no longer ours. */
-int percycle_trace_file_regain(struct trace_file *file);
+int percycle_trace_file_reopen(struct trace_file *file);
 
 /* After a failure the file has its old size. A stream takes no notice of `offset`. */
 int percycle_trace_file_put(struct trace_file *file, uint64_t offset, const char *bytes, size_t size);

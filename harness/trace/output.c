@@ -11,7 +11,7 @@ static void run_out_of_memory(struct output *output) {
     output->error = output->error ? output->error : ENOMEM;
 }
 
-bool percycle_grow_output(struct output *output, size_t bytes) {
+bool percycle_trace_output_grow(struct output *output, size_t bytes) {
     size_t capacity = 2 * (output->length + bytes);
     char *grown = realloc(output->text, capacity);
     if (!grown) {
@@ -23,9 +23,9 @@ bool percycle_grow_output(struct output *output, size_t bytes) {
     return true;
 }
 
-void percycle_flush_output(struct output *output, size_t lasting) {
+void percycle_trace_output_flush(struct output *output, size_t lasting) {
     if (!output->error)
-        output->error = percycle_trace_file_regain(&output->file);
+        output->error = percycle_trace_file_reopen(&output->file);
     if (!output->error)
         output->error = output->format->write(output);
     if (output->error)
@@ -34,7 +34,7 @@ void percycle_flush_output(struct output *output, size_t lasting) {
     output->length = output->records = 0;
 }
 
-void percycle_free_output(struct output *output) {
+void percycle_trace_output_free(struct output *output) {
     output->format->free_state(output->state);
     for (size_t i = 0; i < sizeof output->cache / sizeof *output->cache; i++)
         free(output->cache[i].text);
@@ -47,7 +47,7 @@ static int compare_tracks(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-struct track *percycle_find_track(struct output *output, uint64_t id, bool may_add) {
+struct track *percycle_track_find(struct output *output, uint64_t id, bool may_add) {
     struct track key = {.id = id}, **found = tfind(&key, &output->tracks, compare_tracks);
     if (found || !may_add)
         return found ? *found : NULL;
@@ -61,7 +61,7 @@ struct track *percycle_find_track(struct output *output, uint64_t id, bool may_a
     return NULL;
 }
 
-void percycle_forget_track(struct output *output, struct track *track) {
+void percycle_track_forget(struct output *output, struct track *track) {
     tdelete(track, &output->tracks, compare_tracks);
     free(track);
 }
@@ -74,7 +74,7 @@ static char *quote(struct output *output, const char *text) {
     return quoted;
 }
 
-struct quoted *percycle_quote_lasting(struct output *output, const struct track *track, const char *text) {
+struct quoted *percycle_trace_quote_cached(struct output *output, const struct track *track, const char *text) {
     static struct quoted nothing = {.text = ""};
     size_t place = ((uintptr_t)text * UINT64_C(0x9e3779b97f4a7c15) >> 40) % (sizeof output->cache / sizeof nothing);
     struct quoted *quoted = &output->cache[place];
@@ -88,18 +88,18 @@ struct quoted *percycle_quote_lasting(struct output *output, const struct track 
     return quoted;
 }
 
-void percycle_put_quoted(struct output *output, const char *text) {
+void percycle_trace_put_quoted(struct output *output, const char *text) {
     char *quoted = quote(output, text ? text : "");
     if (quoted)
-        percycle_put(output, quoted);
+        percycle_trace_put(output, quoted);
     free(quoted);
 }
 
 /* printf() would take several times as long as all the rest of a record. */
-void percycle_put_integer(struct output *output, uint64_t integer) {
+void percycle_trace_put_integer(struct output *output, uint64_t integer) {
     enum { MOST_DIGITS = 20 };
     char digits[2 * MOST_DIGITS] = "", *end = digits + MOST_DIGITS, *first = end;
-    char *place = percycle_extend_output(output, MOST_DIGITS);
+    char *place = percycle_trace_output_extend(output, MOST_DIGITS);
     if (!place)
         return;
     for (; integer >= 100; integer /= 100) {
@@ -114,21 +114,21 @@ void percycle_put_integer(struct output *output, uint64_t integer) {
     output->length -= MOST_DIGITS - (size_t)(end - first);
 }
 
-void percycle_put_count(struct output *output, double count) {
-    percycle_put_integer(output, count > 0 ? (uint64_t)llround(count) : 0);
+void percycle_trace_put_count(struct output *output, double count) {
+    percycle_trace_put_integer(output, count > 0 ? (uint64_t)llround(count) : 0);
 }
 
-void percycle_put_number(struct output *output, double number) {
+void percycle_trace_put_number(struct output *output, double number) {
     char text[PERCYCLE_NUMBER_SIZE];
     if (number >= 0 && number < 0x1p53 && number == floor(number))
-        percycle_put_integer(output, (uint64_t)number);
+        percycle_trace_put_integer(output, (uint64_t)number);
     else
-        percycle_put(output, percycle_exact_number(text, number));
+        percycle_trace_put(output, percycle_exact_number(text, number));
 }
 
-void percycle_put_extent(struct output *output, const size_t *sizes, unsigned dimensions) {
+void percycle_trace_put_extent(struct output *output, const size_t *sizes, unsigned dimensions) {
     for (unsigned i = 0; i < dimensions && i < 3 && sizes[0]; i++) {
-        percycle_put(output, i ? "x" : "");
-        percycle_put_integer(output, sizes[i]);
+        percycle_trace_put(output, i ? "x" : "");
+        percycle_trace_put_integer(output, sizes[i]);
     }
 }

@@ -82,56 +82,56 @@ struct trace_format {
 extern const struct trace_format percycle_chrome_trace, percycle_csv_trace;
 
 /* Writes the text. All after its first `lasting` bytes is provisional: the next flush writes over it. */
-void percycle_flush_output(struct output *output, size_t lasting);
+void percycle_trace_output_flush(struct output *output, size_t lasting);
 
 /* Frees all that the output and its format have allocated. */
-void percycle_free_output(struct output *output);
+void percycle_trace_output_free(struct output *output);
 
 /* NULL if there is none, or with `may_add` no memory. */
-struct track *percycle_find_track(struct output *output, uint64_t id, bool may_add);
-void percycle_forget_track(struct output *output, struct track *track);
+struct track *percycle_track_find(struct output *output, uint64_t id, bool may_add);
+void percycle_track_forget(struct output *output, struct track *track);
 
 /* `text` must not change while its track lasts. The result holds until the next call. */
-struct quoted *percycle_quote_lasting(struct output *output, const struct track *track, const char *text);
-void percycle_put_quoted(struct output *output, const char *text);
+struct quoted *percycle_trace_quote_cached(struct output *output, const struct track *track, const char *text);
+void percycle_trace_put_quoted(struct output *output, const char *text);
 
 /* Needs the plain locale. */
-void percycle_put_number(struct output *output, double number);
-void percycle_put_integer(struct output *output, uint64_t integer);
+void percycle_trace_put_number(struct output *output, double number);
+void percycle_trace_put_integer(struct output *output, uint64_t integer);
 
 /* Rounded, and 0 where taking out the wrapper's cost has made it negative. */
-void percycle_put_count(struct output *output, double count);
+void percycle_trace_put_count(struct output *output, double count);
 
 /* As 1024x768. */
-void percycle_put_extent(struct output *output, const size_t *sizes, unsigned dimensions);
+void percycle_trace_put_extent(struct output *output, const size_t *sizes, unsigned dimensions);
 
-bool percycle_grow_output(struct output *output, size_t bytes);
+bool percycle_trace_output_grow(struct output *output, size_t bytes);
 
 /* Adds `bytes` for the caller to fill. NULL without memory. */
-static inline char *percycle_extend_output(struct output *output, size_t bytes) {
-    if (output->capacity - output->length < bytes && !percycle_grow_output(output, bytes))
+static inline char *percycle_trace_output_extend(struct output *output, size_t bytes) {
+    if (output->capacity - output->length < bytes && !percycle_trace_output_grow(output, bytes))
         return NULL;
     output->length += bytes;
     return output->text + output->length - bytes;
 }
 
-static inline void percycle_put_bytes(struct output *output, const char *bytes, size_t size) {
-    char *place = percycle_extend_output(output, size);
+static inline void percycle_trace_put_bytes(struct output *output, const char *bytes, size_t size) {
+    char *place = percycle_trace_output_extend(output, size);
     if (place)
         memcpy(place, bytes, size);
 }
 
-static inline __attribute__((always_inline)) void percycle_put(struct output *output, const char *text) {
-    percycle_put_bytes(output, text, strlen(text));
+static inline __attribute__((always_inline)) void percycle_trace_put(struct output *output, const char *text) {
+    percycle_trace_put_bytes(output, text, strlen(text));
 }
 
-static inline void percycle_put_lasting(struct output *output, const struct track *track, const char *text) {
-    const struct quoted *quoted = percycle_quote_lasting(output, track, text);
-    percycle_put_bytes(output, quoted->text, quoted->length);
+static inline void percycle_trace_put_cached(struct output *output, const struct track *track, const char *text) {
+    const struct quoted *quoted = percycle_trace_quote_cached(output, track, text);
+    percycle_trace_put_bytes(output, quoted->text, quoted->length);
 }
 
 /* How far the text from `start` must move to lie within one page of the file. 0 if it does, or never can. */
-static inline size_t percycle_gap_before(const struct output *output, size_t start) {
+static inline size_t percycle_trace_gap_before(const struct output *output, size_t start) {
     size_t room = PAGE_BYTES - (output->offset + start) % PAGE_BYTES, size = output->length - start;
     return size > room && size <= PAGE_BYTES && !output->file.is_stream ? room : 0;
 }

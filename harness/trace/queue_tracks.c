@@ -59,7 +59,7 @@ static bool occupy(struct queue_track *track, size_t at, struct span span) {
     return true;
 }
 
-struct queue_track *percycle_place_on_queue(void **queues, const char *queue, struct span span) {
+struct queue_track *percycle_queue_tracks_place(void **queues, const char *queue, struct span span) {
     for (struct queue_track *track = first_track(queues, queue); track; track = track->next) {
         size_t at = first_after(track, span.start);
         if (!track->busy || at == track->busy_count || span.end <= track->busy[at].start)
@@ -78,6 +78,6 @@ static void free_tracks(void *first) {
     }
 }
 
-void percycle_free_queues(void *queues) {
+void percycle_queue_tracks_free(void *queues) {
     tdestroy(queues, free_tracks);
 }

@@ -18,8 +18,8 @@ struct queue_track {
 
 /* The first track of `queue` that is free for `span`, which it then is not. `queues` is a tree that starts as NULL.
  * Spans may come in any order. NULL without memory. */
-struct queue_track *percycle_place_on_queue(void **queues, const char *queue, struct span span);
+struct queue_track *percycle_queue_tracks_place(void **queues, const char *queue, struct span span);
 
-void percycle_free_queues(void *queues);
+void percycle_queue_tracks_free(void *queues);
 
 #endif

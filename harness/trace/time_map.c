@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-void percycle_time_map_init(struct time_map *map, struct pairing first, double ticks_per_ns) {
+void percycle_time_map_init(struct time_map *map, struct tick_pair first, double ticks_per_ns) {
     map->latest = first;
     map->lines[0] = (struct line){first, 1 / ticks_per_ns};
     map->count = 1;
 }
 
-static double slope(struct pairing from, struct pairing to) {
+static double slope(struct tick_pair from, struct tick_pair to) {
     return to.ticks > from.ticks ? (double)(to.ns - from.ns) / (double)(to.ticks - from.ticks) : 0;
 }
 
@@ -23,10 +23,10 @@ static void thin_out(struct time_map *map) {
     map->count++;
 }
 
-void percycle_time_map_add(struct time_map *map, struct pairing now) {
+void percycle_time_map_add(struct time_map *map, struct tick_pair now) {
     if (now.ticks <= map->latest.ticks)
         return;
-    struct pairing fixed = {map->latest.ticks, percycle_time_map_ns(map, map->latest.ticks)};
+    struct tick_pair fixed = {map->latest.ticks, percycle_time_map_ns(map, map->latest.ticks)};
     map->latest = now;
     if (llabs((int64_t)(percycle_time_map_ns(map, now.ticks) - now.ns)) <= TIME_MAP_TOLERANCE_NS || now.ns <= fixed.ns)
         return;

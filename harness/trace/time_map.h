@@ -12,19 +12,19 @@
 enum { TIME_MAP_LINES = 1 << 15, TIME_MAP_TOLERANCE_NS = 100 };
 
 struct time_map {
-    struct pairing latest;
+    struct tick_pair latest;
     size_t count;
     struct line {
-        struct pairing from;
+        struct tick_pair from;
         double ns_per_tick;
     } lines[TIME_MAP_LINES];
 };
 
-void percycle_time_map_init(struct time_map *map, struct pairing first, double ticks_per_ns);
+void percycle_time_map_init(struct time_map *map, struct tick_pair first, double ticks_per_ns);
 
 /* Bends the map if it has drifted from `now` by more than the tolerance. A full map loses every other bend, which
  * moves old times by the drift between two bends. */
-void percycle_time_map_add(struct time_map *map, struct pairing now);
+void percycle_time_map_add(struct time_map *map, struct tick_pair now);
 
 uint64_t percycle_time_map_ns(const struct time_map *map, uint64_t ticks);
 

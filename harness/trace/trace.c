@@ -25,11 +25,11 @@ static struct trace {
 static cpu_set_t first_cpus;
 
 __attribute__((constructor(101))) static void note_cpus(void) {
-    struct visit visit;
-    if (!percycle_enter(&visit))
+    struct slow_path slow_path;
+    if (!percycle_slow_path_enter(&slow_path))
         return;
     sched_getaffinity(0, sizeof first_cpus, &first_cpus);
-    percycle_leave(&visit);
+    percycle_slow_path_leave(&slow_path);
 }
 
 static struct writer *writer_if_open(void) {
@@ -42,19 +42,19 @@ static bool await_next_pass(void) {
     clock_gettime(CLOCK_MONOTONIC, &due);
     due.tv_nsec += PASS_EVERY_NS;
     due = (struct timespec){due.tv_sec + due.tv_nsec / 1000000000, due.tv_nsec % 1000000000};
-    sem_clockwait(&percycle_lanes.alarm, CLOCK_MONOTONIC, &due);
-    pthread_mutex_lock(&percycle_lanes.lock);
+    sem_clockwait(&percycle_pool.wakeup, CLOCK_MONOTONIC, &due);
+    pthread_mutex_lock(&percycle_pool.lock);
     bool is_ending = trace.is_ending;
-    pthread_mutex_unlock(&percycle_lanes.lock);
+    pthread_mutex_unlock(&percycle_pool.lock);
     return is_ending;
 }
 
 /* With no traced thread left, the writer goes too, or it would keep alive a process whose main thread has exited. */
-static bool retires(void) {
-    pthread_mutex_lock(&percycle_lanes.lock);
-    bool is_idle = !percycle_lanes.first && !percycle_lanes.oldest && !trace.is_ending;
+static bool stops_if_idle(void) {
+    pthread_mutex_lock(&percycle_pool.lock);
+    bool is_idle = !percycle_pool.first && !percycle_pool.oldest && !trace.is_ending;
     trace.is_running = !is_idle;
-    pthread_mutex_unlock(&percycle_lanes.lock);
+    pthread_mutex_unlock(&percycle_pool.lock);
     return is_idle;
 }
 
@@ -62,11 +62,11 @@ static bool retires(void) {
  * did. So it sleeps for good, inside the C library before the lock is free, in case our code is unloaded after all. */
 static _Noreturn void park(void) {
     pthread_cond_t never = PTHREAD_COND_INITIALIZER;
-    pthread_mutex_lock(&percycle_lanes.lock);
-    __atomic_store_n(&percycle_lanes.is_over, true, __ATOMIC_RELAXED);
+    pthread_mutex_lock(&percycle_pool.lock);
+    __atomic_store_n(&percycle_pool.is_over, true, __ATOMIC_RELAXED);
     sem_post(&trace.has_ended);
     for (;;)
-        pthread_cond_wait(&never, &percycle_lanes.lock);
+        pthread_cond_wait(&never, &percycle_pool.lock);
 }
 
 static void *write_trace(void *writer) {
@@ -79,7 +79,7 @@ static void *write_trace(void *writer) {
     do {
         is_last = await_next_pass();
         percycle_writer_pass(writer, is_last);
-    } while (!is_last && !retires());
+    } while (!is_last && !stops_if_idle());
     if (is_last && !trace.is_unloading)
         park();
     uselocale(before); /* the process's last thread runs its atexit functions */
@@ -94,15 +94,15 @@ static void join_writer(void) {
 }
 
 /* The thread inherits the mask of the lock, which blocks every signal. */
-void percycle_trace_keep_writing(void) {
-    if (trace.is_running || percycle_lanes.is_over)
+void percycle_trace_start_writer(void) {
+    if (trace.is_running || percycle_pool.is_over)
         return;
     join_writer();
     int error = pthread_create(&trace.thread, NULL, write_trace, trace.writer);
     trace.is_running = trace.has_thread = !error;
     if (trace.is_running)
         return;
-    __atomic_store_n(&percycle_lanes.is_over, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&percycle_pool.is_over, true, __ATOMIC_RELAXED);
     percycle_say("percycle", "PERCYCLE_TRACE: cannot start a thread: %s; the trace ends here", strerror(error));
 }
 
@@ -113,10 +113,11 @@ bool percycle_trace_begin(void) {
     pthread_mutex_lock(&trace.opening);
     if (!trace.has_tried) {
         trace.has_tried = true;
-        percycle_lanes_init();
+        percycle_pool_init();
         sem_init(&trace.has_ended, 0, 0);
         struct problem problem;
-        struct writer *writer = percycle_writer_open(setup, percycle_is_forked_child() || setup->is_worker, &problem);
+        struct writer *writer =
+            percycle_writer_open(setup, percycle_lifecycle_is_forked_child() || setup->is_worker, &problem);
         if (!writer)
             percycle_say("percycle", "PERCYCLE_TRACE: %s; there will be no trace", problem.text);
         __atomic_store_n(&trace.writer, writer, __ATOMIC_RELEASE);
@@ -125,45 +126,45 @@ bool percycle_trace_begin(void) {
     return writer_if_open();
 }
 
-void percycle_trace_table(struct table *table) {
+void percycle_trace_add_thread(struct table *table) {
     if (!percycle_trace_begin())
         return;
-    table->lane = percycle_lane_new(table);
-    if (!table->lane)
+    table->buffer = percycle_buffer_new(table);
+    if (!table->buffer)
         percycle_say("percycle", "PERCYCLE_TRACE: out of memory; %s will not be in the trace", table->name);
     sigset_t before;
-    percycle_lanes_lock(&before);
-    percycle_trace_keep_writing();
-    percycle_lanes_unlock(&before);
+    percycle_pool_lock(&before);
+    percycle_trace_start_writer();
+    percycle_pool_unlock(&before);
 }
 
 void percycle_trace_rename(struct table *table) {
     sigset_t before;
-    percycle_lanes_lock(&before);
-    table->lane->has_new_name |= strcmp(table->lane->name, table->name) != 0;
-    memcpy(table->lane->name, table->name, sizeof table->name);
-    percycle_lanes_unlock(&before);
+    percycle_pool_lock(&before);
+    table->buffer->has_new_name |= strcmp(table->buffer->name, table->name) != 0;
+    memcpy(table->buffer->name, table->name, sizeof table->name);
+    percycle_pool_unlock(&before);
 }
 
 void percycle_trace_retire(struct table *table) {
-    percycle_lane_end(table->lane);
+    percycle_buffer_end(table->buffer);
 }
 
 void percycle_trace_end(bool is_unloading) {
     if (!writer_if_open())
         return;
     sigset_t before;
-    percycle_lanes_lock(&before);
+    percycle_pool_lock(&before);
     trace.is_ending = true;
     trace.is_unloading = is_unloading;
-    percycle_trace_keep_writing();
-    sem_post(&percycle_lanes.alarm);
-    while (!percycle_lanes.is_over && !is_unloading) {
-        percycle_lanes_unlock(&before);
+    percycle_trace_start_writer();
+    sem_post(&percycle_pool.wakeup);
+    while (!percycle_pool.is_over && !is_unloading) {
+        percycle_pool_unlock(&before);
         sem_wait(&trace.has_ended);
-        percycle_lanes_lock(&before);
+        percycle_pool_lock(&before);
     }
-    percycle_lanes_unlock(&before);
+    percycle_pool_unlock(&before);
     if (is_unloading)
         join_writer();
 }
@@ -172,7 +173,7 @@ void percycle_trace_free(void) {
     struct writer *writer = __atomic_exchange_n(&trace.writer, NULL, __ATOMIC_ACQUIRE);
     if (!writer)
         return;
-    percycle_lanes_free();
+    percycle_pool_free();
     percycle_writer_free(writer);
 }
 
@@ -182,7 +183,7 @@ void percycle_trace_forget_parent(void) {
     if (trace.writer) {
         parents_writer = trace.writer;
         percycle_writer_disown(parents_writer);
-        percycle_lanes_init();
+        percycle_pool_init();
     }
     trace = (struct trace){.opening = PTHREAD_MUTEX_INITIALIZER};
 }
@@ -190,5 +191,5 @@ void percycle_trace_forget_parent(void) {
 void percycle_trace_report_losses(struct result *result) {
     for (int loss = 0; loss < LOSSES && writer_if_open(); loss++)
         percycle_result_count_dropped(result, percycle_loss_names[loss],
-                                      (double)__atomic_load_n(&percycle_lanes.losses[loss], __ATOMIC_RELAXED));
+                                      (double)__atomic_load_n(&percycle_pool.losses[loss], __ATOMIC_RELAXED));
 }

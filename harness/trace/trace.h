@@ -8,14 +8,14 @@
 bool percycle_trace_begin(void);
 
 /* During a visit: gives the calling thread's new table a lane, if this process is being traced. */
-void percycle_trace_table(struct table *table);
+void percycle_trace_add_thread(struct table *table);
 
 /* These two need a table with a lane. The second takes over the table, whose thread has ended. */
 void percycle_trace_rename(struct table *table);
 void percycle_trace_retire(struct table *table);
 
 /* With the lanes' lock held: starts the writer's thread, unless it is running. */
-void percycle_trace_keep_writing(void);
+void percycle_trace_start_writer(void);
 
 /* Writes what is left, and stops the writer for good. */
 void percycle_trace_end(bool is_unloading);

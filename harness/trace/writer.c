@@ -25,7 +25,7 @@ struct writer {
     uint64_t room;   /* the records that the limit still allows */
     uint64_t passed; /* those that it has not allowed, and that have yet to be counted */
     double ns_per_subtick;
-    struct lane *lanes; /* as the pass began. Later ones come before it in the list */
+    struct thread_buffer *buffers; /* as the pass began. Later ones come before it in the list */
     bool has_warned;
     struct time_map times;
 };
@@ -47,13 +47,13 @@ struct writer *percycle_writer_open(const struct setup *setup, bool needs_pid, s
     writer->ns_per_subtick = ldexp(1 / percycle_ticks_per_ns(), -SUBTICK_BITS);
     percycle_time_map_init(&writer->times, percycle_pair_clocks(), percycle_ticks_per_ns());
     format->begin(output);
-    percycle_flush_output(output, output->length);
+    percycle_trace_output_flush(output, output->length);
     return writer;
 }
 
 void percycle_writer_free(struct writer *writer) {
     percycle_writer_disown(writer);
-    percycle_free_output(&writer->output);
+    percycle_trace_output_free(&writer->output);
     free(writer);
 }
 
@@ -72,17 +72,17 @@ static bool admits(struct writer *writer) {
     return !writer->output.error;
 }
 
-static void put_call(struct writer *writer, const struct lane *lane, const struct call_record *record) {
+static void put_call(struct writer *writer, const struct thread_buffer *buffer, const struct call_record *record) {
     static const char *const notes[] = {[CALL_LEFT_OPEN] = "left open", [CALL_STILL_OPEN] = "still open"};
 
-    percycle_take_over(lane->table);
-    if (!lane->labels[record->node])
-        lane->labels[record->node] = lane->table->nodes[record->node].label;
+    percycle_tsan_acquire(buffer->table);
+    if (!buffer->labels[record->node])
+        buffer->labels[record->node] = buffer->table->nodes[record->node].label;
     size_t events = record->bytes > sizeof *record ? writer->output.events->count : 0;
     struct timed_call call = {
         .record = record,
-        .track = lane->track,
-        .label = lane->labels[record->node],
+        .track = buffer->track,
+        .label = buffer->labels[record->node],
         .start_ns = percycle_time_map_ns(&writer->times, record->start_ticks),
         .end_ns = percycle_time_map_ns(&writer->times, record->end_ticks),
         .ns = record->ending == CALL_STILL_OPEN ? NAN : (double)record->subticks * writer->ns_per_subtick,
@@ -96,27 +96,27 @@ static void put_call(struct writer *writer, const struct lane *lane, const struc
 }
 
 /* False unless the frame holds a call of the program's that was open at the tick `now`. */
-static bool observe_frame(const struct lane *lane, size_t depth, uint64_t now, struct call_record *record) {
-    const struct frame *frame = &lane->frames[1 + depth];
+static bool observe_frame(const struct thread_buffer *buffer, size_t depth, uint64_t now, struct call_record *record) {
+    const struct frame *frame = &buffer->frames[1 + depth];
     *record = (struct call_record){sizeof *record, CALL_STILL_OPEN, .depth = (uint16_t)depth, .end_ticks = now,
                                    .cycles = NAN};
     record->start_ticks = OBSERVE(frame->ticks);
     uint64_t token = OBSERVE(frame->token);
-    record->node = percycle_node_of_token(token);
+    record->node = percycle_token_node(token);
     for (int field = 0; field < WORK_FIELDS; field++)
         record->work[field] = OBSERVE(frame->work[field]);
     return record->start_ticks && record->start_ticks <= now && record->start_ticks == OBSERVE(frame->ticks) &&
-           !percycle_is_trial_token(token);
+           !percycle_token_is_trial(token);
 }
 
 static void put_open_calls(struct writer *writer, bool is_last) {
     struct call_record record;
-    for (const struct lane *lane = writer->lanes; lane; lane = lane->next) {
-        for (size_t depth = 0; lane->track && (is_last || depth < OPEN_CALLS_SHOWN); depth++) {
-            if (!observe_frame(lane, depth, writer->times.latest.ticks, &record))
+    for (const struct thread_buffer *buffer = writer->buffers; buffer; buffer = buffer->next) {
+        for (size_t depth = 0; buffer->track && (is_last || depth < OPEN_CALLS_SHOWN); depth++) {
+            if (!observe_frame(buffer, depth, writer->times.latest.ticks, &record))
                 break;
             if (is_last ? admits(writer) : writer->room > 0) {
-                put_call(writer, lane, &record);
+                put_call(writer, buffer, &record);
                 writer->output.records += is_last;
             }
         }
@@ -125,8 +125,8 @@ static void put_open_calls(struct writer *writer, bool is_last) {
 
 static void count_losses(struct writer *writer) {
     struct output *output = &writer->output;
-    percycle_count_loss(LOSS_PAST_LIMIT, writer->passed);
-    percycle_count_loss(LOSS_UNWRITTEN, output->unwritten);
+    percycle_pool_count_loss(LOSS_PAST_LIMIT, writer->passed);
+    percycle_pool_count_loss(LOSS_UNWRITTEN, output->unwritten);
     writer->passed = output->unwritten = 0;
     if (output->error && !writer->has_warned)
         percycle_say("percycle", "PERCYCLE_TRACE: cannot write %s: %s; the trace ends here", output->file.path,
@@ -144,11 +144,11 @@ static void flush(struct writer *writer, bool is_last) {
         put_open_calls(writer, is_last);
     count_losses(writer);
     for (int loss = 0; loss < LOSSES && (is_last || can_replace); loss++) {
-        uint64_t count = __atomic_load_n(&percycle_lanes.losses[loss], __ATOMIC_RELAXED);
+        uint64_t count = __atomic_load_n(&percycle_pool.losses[loss], __ATOMIC_RELAXED);
         if (count)
             output->format->loss(output, percycle_loss_names[loss], count, writer->times.latest.ns);
     }
-    percycle_flush_output(output, is_last ? output->length : lasting);
+    percycle_trace_output_flush(output, is_last ? output->length : lasting);
     count_losses(writer);
 }
 
@@ -157,13 +157,13 @@ static void read_chunk(struct writer *writer, struct chunk *chunk) {
     for (size_t at = chunk->read, end = chunk->seen_used; at < end;) {
         const struct call_record *call = (const void *)&chunk->records[at];
         const struct dispatch_record *dispatch = (const void *)call;
-        at += chunk->lane ? call->bytes : dispatch->bytes;
+        at += chunk->buffer ? call->bytes : dispatch->bytes;
         if (!admits(writer))
             continue;
-        if (chunk->lane)
-            put_call(writer, chunk->lane, call);
+        if (chunk->buffer)
+            put_call(writer, chunk->buffer, call);
         else
-            output->format->dispatch(output, dispatch, percycle_find_track(output, dispatch->dispatch.thread, false));
+            output->format->dispatch(output, dispatch, percycle_track_find(output, dispatch->dispatch.thread, false));
         output->records++;
         if (output->length >= FLUSH_BYTES)
             flush(writer, false);
@@ -174,19 +174,19 @@ static void read_chunk(struct writer *writer, struct chunk *chunk) {
 /* Returns the last chunk of the pass. Nothing here allocates: a signal handler that wants the lock may have
  * interrupted malloc(). */
 static const struct chunk *begin_pass(struct writer *writer) {
-    struct lanes *lanes = &percycle_lanes;
-    pthread_mutex_lock(&lanes->lock);
-    percycle_seal_chunk(&lanes->for_dispatches);
-    lanes->has_rung = false;
-    writer->lanes = lanes->first;
-    for (struct lane *lane = lanes->first; lane; lane = lane->next)
-        lane->seen_ended = lane->has_ended;
-    for (struct chunk *chunk = lanes->oldest; chunk; chunk = chunk->next) {
+    struct buffer_pool *pool = &percycle_pool;
+    pthread_mutex_lock(&pool->lock);
+    percycle_chunk_seal(&pool->for_dispatches);
+    pool->has_posted_wakeup = false;
+    writer->buffers = pool->first;
+    for (struct thread_buffer *buffer = pool->first; buffer; buffer = buffer->next)
+        buffer->seen_ended = buffer->has_ended;
+    for (struct chunk *chunk = pool->oldest; chunk; chunk = chunk->next) {
         chunk->seen_used = OBSERVE(chunk->used);
         chunk->seen_sealed = chunk->is_sealed;
     }
-    const struct chunk *last = lanes->newest;
-    pthread_mutex_unlock(&lanes->lock);
+    const struct chunk *last = pool->newest;
+    pthread_mutex_unlock(&pool->lock);
     /* After the look at the chunks, so that every tick in them lies before the pairing. */
     percycle_time_map_add(&writer->times, percycle_pair_clocks());
     return last;
@@ -194,30 +194,30 @@ static const struct chunk *begin_pass(struct writer *writer) {
 
 static void name_tracks(struct writer *writer) {
     struct output *output = &writer->output;
-    for (struct lane *lane = writer->lanes; lane; lane = lane->next) {
-        lane->track = lane->track ? lane->track : percycle_find_track(output, lane->id, true);
-        if (!lane->track)
+    for (struct thread_buffer *buffer = writer->buffers; buffer; buffer = buffer->next) {
+        buffer->track = buffer->track ? buffer->track : percycle_track_find(output, buffer->id, true);
+        if (!buffer->track)
             continue;
-        pthread_mutex_lock(&percycle_lanes.lock);
-        bool is_new = lane->has_new_name;
+        pthread_mutex_lock(&percycle_pool.lock);
+        bool is_new = buffer->has_new_name;
         if (is_new)
-            memcpy(lane->track->name, lane->name, sizeof lane->name);
-        lane->has_new_name = false;
-        pthread_mutex_unlock(&percycle_lanes.lock);
-        if (is_new && (writer->room > 0 || lane->track->has_rows))
-            output->format->name_thread(output, lane->track);
+            memcpy(buffer->track->name, buffer->name, sizeof buffer->name);
+        buffer->has_new_name = false;
+        pthread_mutex_unlock(&percycle_pool.lock);
+        if (is_new && (writer->room > 0 || buffer->track->has_rows))
+            output->format->name_thread(output, buffer->track);
     }
 }
 
 /* A track outlives its thread only if rows may yet need its name. */
-static void free_ended_lanes(struct writer *writer) {
-    for (struct lane *lane = writer->lanes, *next; lane; lane = next) {
-        next = lane->next;
-        if (!lane->seen_ended)
+static void free_ended_buffers(struct writer *writer) {
+    for (struct thread_buffer *buffer = writer->buffers, *next; buffer; buffer = next) {
+        next = buffer->next;
+        if (!buffer->seen_ended)
             continue;
-        if (lane->track && !lane->has_launched && !lane->track->has_stale_rows)
-            percycle_forget_track(&writer->output, lane->track);
-        percycle_lane_free(lane);
+        if (buffer->track && !buffer->has_launched && !buffer->track->has_stale_rows)
+            percycle_track_forget(&writer->output, buffer->track);
+        percycle_buffer_free(buffer);
     }
 }
 
@@ -226,16 +226,16 @@ void percycle_writer_pass(struct writer *writer, bool is_last) {
     name_tracks(writer);
     struct chunk *previous = NULL;
     for (bool is_done = !last; !is_done;) {
-        struct chunk *chunk = previous ? previous->next : percycle_lanes.oldest;
+        struct chunk *chunk = previous ? previous->next : percycle_pool.oldest;
         is_done = chunk == last;
         read_chunk(writer, chunk);
         if (chunk->seen_sealed)
-            percycle_release_chunk(chunk, previous);
+            percycle_chunk_release(chunk, previous);
         else
             previous = chunk;
     }
     flush(writer, is_last);
-    free_ended_lanes(writer);
+    free_ended_buffers(writer);
     if (!is_last)
         return;
     if (!writer->output.error)

@@ -49,11 +49,11 @@ class Rows(Case):
 
     def test_a_hang_a_queue_error_and_a_fault_each_fail_the_row(self):
         causes = {"hang": "timed out", "queue-error": "ILLEGAL_INSTRUCTION", "fault": "fault at address 0xbad000"}
-        for mishap, cause in causes.items():
-            case = "impatient" if mishap == "hang" else "right"
+        for failure, cause in causes.items():
+            case = "impatient" if failure == "hang" else "right"
             for dispatch in (1, 3):
-                with self.subTest(mishap, dispatch=dispatch):
-                    row = self.bench(MISTAKEN, "--filter", case, *QUICK, status=3, **on(f"{mishap}={dispatch}"))[case]
+                with self.subTest(failure, dispatch=dispatch):
+                    row = self.bench(MISTAKEN, "--filter", case, *QUICK, status=3, **on(f"{failure}={dispatch}"))[case]
                     self.assertIn(cause, row["error"])
                     self.assertNotIn("ns_per_call", row)
 

@@ -74,7 +74,7 @@ TEST(recursion_is_counted_once) {
     assert_null(row_of("descend")->first_child);
 }
 
-TEST(upkeep_is_not_charged_to_anyone) {
+TEST(calibration_is_not_charged_to_anyone) {
     PROFILE("long", for (int i = 0; i < 1000; i++) PROFILE("step", script_spend_cycles(3e6)));
     assert_cycles(row_of("long > step")->cycles, 3e9);
     assert_near(percycle_row_self_cycles(row_of("long")), 0, 1e4);
@@ -139,7 +139,7 @@ int main(void) {
         cmocka_unit_test_teardown(the_wrapper_is_taken_out_of_a_region_and_its_parents, start_afresh),
         cmocka_unit_test_teardown(minimum_and_maximum_follow_every_call, start_afresh),
         cmocka_unit_test_teardown(recursion_is_counted_once, start_afresh),
-        cmocka_unit_test_teardown(upkeep_is_not_charged_to_anyone, start_afresh),
+        cmocka_unit_test_teardown(calibration_is_not_charged_to_anyone, start_afresh),
         cmocka_unit_test_teardown(cycles_follow_a_change_of_speed, start_afresh),
         cmocka_unit_test_teardown(an_open_region_begins_anew_at_a_reset, start_afresh),
         cmocka_unit_test_teardown(a_snapshot_counts_an_open_region_up_to_now, start_afresh),

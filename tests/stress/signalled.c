@@ -112,7 +112,7 @@ static void work_until_timed_out(void) {
         PROFILE("work", PROFILE("part", percycle_metric("size", 1)); PROFILE("plain", (void)0));
 }
 
-/* The timer ticks several times in each of the library's upkeeps. */
+/* The timer ticks several times in each of the library's calibrations. */
 static void jumps(void) {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = jump_back}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 50}, {0, 50}}, NULL);

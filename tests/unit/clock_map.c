@@ -20,8 +20,8 @@ static void assert_follows(double drift, double gap_ns, double tolerance_ns) {
         struct gpu_times times = {on_device(queued, drift), on_device(queued + 2e3, drift), on_device(start, drift),
                                   .end = on_device(end, drift)};
         struct gpu_times mapped =
-            percycle_map_times(&map, times, (struct sighting){times.queued, (uint64_t)(queued + launch_lag)},
-                               (struct sighting){times.end, (uint64_t)(end + end_lag)});
+            percycle_clock_map_times(&map, times, (struct clock_pair){times.queued, (uint64_t)(queued + launch_lag)},
+                                     (struct clock_pair){times.end, (uint64_t)(end + end_lag)});
         assert_true(mapped.queued <= mapped.submitted && mapped.submitted <= mapped.start &&
                     mapped.start <= mapped.end);
         assert_true((double)mapped.queued >= queued - 3 && (double)mapped.end <= end + end_lag + 3);
@@ -40,21 +40,24 @@ TEST(it_follows_a_drift_either_way) {
 
 TEST(a_tighter_bound_draws_no_command_over_the_one_before) {
     struct clock_map map = {0};
-    struct gpu_times first = percycle_map_times(&map, (struct gpu_times){1000, 1000, 2000, .end = 5000},
-                                                (struct sighting){1000, 900900}, (struct sighting){5000, 990000});
-    struct gpu_times second = percycle_map_times(&map, (struct gpu_times){3000, 3000, 5000, .end = 9000},
-                                                 (struct sighting){3000, 902000}, (struct sighting){9000, 990000});
+    struct gpu_times first =
+        percycle_clock_map_times(&map, (struct gpu_times){1000, 1000, 2000, .end = 5000},
+                                 (struct clock_pair){1000, 900900}, (struct clock_pair){5000, 990000});
+    struct gpu_times second =
+        percycle_clock_map_times(&map, (struct gpu_times){3000, 3000, 5000, .end = 9000},
+                                 (struct clock_pair){3000, 902000}, (struct clock_pair){9000, 990000});
     assert_int_equal(second.start, first.end);
     assert_int_equal(second.end - second.start, 4000);
 }
 
 TEST(unknown_times_stay_unknown_and_disordered_ones_are_ordered) {
-    struct gpu_times mapped = percycle_map_times(&(struct clock_map){0}, (struct gpu_times){0, 0, 5000, .end = 6000},
-                                                 (struct sighting){0, 1}, (struct sighting){7000, 107000});
+    struct gpu_times mapped =
+        percycle_clock_map_times(&(struct clock_map){0}, (struct gpu_times){0, 0, 5000, .end = 6000},
+                                 (struct clock_pair){0, 1}, (struct clock_pair){7000, 107000});
     assert_true(mapped.queued == 0 && mapped.submitted == 0);
     assert_near((double)mapped.start, 105000, 3);
-    mapped = percycle_map_times(&(struct clock_map){0}, (struct gpu_times){4000, 5500, 5000, .end = 6000},
-                                (struct sighting){4000, 104000}, (struct sighting){6000, 107000});
+    mapped = percycle_clock_map_times(&(struct clock_map){0}, (struct gpu_times){4000, 5500, 5000, .end = 6000},
+                                      (struct clock_pair){4000, 104000}, (struct clock_pair){6000, 107000});
     assert_int_equal(mapped.start, mapped.submitted);
 }
 

@@ -8,9 +8,9 @@ enum { STEP_TICKS = 100000000, FIRST_TICK = 1000000 };
 static struct time_map map;
 
 TEST(a_wrong_first_rate_is_corrected_and_a_steady_clock_needs_few_lines) {
-    percycle_time_map_init(&map, (struct pairing){FIRST_TICK, 500}, 2.501);
+    percycle_time_map_init(&map, (struct tick_pair){FIRST_TICK, 500}, 2.501);
     for (uint64_t step = 1; step <= 1000000; step++) {
-        struct pairing now = {FIRST_TICK + step * STEP_TICKS, 500 + step * STEP_TICKS * 2 / 5 + step * 7 % 30};
+        struct tick_pair now = {FIRST_TICK + step * STEP_TICKS, 500 + step * STEP_TICKS * 2 / 5 + step * 7 % 30};
         percycle_time_map_add(&map, now);
         assert_near((double)percycle_time_map_ns(&map, now.ticks), (double)now.ns, TIME_MAP_TOLERANCE_NS);
     }
@@ -25,10 +25,10 @@ static uint64_t wandering_ns(uint64_t step) {
 TEST(a_wandering_clock_is_followed_and_what_was_mapped_stays) {
     enum { STEPS = 2000 };
     static uint64_t mapped[STEPS];
-    percycle_time_map_init(&map, (struct pairing){FIRST_TICK, 0}, 2);
+    percycle_time_map_init(&map, (struct tick_pair){FIRST_TICK, 0}, 2);
     for (uint64_t step = 1; step < STEPS; step++) {
         uint64_t ticks = FIRST_TICK + step * STEP_TICKS;
-        percycle_time_map_add(&map, (struct pairing){ticks, wandering_ns(step)});
+        percycle_time_map_add(&map, (struct tick_pair){ticks, wandering_ns(step)});
         mapped[step] = percycle_time_map_ns(&map, ticks);
         assert_near((double)mapped[step], (double)wandering_ns(step), TIME_MAP_TOLERANCE_NS);
     }
@@ -42,9 +42,9 @@ TEST(a_wandering_clock_is_followed_and_what_was_mapped_stays) {
 
 TEST(a_full_map_stays_in_order_and_close) {
     enum { STEPS = 3 * TIME_MAP_LINES };
-    percycle_time_map_init(&map, (struct pairing){FIRST_TICK, 0}, 2);
+    percycle_time_map_init(&map, (struct tick_pair){FIRST_TICK, 0}, 2);
     for (uint64_t step = 1; step < STEPS; step++)
-        percycle_time_map_add(&map, (struct pairing){FIRST_TICK + step * STEP_TICKS, wandering_ns(step)});
+        percycle_time_map_add(&map, (struct tick_pair){FIRST_TICK + step * STEP_TICKS, wandering_ns(step)});
     assert_in_range(map.count, TIME_MAP_LINES / 2, TIME_MAP_LINES);
     for (uint64_t step = 1; step < STEPS; step++)
         assert_near((double)percycle_time_map_ns(&map, FIRST_TICK + step * STEP_TICKS), (double)wandering_ns(step),
@@ -54,7 +54,7 @@ TEST(a_full_map_stays_in_order_and_close) {
 static void *queues;
 
 static unsigned place(const char *queue, uint64_t start, uint64_t end) {
-    return percycle_place_on_queue(&queues, queue, (struct span){start, end})->number;
+    return percycle_queue_tracks_place(&queues, queue, (struct span){start, end})->number;
 }
 
 TEST(only_commands_that_overlap_get_another_track) {

@@ -11,7 +11,7 @@
 /* After a failure everything stays: destroying a queue whose kernel still runs may never return. */
 static void close_device(struct gpu_device *base) {
     struct hsa_device *device = hsa_device_of(base);
-    if (device->watch.has_failed)
+    if (device->monitor.has_failed)
         return;
     if (device->queue)
         percycle_hsa.queue_destroy(device->queue);
@@ -21,7 +21,7 @@ static void close_device(struct gpu_device *base) {
         percycle_hsa.signal_destroy(device->copy_signal);
     if (device->staging)
         percycle_hsa.amd_memory_pool_free(device->staging);
-    percycle_hsa_end_watch(&device->watch);
+    percycle_hsa_monitor_stop(&device->monitor);
     percycle_hsa.shut_down();
     free(device);
 }
@@ -35,7 +35,7 @@ static bool prepare(struct hsa_device *device, struct problem *problem) {
         return false;
     facts->memory_bytes = device->placement.buffers.bytes;
     facts->largest_buffer_bytes = device->placement.buffers.largest_allocation;
-    return percycle_hsa_begin_watch(&device->watch, device->gpu, device->tick_rate, problem) &&
+    return percycle_hsa_monitor_start(&device->monitor, device->gpu, device->tick_rate, problem) &&
            percycle_hsa_create_queue(device, problem);
 }
 

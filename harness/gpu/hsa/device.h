@@ -12,7 +12,7 @@ struct hsa_device {
     struct gpu_targets targets;
     struct placement placement;
     uint64_t tick_rate;
-    struct watch watch;
+    struct monitor monitor;
     hsa_queue_t *queue;
 
     /* Each is made on first use. A dispatch's times live in its signal, so each one in flight has its own. */

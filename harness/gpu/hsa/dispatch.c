@@ -23,7 +23,7 @@ bool percycle_hsa_create_queue(struct hsa_device *device, struct problem *proble
     uint32_t most = percycle_hsa_agent_number(device->gpu, HSA_AGENT_INFO_QUEUE_MAX_SIZE);
     size = size < least ? least : most > 0 && size > most ? most : size;
     return percycle_hsa_check(percycle_hsa.queue_create(device->gpu, size, HSA_QUEUE_TYPE_MULTI,
-                                                        percycle_hsa_on_queue_error, &device->watch, UINT32_MAX,
+                                                        percycle_hsa_on_queue_error, &device->monitor, UINT32_MAX,
                                                         UINT32_MAX, &device->queue),
                               "create an HSA queue", problem) &&
            percycle_hsa_check(percycle_hsa.amd_profiling_set_profiler_enabled(device->queue, 1),
@@ -70,7 +70,7 @@ static bool submit(struct hsa_device *device, const hsa_kernel_dispatch_packet_t
     times->seen_ns = percycle_now_ns();
     uint64_t index = percycle_hsa.queue_add_write_index_scacq_screl(queue, 1);
     while (index - percycle_hsa.queue_load_read_index_scacquire(queue) >= queue->size) {
-        if (!percycle_hsa_may_wait(&device->watch, deadline_ns, "room in the queue", problem))
+        if (!percycle_hsa_may_wait(&device->monitor, deadline_ns, "room in the queue", problem))
             return false;
         nanosleep(&(struct timespec){.tv_nsec = FULL_QUEUE_PAUSE_NS}, NULL);
         times->submitted = percycle_hsa_now_ns(device->tick_rate);
@@ -93,7 +93,7 @@ static bool run(struct hsa_device *device, hsa_kernel_dispatch_packet_t packet, 
     }
     /* Last first, so that this thread sleeps once. */
     for (size_t i = count; i-- > 0;)
-        if (!percycle_hsa_wait(&device->watch, device->dispatch_signals[i], deadline_ns, "a kernel", problem))
+        if (!percycle_hsa_wait(&device->monitor, device->dispatch_signals[i], deadline_ns, "a kernel", problem))
             return false;
     return true;
 }
@@ -102,16 +102,16 @@ bool percycle_hsa_dispatch(struct gpu_kernel *base, const struct gpu_launch *lau
                            struct gpu_times *times, struct problem *problem) {
     struct hsa_device *device = hsa_device_of(base->device);
     hsa_kernel_dispatch_packet_t packet;
-    if (!percycle_hsa_is_sound(&device->watch, problem) ||
+    if (!percycle_hsa_is_healthy(&device->monitor, problem) ||
         !make_packet((struct hsa_kernel *)base, launch, &packet, problem))
         return false;
     for (size_t i = 0; i < count; i++)
         if (!percycle_hsa_arm_signal(&device->dispatch_signals[i], problem))
             return false;
 
-    percycle_hsa_begin_work(&device->watch);
+    percycle_hsa_begin_work(&device->monitor);
     bool ok = run(device, packet, count, deadline_ns, times, problem);
-    percycle_hsa_end_work(&device->watch);
+    percycle_hsa_end_work(&device->monitor);
 
     for (size_t i = 0; ok && i < count; i++) {
         ok =

@@ -134,7 +134,7 @@ enum gpu_outcome percycle_hsa_load(struct gpu_device *base, const percycle_gpu_p
                                    struct gpu_kernel **loaded, char **log, struct problem *problem) {
     (void)log;
     struct hsa_device *device = hsa_device_of(base);
-    if (!percycle_hsa_is_sound(&device->watch, problem))
+    if (!percycle_hsa_is_healthy(&device->monitor, problem))
         return GPU_FAILED;
     struct hsa_kernel *kernel = calloc(1, sizeof *kernel);
     if (!kernel) {
@@ -155,7 +155,7 @@ enum gpu_outcome percycle_hsa_load(struct gpu_device *base, const percycle_gpu_p
 
 void percycle_hsa_free_kernel(struct gpu_kernel *base) {
     struct hsa_kernel *kernel = (struct hsa_kernel *)base;
-    if (!hsa_device_of(base->device)->watch.has_failed) {
+    if (!hsa_device_of(base->device)->monitor.has_failed) {
         if (kernel->executable.handle)
             percycle_hsa.executable_destroy(kernel->executable);
         if (kernel->reader.handle)

@@ -53,14 +53,14 @@ static bool move_piece(struct hsa_device *device, enum gpu_direction direction, 
 
     times->seen_ns = percycle_now_ns();
 
-    percycle_hsa_begin_work(&device->watch);
+    percycle_hsa_begin_work(&device->monitor);
     hsa_status_t status =
         direction == GPU_TO_DEVICE
             ? percycle_hsa.amd_memory_async_copy(address, gpu, device->staging, host, bytes, 0, NULL, done)
             : percycle_hsa.amd_memory_async_copy(device->staging, host, address, gpu, bytes, 0, NULL, done);
     bool ok = percycle_hsa_check(status, "start a copy", problem) &&
-              percycle_hsa_wait(&device->watch, done, deadline_ns, "a copy", problem);
-    percycle_hsa_end_work(&device->watch);
+              percycle_hsa_wait(&device->monitor, done, deadline_ns, "a copy", problem);
+    percycle_hsa_end_work(&device->monitor);
     return ok;
 }
 
@@ -81,7 +81,7 @@ static bool zero(struct hsa_device *device, char *address, size_t bytes, uint64_
 struct gpu_buffer *percycle_hsa_allocate(struct gpu_device *base, size_t bytes, uint64_t deadline_ns,
                                          struct problem *problem) {
     struct hsa_device *device = hsa_device_of(base);
-    if (!percycle_hsa_is_sound(&device->watch, problem))
+    if (!percycle_hsa_is_healthy(&device->monitor, problem))
         return NULL;
     struct hsa_buffer *buffer = malloc(sizeof *buffer);
     if (!buffer) {
@@ -98,7 +98,7 @@ struct gpu_buffer *percycle_hsa_allocate(struct gpu_device *base, size_t bytes, 
 
 void percycle_hsa_free_buffer(struct gpu_buffer *buffer) {
     void *address = ((struct hsa_buffer *)buffer)->address;
-    if (address && !hsa_device_of(buffer->device)->watch.has_failed)
+    if (address && !hsa_device_of(buffer->device)->monitor.has_failed)
         percycle_hsa.amd_memory_pool_free(address);
     free(buffer);
 }
@@ -107,7 +107,7 @@ bool percycle_hsa_copy(const struct gpu_copy *copy, uint64_t deadline_ns, struct
                        struct problem *problem) {
     struct hsa_device *device = hsa_device_of(copy->buffer->device);
     *times = (struct gpu_times){0};
-    if (!percycle_hsa_is_sound(&device->watch, problem))
+    if (!percycle_hsa_is_healthy(&device->monitor, problem))
         return false;
     size_t piece = prepare_staging(device, MIN(copy->bytes, COPIED_PIECE), problem);
     if (piece == 0)

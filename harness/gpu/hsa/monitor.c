@@ -6,25 +6,25 @@
 #include <pthread.h>
 
 enum {
-    LOOKS_PER_SECOND = 100,     /* for a failure, which does not wake a wait */
+    POLLS_PER_SECOND = 100,     /* for a failure, which does not wake a wait */
     LATE_FAULT_NS = 1000000000, /* one fault may come as a queue error first and as an event later */
     GPU_RESET_EVENT = 1,        /* since ROCr 6. It too starts with the agent */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct watch *watches;
+static struct monitor *monitors;
 
-static void record_locked(struct watch *watch, const struct problem *failure) {
-    if (!watch->has_failed)
-        watch->failure = *failure;
-    watch->has_failed = true;
+static void record_locked(struct monitor *monitor, const struct problem *failure) {
+    if (!monitor->has_failed)
+        monitor->failure = *failure;
+    monitor->has_failed = true;
 }
 
-static bool fail(struct watch *watch, struct problem *problem) {
+static bool fail(struct monitor *monitor, struct problem *problem) {
     pthread_mutex_lock(&lock);
-    record_locked(watch, problem);
+    record_locked(monitor, problem);
     pthread_mutex_unlock(&lock);
-    *problem = watch->failure;
+    *problem = monitor->failure;
     return false;
 }
 
@@ -53,60 +53,61 @@ static hsa_status_t on_event(const hsa_amd_event_t *event, void *unused) {
 
     bool is_ours = false;
     pthread_mutex_lock(&lock);
-    for (struct watch *watch = watches; watch; watch = watch->next) {
-        if (watch->gpu.handle != fault->agent.handle)
+    for (struct monitor *monitor = monitors; monitor; monitor = monitor->next) {
+        if (monitor->gpu.handle != fault->agent.handle)
             continue;
-        is_ours |= percycle_now_ns() < watch->owns_faults_until_ns;
-        record_locked(watch, &failure); /* whoever caused it, the driver stops all the process's queues */
+        is_ours |= percycle_now_ns() < monitor->owns_faults_until_ns;
+        record_locked(monitor, &failure); /* whoever caused it, the driver stops all the process's queues */
     }
     pthread_mutex_unlock(&lock);
     return is_ours ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR;
 }
 
-bool percycle_hsa_begin_watch(struct watch *watch, hsa_agent_t gpu, uint64_t tick_rate, struct problem *problem) {
-    watch->gpu = gpu;
-    watch->tick_rate = tick_rate;
+bool percycle_hsa_monitor_start(struct monitor *monitor, hsa_agent_t gpu, uint64_t tick_rate, struct problem *problem) {
+    monitor->gpu = gpu;
+    monitor->tick_rate = tick_rate;
     pthread_mutex_lock(&lock);
     /* With no watch left the runtime may have shut down, which forgets handlers. Having ours twice does no harm. */
-    hsa_status_t status = watches ? HSA_STATUS_SUCCESS : percycle_hsa.amd_register_system_event_handler(on_event, NULL);
+    hsa_status_t status =
+        monitors ? HSA_STATUS_SUCCESS : percycle_hsa.amd_register_system_event_handler(on_event, NULL);
     if (status == HSA_STATUS_SUCCESS) {
-        watch->next = watches;
-        watches = watch;
+        monitor->next = monitors;
+        monitors = monitor;
     }
     pthread_mutex_unlock(&lock);
     return percycle_hsa_check(status, "watch for GPU memory faults", problem);
 }
 
-void percycle_hsa_end_watch(struct watch *watch) {
+void percycle_hsa_monitor_stop(struct monitor *monitor) {
     pthread_mutex_lock(&lock);
-    struct watch **link = &watches;
-    while (*link && *link != watch)
+    struct monitor **link = &monitors;
+    while (*link && *link != monitor)
         link = &(*link)->next;
     if (*link)
-        *link = watch->next;
+        *link = monitor->next;
     pthread_mutex_unlock(&lock);
 }
 
-void percycle_hsa_on_queue_error(hsa_status_t status, hsa_queue_t *queue, void *watch) {
+void percycle_hsa_on_queue_error(hsa_status_t status, hsa_queue_t *queue, void *monitor) {
     (void)queue;
     struct problem failure;
     percycle_describe_problem(&failure, "GPU queue error: %s (%#x)", percycle_hsa_status_text(status),
                               (unsigned)status);
-    fail(watch, &failure);
+    fail(monitor, &failure);
 }
 
-bool percycle_hsa_is_sound(struct watch *watch, struct problem *problem) {
-    return !watch->has_failed || PROBLEM(problem, "%s", watch->failure.text);
+bool percycle_hsa_is_healthy(struct monitor *monitor, struct problem *problem) {
+    return !monitor->has_failed || PROBLEM(problem, "%s", monitor->failure.text);
 }
 
-void percycle_hsa_begin_work(struct watch *watch) {
-    watch->owns_faults_until_ns = UINT64_MAX;
+void percycle_hsa_begin_work(struct monitor *monitor) {
+    monitor->owns_faults_until_ns = UINT64_MAX;
 }
 
-void percycle_hsa_end_work(struct watch *watch) {
+void percycle_hsa_end_work(struct monitor *monitor) {
     /* After a timeout, our kernel may run on and fault at any time. */
-    if (!watch->has_timed_out)
-        watch->owns_faults_until_ns = watch->has_failed ? percycle_now_ns() + LATE_FAULT_NS : 0;
+    if (!monitor->has_timed_out)
+        monitor->owns_faults_until_ns = monitor->has_failed ? percycle_now_ns() + LATE_FAULT_NS : 0;
 }
 
 bool percycle_hsa_arm_signal(hsa_signal_t *signal, struct problem *problem) {
@@ -116,24 +117,24 @@ bool percycle_hsa_arm_signal(hsa_signal_t *signal, struct problem *problem) {
     return true;
 }
 
-bool percycle_hsa_may_wait(struct watch *watch, uint64_t deadline_ns, const char *what, struct problem *problem) {
+bool percycle_hsa_may_wait(struct monitor *monitor, uint64_t deadline_ns, const char *what, struct problem *problem) {
     if (percycle_now_ns() < deadline_ns)
-        return percycle_hsa_is_sound(watch, problem);
-    watch->has_timed_out = !watch->has_failed;
+        return percycle_hsa_is_healthy(monitor, problem);
+    monitor->has_timed_out = !monitor->has_failed;
     percycle_describe_problem(problem, "timed out waiting for %s; the GPU may be hung", what);
-    return fail(watch, problem);
+    return fail(monitor, problem);
 }
 
-bool percycle_hsa_wait(struct watch *watch, hsa_signal_t signal, uint64_t deadline_ns, const char *what,
+bool percycle_hsa_wait(struct monitor *monitor, hsa_signal_t signal, uint64_t deadline_ns, const char *what,
                        struct problem *problem) {
     hsa_signal_value_t value;
     /* A wait may return early, so only the value counts. */
     while ((value = percycle_hsa.signal_wait_scacquire(
-                signal, HSA_SIGNAL_CONDITION_LT, 1, watch->tick_rate / LOOKS_PER_SECOND, HSA_WAIT_STATE_BLOCKED)) > 0)
-        if (!percycle_hsa_may_wait(watch, deadline_ns, what, problem))
+                signal, HSA_SIGNAL_CONDITION_LT, 1, monitor->tick_rate / POLLS_PER_SECOND, HSA_WAIT_STATE_BLOCKED)) > 0)
+        if (!percycle_hsa_may_wait(monitor, deadline_ns, what, problem))
             return false;
     if (value == 0)
-        return percycle_hsa_is_sound(watch, problem);
+        return percycle_hsa_is_healthy(monitor, problem);
     percycle_describe_problem(problem, "the HSA runtime reports that %s failed", what);
-    return fail(watch, problem);
+    return fail(monitor, problem);
 }

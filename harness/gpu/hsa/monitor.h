@@ -7,8 +7,8 @@
 
 #include <stdatomic.h>
 
-struct watch {
-    struct watch *next;
+struct monitor {
+    struct monitor *next;
     hsa_agent_t gpu;
     uint64_t tick_rate;
     _Atomic uint64_t owns_faults_until_ns;
@@ -18,25 +18,25 @@ struct watch {
 };
 
 /* A watch that has failed is never ended, since the runtime may go on calling it. */
-bool percycle_hsa_begin_watch(struct watch *watch, hsa_agent_t gpu, uint64_t tick_rate, struct problem *problem);
-void percycle_hsa_end_watch(struct watch *watch);
+bool percycle_hsa_monitor_start(struct monitor *monitor, hsa_agent_t gpu, uint64_t tick_rate, struct problem *problem);
+void percycle_hsa_monitor_stop(struct monitor *monitor);
 
 /* A queue's error callback, whose data is the watch. */
-void percycle_hsa_on_queue_error(hsa_status_t status, hsa_queue_t *queue, void *watch);
+void percycle_hsa_on_queue_error(hsa_status_t status, hsa_queue_t *queue, void *monitor);
 
 /* False, with the cause, once anything has failed. */
-bool percycle_hsa_is_sound(struct watch *watch, struct problem *problem);
+bool percycle_hsa_is_healthy(struct monitor *monitor, struct problem *problem);
 
 /* Work in flight lies between these two. Only then is a fault on this GPU taken for ours. */
-void percycle_hsa_begin_work(struct watch *watch);
-void percycle_hsa_end_work(struct watch *watch);
+void percycle_hsa_begin_work(struct monitor *monitor);
+void percycle_hsa_end_work(struct monitor *monitor);
 
 /* Sets a signal to 1, and makes it first if its handle is 0. */
 bool percycle_hsa_arm_signal(hsa_signal_t *signal, struct problem *problem);
 
 /* Whether to go on waiting for `what`. A deadline that has passed is a failure like any other. */
-bool percycle_hsa_may_wait(struct watch *watch, uint64_t deadline_ns, const char *what, struct problem *problem);
-bool percycle_hsa_wait(struct watch *watch, hsa_signal_t signal, uint64_t deadline_ns, const char *what,
+bool percycle_hsa_may_wait(struct monitor *monitor, uint64_t deadline_ns, const char *what, struct problem *problem);
+bool percycle_hsa_wait(struct monitor *monitor, hsa_signal_t signal, uint64_t deadline_ns, const char *what,
                        struct problem *problem);
 
 #endif

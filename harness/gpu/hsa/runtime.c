@@ -87,7 +87,7 @@ bool percycle_hsa_start(struct problem *problem) {
     return status == HSA_STATUS_SUCCESS || explain_failed_start(status, problem);
 }
 
-bool percycle_hsa_join(struct problem *problem) {
+bool percycle_hsa_attach(struct problem *problem) {
     return load(open_loaded, problem);
 }
 

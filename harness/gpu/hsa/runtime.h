@@ -31,7 +31,7 @@ extern struct hsa_functions { HSA_FUNCTIONS(HSA_POINTER_TO) } percycle_hsa;
 bool percycle_hsa_start(struct problem *problem);
 
 /* Finds the runtime that the program has loaded. */
-bool percycle_hsa_join(struct problem *problem);
+bool percycle_hsa_attach(struct problem *problem);
 
 const char *percycle_hsa_status_text(hsa_status_t status);
 

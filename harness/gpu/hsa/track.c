@@ -4,7 +4,7 @@
 #include "harness/gpu/hsa/times.h"
 
 static bool join(uint64_t *rate, struct problem *problem) {
-    return percycle_hsa_join(problem) && percycle_hsa_read_tick_rate(rate, problem);
+    return percycle_hsa_attach(problem) && percycle_hsa_read_tick_rate(rate, problem);
 }
 
 bool percycle_hsa_describe_agent(uint64_t agent, struct gpu_facts *facts, struct problem *problem) {
@@ -28,8 +28,8 @@ bool percycle_hsa_read_times(uint64_t agent, uint64_t signal, struct gpu_times *
 }
 
 bool percycle_hsa_read_clock(uint64_t *ns) {
-    struct problem unheard;
+    struct problem ignored;
     uint64_t rate;
-    *ns = join(&rate, &unheard) ? percycle_hsa_now_ns(rate) : 0;
+    *ns = join(&rate, &ignored) ? percycle_hsa_now_ns(rate) : 0;
     return *ns > 0;
 }

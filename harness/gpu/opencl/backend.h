@@ -5,9 +5,9 @@
 #include "harness/gpu/record.h"
 
 /* Ends the record, now or later. */
-void percycle_watch_cl_event(const struct gpu_record *record, void *event);
+void percycle_cl_track(const struct gpu_record *record, void *event);
 
 /* Returns how many of the events handed over so far were still outstanding at the deadline. */
-size_t percycle_await_cl_events(uint64_t deadline_ns);
+size_t percycle_cl_flush(uint64_t deadline_ns);
 
 #endif

@@ -12,24 +12,24 @@
 
 enum { CLOSING_NS = 100000000 };
 
-struct watch {
-    TAILQ_ENTRY(watch) link; /* it is listed for as long as its event is retained */
+struct tracked_event {
+    TAILQ_ENTRY(tracked_event) link; /* it is listed for as long as its event is retained */
     struct gpu_record record;
     cl_event event;
     struct known_queue *queue; /* NULL for a user event */
     uint64_t serial;
-    unsigned lookers; /* threads that are using the event */
-    bool is_settled, is_listed, awaits_callback;
+    unsigned users; /* threads that are using the event */
+    bool is_recorded, is_listed, awaits_callback;
 };
 
-static TAILQ_HEAD(watches, watch) watches = TAILQ_HEAD_INITIALIZER(watches);
-static uint64_t watches_made;
+static TAILQ_HEAD(, tracked_event) tracked_events = TAILQ_HEAD_INITIALIZER(tracked_events);
+static uint64_t events_tracked;
 
 static void forget_in_child(void) {
-    TAILQ_INIT(&watches);
+    TAILQ_INIT(&tracked_events);
 }
 
-static void watch_forks(void) {
+static void handle_forks(void) {
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
@@ -70,68 +70,68 @@ static struct known_queue *known_queue(cl_command_queue handle) {
     cl_device_id device = NULL;
     percycle_cl.GetCommandQueueInfo(handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
     struct queue_key key = {percycle_opencl_backend.name, (uintptr_t)device, (uintptr_t)handle};
-    struct known_queue *queue = percycle_find_queue(key);
+    struct known_queue *queue = percycle_gpu_queue_find(key);
     if (queue)
         return queue;
     struct gpu_facts facts;
     percycle_cl_describe_device(device, &facts);
-    return percycle_add_queue(key, &facts);
+    return percycle_gpu_queue_add(key, &facts);
 }
 
-static void settle(struct watch *watch, cl_int status) {
-    struct gpu_record *record = &watch->record;
+static void record_outcome(struct tracked_event *tracked, cl_int status) {
+    struct gpu_record *record = &tracked->record;
     record->at_end.host_ns = percycle_now_ns();
-    record->command = record->thread ? type_of(watch->event) : NULL;
+    record->command = record->thread ? type_of(tracked->event) : NULL;
     struct problem problem;
     struct gpu_times times;
     if (!percycle_cl_check(status, "it failed", &problem) ||
-        (!watch->queue && !PROBLEM(&problem, "a user event has no times")) ||
-        !percycle_cl_read_times(watch->event, &times, &problem)) {
-        percycle_fail_record(record, watch->queue, problem.text);
+        (!tracked->queue && !PROBLEM(&problem, "a user event has no times")) ||
+        !percycle_cl_read_times(tracked->event, &times, &problem)) {
+        percycle_gpu_record_fail(record, tracked->queue, problem.text);
         return;
     }
     record->at_launch.device_ns = times.queued;
     record->at_end.device_ns = times.end;
-    percycle_finish_record(record, watch->queue, &times);
+    percycle_gpu_record_finish(record, tracked->queue, &times);
 }
 
 /* These two are called under the lock, and let go of it meanwhile. The first is for a looker. */
-static void settle_if_first(struct watch *watch, cl_int status) {
-    if (watch->is_settled || status > CL_COMPLETE)
+static void record_if_first(struct tracked_event *tracked, cl_int status) {
+    if (tracked->is_recorded || status > CL_COMPLETE)
         return;
-    watch->is_settled = true;
+    tracked->is_recorded = true;
     percycle_gpu_unlock();
-    settle(watch, status);
+    record_outcome(tracked, status);
     percycle_gpu_lock();
 }
 
 /* The last to leave a settled watch releases its event. Returns the next in the list. */
-static struct watch *leave(struct watch *watch) {
-    if (--watch->lookers > 0 || !watch->is_settled)
-        return TAILQ_NEXT(watch, link);
+static struct tracked_event *leave(struct tracked_event *tracked) {
+    if (--tracked->users > 0 || !tracked->is_recorded)
+        return TAILQ_NEXT(tracked, link);
     percycle_gpu_unlock();
-    percycle_cl.ReleaseEvent(watch->event);
+    percycle_cl.ReleaseEvent(tracked->event);
     percycle_gpu_lock();
-    struct watch *next = TAILQ_NEXT(watch, link);
-    TAILQ_REMOVE(&watches, watch, link);
-    watch->is_listed = false;
-    if (!watch->awaits_callback)
-        free(watch);
+    struct tracked_event *next = TAILQ_NEXT(tracked, link);
+    TAILQ_REMOVE(&tracked_events, tracked, link);
+    tracked->is_listed = false;
+    if (!tracked->awaits_callback)
+        free(tracked);
     return next;
 }
 
 static void CL_CALLBACK on_completion(cl_event event, cl_int status, void *data) {
     (void)event;
     KEEP_ERRNO;
-    struct watch *watch = data;
+    struct tracked_event *tracked = data;
     percycle_gpu_lock();
-    watch->awaits_callback = false;
-    if (!watch->is_settled) {
-        watch->lookers++;
-        settle_if_first(watch, status);
-        leave(watch);
-    } else if (!watch->is_listed) {
-        free(watch);
+    tracked->awaits_callback = false;
+    if (!tracked->is_recorded) {
+        tracked->users++;
+        record_if_first(tracked, status);
+        leave(tracked);
+    } else if (!tracked->is_listed) {
+        free(tracked);
     }
     percycle_gpu_unlock();
 }
@@ -143,87 +143,87 @@ static bool retain(cl_event event, struct problem *problem) {
            percycle_cl_check(percycle_cl.RetainEvent(event), "cannot retain its event", problem);
 }
 
-void percycle_watch_cl_event(const struct gpu_record *record, void *event) {
+void percycle_cl_track(const struct gpu_record *record, void *event) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
+    pthread_once(&once, handle_forks);
     struct problem problem;
-    struct watch *watch = malloc(sizeof *watch);
-    if (!(watch || PROBLEM(&problem, "out of memory")) || !retain(event, &problem)) {
-        percycle_fail_record(record, NULL, problem.text);
-        free(watch);
+    struct tracked_event *tracked = malloc(sizeof *tracked);
+    if (!(tracked || PROBLEM(&problem, "out of memory")) || !retain(event, &problem)) {
+        percycle_gpu_record_fail(record, NULL, problem.text);
+        free(tracked);
         return;
     }
     /* The program may have released the queue by the time that the command completes. */
     cl_command_queue handle = queue_handle_of(event);
-    *watch = (struct watch){.record = *record,
-                            .event = event,
-                            .queue = handle ? known_queue(handle) : NULL,
-                            .is_listed = true,
-                            .awaits_callback = true};
+    *tracked = (struct tracked_event){.record = *record,
+                                      .event = event,
+                                      .queue = handle ? known_queue(handle) : NULL,
+                                      .is_listed = true,
+                                      .awaits_callback = true};
     percycle_gpu_lock();
-    watch->serial = __atomic_add_fetch(&watches_made, 1, __ATOMIC_RELAXED);
-    TAILQ_INSERT_TAIL(&watches, watch, link);
+    tracked->serial = __atomic_add_fetch(&events_tracked, 1, __ATOMIC_RELAXED);
+    TAILQ_INSERT_TAIL(&tracked_events, tracked, link);
     percycle_gpu_unlock();
     /* Without a callback, it is left for a flush to find. */
-    if (percycle_cl.SetEventCallback(event, CL_COMPLETE, on_completion, watch) != CL_SUCCESS)
-        on_completion(event, CL_QUEUED, watch);
+    if (percycle_cl.SetEventCallback(event, CL_COMPLETE, on_completion, tracked) != CL_SUCCESS)
+        on_completion(event, CL_QUEUED, tracked);
 }
 
-struct sight {
+struct progress {
     size_t running;
     size_t closing; /* completed, and still in another thread's hands */
 };
 
-/* Settles what has completed, up to the first that has not unless `looks_at_all`. */
-static struct sight look(uint64_t last_serial, bool looks_at_all) {
-    struct sight sight = {0};
+/* Settles what has completed, up to the first that has not unless `polls_all`. */
+static struct progress poll_events(uint64_t last_serial, bool polls_all) {
+    struct progress progress = {0};
     cl_command_queue flushed = NULL;
     percycle_gpu_lock();
-    for (struct watch *watch = TAILQ_FIRST(&watches);
-         watch && watch->serial <= last_serial && (looks_at_all || !sight.running);) {
-        if (watch->is_settled) {
-            sight.closing++;
-            watch = TAILQ_NEXT(watch, link);
+    for (struct tracked_event *tracked = TAILQ_FIRST(&tracked_events);
+         tracked && tracked->serial <= last_serial && (polls_all || !progress.running);) {
+        if (tracked->is_recorded) {
+            progress.closing++;
+            tracked = TAILQ_NEXT(tracked, link);
             continue;
         }
-        watch->lookers++;
+        tracked->users++;
         percycle_gpu_unlock();
-        cl_int status = percycle_cl_event_status(watch->event);
-        cl_command_queue handle = status == CL_QUEUED ? queue_handle_of(watch->event) : NULL;
+        cl_int status = percycle_cl_event_status(tracked->event);
+        cl_command_queue handle = status == CL_QUEUED ? queue_handle_of(tracked->event) : NULL;
         if (handle && handle != flushed)
             percycle_cl.Flush(flushed = handle);
         percycle_gpu_lock();
-        settle_if_first(watch, status);
-        sight.running += !watch->is_settled;
-        sight.closing += watch->is_settled && watch->lookers > 1;
-        watch = leave(watch);
+        record_if_first(tracked, status);
+        progress.running += !tracked->is_recorded;
+        progress.closing += tracked->is_recorded && tracked->users > 1;
+        tracked = leave(tracked);
     }
     percycle_gpu_unlock();
-    return sight;
+    return progress;
 }
 
-size_t percycle_await_cl_events(uint64_t deadline_ns) {
+size_t percycle_cl_flush(uint64_t deadline_ns) {
     percycle_gpu_lock();
-    uint64_t last_serial = watches_made, began_ns = percycle_now_ns();
+    uint64_t last_serial = events_tracked, began_ns = percycle_now_ns();
     percycle_gpu_unlock();
     for (bool is_first = true;; is_first = false) {
         bool is_late = percycle_now_ns() >= deadline_ns;
-        struct sight sight = look(last_serial, is_first || is_late);
+        struct progress progress = poll_events(last_serial, is_first || is_late);
         /* Another thread needs only a moment to finish with an event, unless the trace's file has stalled. */
         bool has_waited_enough = is_late && percycle_now_ns() - began_ns >= CLOSING_NS;
-        if ((!sight.closing || has_waited_enough) && (is_late || !sight.running))
-            return sight.running + sight.closing;
+        if ((!progress.closing || has_waited_enough) && (is_late || !progress.running))
+            return progress.running + progress.closing;
         percycle_cl_pause(began_ns);
     }
 }
 
 /* Just before the trace is closed. The report has counted these already. */
 __attribute__((destructor(102))) static void trace_what_never_completed(void) {
-    if (!__atomic_load_n(&watches_made, __ATOMIC_RELAXED))
+    if (!__atomic_load_n(&events_tracked, __ATOMIC_RELAXED))
         return;
     percycle_gpu_lock();
-    for (struct watch *watch = TAILQ_FIRST(&watches); watch; watch = TAILQ_NEXT(watch, link))
-        if (!watch->is_settled)
-            percycle_trace_untimed(&watch->record, watch->queue, "not completed when the program ended");
+    for (struct tracked_event *tracked = TAILQ_FIRST(&tracked_events); tracked; tracked = TAILQ_NEXT(tracked, link))
+        if (!tracked->is_recorded)
+            percycle_gpu_record_trace_untimed(&tracked->record, tracked->queue, "not completed when the program ended");
     percycle_gpu_unlock();
 }
