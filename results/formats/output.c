@@ -61,14 +61,17 @@ bool percycle_output_format_by_extension(const struct document_type *type, const
                    problem->text);
 }
 
-bool percycle_output_check(const struct document_type *type, const char *path, struct problem *problem) {
-    enum format format;
+bool percycle_output_check_writable(const char *path, struct problem *problem) {
     if (!path[0])
         return PROBLEM(problem, "the output file's name is empty");
     int error = percycle_check_writable(path);
-    if (error)
-        return PROBLEM(problem, "cannot write %s: %s", path, strerror(error));
-    return percycle_output_format_by_extension(type, path, &format, problem);
+    return !error || PROBLEM(problem, "cannot write %s: %s", path, strerror(error));
+}
+
+bool percycle_output_check(const struct document_type *type, const char *path, struct problem *problem) {
+    enum format format;
+    return percycle_output_check_writable(path, problem) &&
+           percycle_output_format_by_extension(type, path, &format, problem);
 }
 
 /* The caller frees `*text`. Returns 0 or an errno. */
@@ -97,15 +100,19 @@ bool percycle_output_print(const struct document_type *type, const void *documen
            PROBLEM(problem, "cannot write to %s: %s", fd == STDERR_FILENO ? "stderr" : "stdout", strerror(error));
 }
 
-bool percycle_output_save(const struct document_type *type, const void *document, const char *path,
-                          struct problem *problem) {
-    enum format format;
-    if (!percycle_output_format_by_extension(type, path, &format, problem))
-        return false;
+bool percycle_output_save_as(const struct document_type *type, const void *document, enum format format,
+                             const char *path, struct problem *problem) {
     char *text = NULL;
     size_t size = 0;
     int error = render(type, document, format, false, &text, &size);
     error = error ? error : percycle_write_whole_file(path, text, size);
     free(text);
     return !error || PROBLEM(problem, "cannot write %s: %s", path, strerror(error));
+}
+
+bool percycle_output_save(const struct document_type *type, const void *document, const char *path,
+                          struct problem *problem) {
+    enum format format;
+    return percycle_output_format_by_extension(type, path, &format, problem) &&
+           percycle_output_save_as(type, document, format, path, problem);
 }

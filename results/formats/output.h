@@ -44,4 +44,9 @@ bool percycle_output_print(const struct document_type *type, const void *documen
 bool percycle_output_save(const struct document_type *type, const void *document, const char *path,
                           struct problem *problem);
 
+/* These two do the same for a caller that has chosen the format, and take no notice of the extension. */
+bool percycle_output_check_writable(const char *path, struct problem *problem);
+bool percycle_output_save_as(const struct document_type *type, const void *document, enum format format,
+                             const char *path, struct problem *problem);
+
 #endif
