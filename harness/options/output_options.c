@@ -1,7 +1,7 @@
 #include "harness/options/output_options.h"
 
+#include "harness/runtime/out_file.h"
 #include "harness/runtime/rank.h"
-#include "harness/runtime/settings.h"
 
 #include <unistd.h>
 
@@ -19,7 +19,18 @@ bool percycle_take_out(void *target, const char *value, struct problem *problem)
     ARENA_APPEND(output->arena, output->paths, path);
     char buffer[PATH_MAX];
     const char *pattern = output->is_per_rank ? percycle_pattern_for_rank(buffer, value) : value;
-    return percycle_expand_path(path, pattern, false, problem) && percycle_output_check(output->type, path, problem);
+    ARENA_APPEND(output->arena, output->patterns, percycle_arena_text(output->arena, "%s", pattern));
+    if (output->arena->failed)
+        return PROBLEM(problem, "out of memory");
+    return percycle_out_file_check(output->type, pattern, path, problem);
+}
+
+bool percycle_output_check_formats(const struct output_options *output, struct problem *problem) {
+    enum format format;
+    for (size_t i = 0; i < output->patterns.count; i++)
+        if (!percycle_out_file_format(output->type, output->patterns.items[i], &format, problem))
+            return false;
+    return true;
 }
 
 bool percycle_output_write(const struct output_options *output, const void *document, bool prints,
@@ -27,7 +38,9 @@ bool percycle_output_write(const struct output_options *output, const void *docu
     struct problem problem;
     bool ok = true;
     for (size_t i = 0; i < output->paths.count; i++) {
-        if (!percycle_output_save(output->type, document, output->paths.items[i], &problem)) {
+        enum format format;
+        if (!percycle_out_file_format(output->type, output->patterns.items[i], &format, &problem) ||
+            !percycle_output_save_as(output->type, document, format, output->paths.items[i], &problem)) {
             percycle_say(speaker, "%s", problem.text);
             ok = false;
         }

@@ -12,12 +12,16 @@ struct output_options {
     bool has_format;
     bool is_per_rank; /* each rank of a job measures for itself, and gets a file of its own */
     struct texts paths;
+    struct texts patterns; /* what each path was expanded from, which decides its format */
 };
 
 /* These two take a flag's value into a `struct output_options`. The second checks at once that the file can be written.
  */
 bool percycle_take_format(void *output, const char *value, struct problem *problem);
 bool percycle_take_out(void *output, const char *value, struct problem *problem);
+
+/* Returns whether `type` has the format of every file. A command that narrows `type` after the flags asks this. */
+bool percycle_output_check_formats(const struct output_options *output, struct problem *problem);
 
 /* Writes the files, and stdout if `prints`. If a file fails, stdout is written regardless, so that nothing is lost.
  * Returns false after a message. */

@@ -2,7 +2,6 @@
 
 #include "counters/machine.h"
 #include "harness/runtime/rank.h"
-#include "harness/runtime/settings.h"
 
 #include <errno.h>
 #include <math.h>

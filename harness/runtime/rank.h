@@ -4,7 +4,10 @@
 
 #include <limits.h>
 
-/* How many ranks the job has, or -1. */
+/* Returns this process's MPI or Slurm rank, or -1. */
+long percycle_rank(void);
+
+/* Returns how many ranks the job has, or -1. */
 long percycle_rank_count(void);
 
 /* The ranks of a job would overwrite each other's file, so there a name with neither %r nor %p gains ".rank%r" before

@@ -1,15 +1,16 @@
 #include "harness/runtime/report.h"
 
 #include "base/json.h"
+#include "base/path.h"
 #include "base/whole_file.h"
 #include "harness/gpu/totals.h"
 #include "harness/regions/dropped_calls.h"
 #include "harness/regions/registry.h"
 #include "harness/runtime/describe.h"
 #include "harness/runtime/lifecycle.h"
+#include "harness/runtime/out_file.h"
 #include "harness/runtime/rank.h"
 #include "harness/runtime/setup.h"
-#include "results/formats/output.h"
 #include "results/merge/merge.h"
 
 #include <math.h>
@@ -57,7 +58,7 @@ static void add_samples(struct result *result, struct tree *tree) {
     }
 }
 
-/* Only a JSON file has room for the topology, so only then is hwloc loaded into the program, and only once. */
+/* Only JSON and the page have room for the topology, so only then is hwloc loaded into the program, and only once. */
 static struct topology topology;
 
 static void load_topology(void) {
@@ -99,12 +100,14 @@ static void describe(struct result *result, const struct setup *setup) {
 }
 
 static bool save(struct result *result, const char *pattern, struct problem *problem) {
-    const char *extension = strrchr(pattern, '.');
-    if (extension && strcasecmp(extension, ".json") == 0)
-        describe_topology(result);
     char path[PATH_MAX];
-    return percycle_expand_path(path, pattern, percycle_lifecycle_is_forked_child(), problem) &&
-           percycle_output_save(&percycle_result_type, result, path, problem);
+    enum format format;
+    if (!percycle_path_expand(path, pattern, percycle_rank(), percycle_lifecycle_is_forked_child(), problem) ||
+        !percycle_out_file_format(&percycle_result_type, pattern, &format, problem))
+        return false;
+    if (format == FORMAT_JSON || format == FORMAT_HTML)
+        describe_topology(result);
+    return percycle_output_save_as(&percycle_result_type, result, format, path, problem);
 }
 
 static bool print(const struct result *result, struct problem *problem) {
@@ -156,7 +159,8 @@ static void warn_of_stale_file(void) {
     const char *pattern = secure_getenv("PERCYCLE_OUT");
     char path[PATH_MAX], ranked[PATH_MAX];
     if (pattern && !percycle_lifecycle_is_forked_child() &&
-        percycle_expand_path(path, percycle_pattern_for_rank(ranked, pattern), false, &(struct problem){""}) &&
+        percycle_path_expand(path, percycle_pattern_for_rank(ranked, pattern), percycle_rank(), false,
+                             &(struct problem){""}) &&
         access(path, F_OK) == 0 && !percycle_is_written_in_place(path))
         percycle_say("percycle", "no region ran, so %s is left as it was", path);
 }

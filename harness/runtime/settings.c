@@ -1,15 +1,15 @@
 #include "harness/runtime/settings.h"
 
+#include "base/path.h"
 #include "base/text.h"
-#include "base/whole_file.h"
 #include "counters/event_names.h"
+#include "harness/runtime/rank.h"
+#include "results/formats/output.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* An empty variable counts as unset. A set-user-ID program must not write where its caller says. */
 static const char *variable(const char *name) {
@@ -31,18 +31,19 @@ static bool name_one_file(const char *left, const char *right) {
 }
 
 static bool take_trace(struct settings *settings, const char *pattern, struct problem *problem) {
-    const char *extension = strrchr(pattern, '.');
-    settings->traces_csv = extension && strcasecmp(extension, ".csv") == 0;
-    if (!settings->traces_csv && (!extension || strcasecmp(extension, ".json") != 0))
+    static const struct document_type trace_type = {.formats = 1 << FORMAT_JSON | 1 << FORMAT_CSV};
+    enum format format;
+    if (!percycle_output_format_by_extension(&trace_type, pattern, &format, problem) || format == FORMAT_TABLE)
         return PROBLEM(problem, "'%s' names no format of trace; end it in .json or .csv", pattern);
     if (settings->out && name_one_file(settings->out, pattern))
         return PROBLEM(problem, "'%s' is PERCYCLE_OUT too; give the trace a file of its own", pattern);
     char path[PATH_MAX];
-    if (!percycle_expand_path(path, pattern, false, problem))
+    if (!percycle_path_expand(path, pattern, percycle_rank(), false, problem) ||
+        !percycle_output_check_writable(path, problem))
         return false;
-    int error = percycle_check_writable(path);
-    settings->trace = error ? NULL : pattern;
-    return !error || PROBLEM(problem, "cannot write %s: %s", path, strerror(error));
+    settings->trace = pattern;
+    settings->traces_csv = format == FORMAT_CSV;
+    return true;
 }
 
 static bool take_trace_limit(struct settings *settings, const char *text) {
@@ -103,61 +104,4 @@ void percycle_read_settings(struct settings *settings, void (*complain)(const ch
         complain(problem.text, state);
     }
     read_trace(settings, complain, state);
-}
-
-long percycle_rank(void) {
-    /* MPI comes first: under mpirun in a Slurm job, every rank inherits one SLURM_PROCID. */
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK",
-                                        "SLURM_PROCID"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const char *value = variable(names[i]);
-        if (value && !value[strspn(value, "0123456789")])
-            return strtol(value, NULL, 10);
-    }
-    return -1;
-}
-
-enum { FIELD_SIZE = HOST_NAME_MAX + 1 };
-
-static bool expand_field(char text[static FIELD_SIZE], char letter) {
-    switch (letter) {
-    case 'p': snprintf(text, FIELD_SIZE, "%d", getpid()); return true;
-    case 'r': snprintf(text, FIELD_SIZE, "%ld", percycle_rank() < 0 ? 0 : percycle_rank()); return true;
-    case '%': return true;
-    case 'h': gethostname(text, FIELD_SIZE - 1); return true;
-    default: return false;
-    }
-}
-
-static bool has_pid_field(const char *pattern) {
-    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
-        if (at[1] == 'p')
-            return true;
-    return false;
-}
-
-/* Where the process ID goes in a name without %p. A device or a pipe keeps its name. */
-static const char *place_for_pid(const char *pattern) {
-    if (has_pid_field(pattern) || percycle_is_written_in_place(pattern))
-        return NULL;
-    const char *extension = strrchr(pattern, '.');
-    return extension && !strchr(extension, '/') ? extension : pattern + strlen(pattern);
-}
-
-/* It uses no stream, since a process's first region may be in a signal handler. */
-bool percycle_expand_path(char path[static PATH_MAX], const char *pattern, bool needs_pid, struct problem *problem) {
-    path[0] = '\0';
-    const char *pid_place = needs_pid ? place_for_pid(pattern) : NULL;
-    size_t length = 0;
-    for (const char *at = pattern; length < PATH_MAX - 1; at++) {
-        if (at == pid_place)
-            length += (size_t)snprintf(path + length, PATH_MAX - length, ".%d", getpid());
-        if (!*at || length >= PATH_MAX - 1)
-            break;
-        char text[FIELD_SIZE] = {*at};
-        if (*at == '%' && !expand_field(text, *++at))
-            return PROBLEM(problem, "cannot write %s: a %% must be followed by p, h, r or another %%", pattern);
-        length += (size_t)snprintf(path + length, PATH_MAX - length, "%s", text);
-    }
-    return length < PATH_MAX - 1 || PROBLEM(problem, "cannot write %.60s...: the name is too long", pattern);
 }

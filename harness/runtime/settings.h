@@ -19,11 +19,4 @@ struct settings {
 /* Calls `complain` with one sentence for each bad value, and uses the default in its place. */
 void percycle_read_settings(struct settings *settings, void (*complain)(const char *text, void *state), void *state);
 
-/* Replaces %p, %h, %r and %% in an output file's name. With `needs_pid`, a name without %p gains the process ID before
- * its extension. */
-bool percycle_expand_path(char path[static PATH_MAX], const char *pattern, bool needs_pid, struct problem *problem);
-
-/* This process's MPI or Slurm rank, or -1. */
-long percycle_rank(void);
-
 #endif

@@ -1,8 +1,8 @@
 #include "harness/runtime/setup.h"
 
 #include "counters/self_test.h"
+#include "harness/runtime/out_file.h"
 #include "harness/runtime/rank.h"
-#include "results/formats/output.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -37,8 +37,7 @@ static void check_output(const char *pattern) {
     anchor(setup.out, pattern);
     char path[PATH_MAX];
     struct problem problem;
-    if (percycle_expand_path(path, pattern, false, &problem) &&
-        percycle_output_check(&percycle_result_type, path, &problem))
+    if (percycle_out_file_check(&percycle_result_type, pattern, path, &problem))
         return;
     percycle_say("percycle", "PERCYCLE_OUT: %s; the table will go to stderr", problem.text);
     setup.warned_of_out = true;

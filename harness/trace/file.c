@@ -1,6 +1,6 @@
 #include "harness/trace/file.h"
 
-#include "harness/runtime/settings.h"
+#include "base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,12 +77,22 @@ static int create(struct trace_file *file, const char *path, bool is_one_of_many
     return error;
 }
 
-bool percycle_trace_file_open(struct trace_file *file, const char *pattern, bool needs_pid, struct problem *problem) {
-    char path[PATH_MAX], numbered[PATH_MAX + 16];
-    int error = EBUSY, stem = (int)(strrchr(pattern, '.') - pattern);
+/* The first try is the user's name, the second adds the process ID, and later ones add their number too. */
+static bool choose_name(char path[static PATH_MAX], const char *pattern, long rank, int try, struct problem *problem) {
+    if (try < 2)
+        return percycle_path_expand(path, pattern, rank, try > 0, problem);
+    char number[16], numbered[PATH_MAX];
+    snprintf(number, sizeof number, "%d", try);
+    return percycle_path_add_suffix(numbered, pattern, number, problem) &&
+           percycle_path_expand(path, numbered, rank, true, problem);
+}
+
+bool percycle_trace_file_open(struct trace_file *file, const char *pattern, long rank, bool needs_pid,
+                              struct problem *problem) {
+    char path[PATH_MAX];
+    int error = EBUSY;
     for (int try = needs_pid; error == EBUSY && try < MOST_NAMES; try++) {
-        snprintf(numbered, sizeof numbered, "%.*s.%d%s", stem, pattern, try, pattern + stem);
-        if (!percycle_expand_path(path, try < 2 ? pattern : numbered, try > 0, problem))
+        if (!choose_name(path, pattern, rank, try, problem))
             return false;
         error = create(file, path, needs_pid);
     }

@@ -19,7 +19,8 @@ struct trace_file {
 
 /* Makes an empty file. If another process is tracing into that one, or this one was before an exec, the name gains the
  * process ID. */
-bool percycle_trace_file_open(struct trace_file *file, const char *pattern, bool needs_pid, struct problem *problem);
+bool percycle_trace_file_open(struct trace_file *file, const char *pattern, long rank, bool needs_pid,
+                              struct problem *problem);
 void percycle_trace_file_close(struct trace_file *file);
 
 /* In a forked child: closes the parent's descriptor. */

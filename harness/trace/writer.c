@@ -2,6 +2,7 @@
 
 #include "harness/regions/frames.h"
 #include "harness/regions/handover.h"
+#include "harness/runtime/rank.h"
 #include "harness/trace/output.h"
 #include "harness/trace/time_map.h"
 
@@ -34,7 +35,7 @@ struct writer *percycle_writer_open(const struct setup *setup, bool needs_pid, s
     const struct trace_format *format = setup->settings.traces_csv ? &percycle_csv_trace : &percycle_chrome_trace;
     struct writer *writer = calloc(1, sizeof *writer + format->state_bytes);
     percycle_describe_problem(problem, "out of memory");
-    if (!writer || !percycle_trace_file_open(&writer->output.file, setup->trace, needs_pid, problem)) {
+    if (!writer || !percycle_trace_file_open(&writer->output.file, setup->trace, percycle_rank(), needs_pid, problem)) {
         free(writer);
         return NULL;
     }

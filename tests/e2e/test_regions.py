@@ -4,9 +4,10 @@ import os
 import resource
 import subprocess
 
-from support import PERCYCLE, Case, environment, main, notes_of, program, rows_by_id
+from support import PERCYCLE, QUICK, Case, environment, main, notes_of, program, rows_by_id
 
 PROFILED = program("profiled")
+OTHER_HOST = program("libother_host.so")
 
 
 class Recording(Case):
@@ -152,6 +153,53 @@ class ThreadsAndProcesses(Case):
         done = self.run_program(PROFILED, "forked", PERCYCLE_OUT="%h-%r-%%-%p.csv", SLURM_PROCID=7)
         self.assertTrue((self.folder / f"{os.uname().nodename}-7-%-{int(done.stdout)}.csv").exists())
         self.assertEqual(len(list(self.folder.iterdir())), 2)
+
+    def assert_tables(self, done, parent, child):
+        self.assertEqual(done.stderr, "")
+        self.assertIn("\nforking ", (self.folder / parent).read_text())
+        self.assertIn("\nchild ", (self.folder / child).read_text())
+
+    def test_a_forked_child_writes_a_name_without_an_extension(self):
+        (self.folder / "v1.2").mkdir()
+        for name in ("out", "v1.2/out"):
+            done = self.run_program(PROFILED, "forked", PERCYCLE_OUT=name)
+            self.assert_tables(done, name, f"{name}-{int(done.stdout)}")
+
+    def test_a_field_is_no_extension(self):
+        for stem in ("out", "a.json", ""):
+            done = self.run_program(PROFILED, "forked", PERCYCLE_OUT=f"{stem}.%p")
+            child = f"{stem}.{int(done.stdout)}"
+            (parent,) = {path.name for path in self.folder.iterdir()} - {child}
+            self.assert_tables(done, parent, child)
+            for name in (parent, child):
+                (self.folder / name).unlink()
+        for field, text in (("%r", "7"), ("%h", os.uname().nodename)):
+            done = self.run_program(PROFILED, "forked", PERCYCLE_OUT=f"%r.{field}", SLURM_PROCID=7)
+            self.assert_tables(done, f"7.{text}", f"7.{int(done.stdout)}.{text}")
+
+    def test_dots_in_the_host_name_choose_no_format(self):
+        for host in ("node1.example.org", "node2.json"):
+            done = self.run_program(PROFILED, "forked", PERCYCLE_OUT="%h", LD_PRELOAD=OTHER_HOST, HOST_NAME=host)
+            self.assert_tables(done, host, f"{host}-{int(done.stdout)}")
+
+    def test_a_dot_file_keeps_its_extension(self):
+        for stem in (".out", ""):
+            child = int(self.run_program(PROFILED, "forked", PERCYCLE_OUT=f"{stem}.json").stdout)
+            self.assertIn("forking", rows_by_id(self.load(f"{stem}.json")))
+            self.assertIn("child", rows_by_id(self.load(f"{stem}.{child}.json")))
+
+    def test_out_takes_its_format_from_the_pattern_too(self):
+        self.run_program(program("scripted_bench"), "--filter", "steady", *QUICK, "--out", "b.%r", "--out", "b.%r.json")
+        name = self.load("b.0.json")["rows"][0]["name"]
+        self.run_program(PERCYCLE, "report", "b.0.json", "--out", "r.%r")
+        for table in ("b.0", "r.0"):
+            self.assertRegex((self.folder / table).read_text(), rf"(?m)^{name}\b")
+
+    def test_the_page_has_the_topology_as_json_does(self):
+        self.run_program(PROFILED, "switched", "written.html", PERCYCLE_OUT="exit.html")
+        self.profile(PROFILED, "nested")
+        for name in ("written.html", "exit.html"):
+            self.assertRegex((self.folder / name).read_text(), rf'"cpus": ?{self.result["context"]["cpus"]}\b')
 
 
 class Guest(Case):

@@ -21,6 +21,10 @@ percycle_add_opencl_program(tracked_cl tracked_cl.c)
 add_executable(without_perf without_perf.c)
 percycle_own_code(without_perf)
 
+add_library(other_host MODULE other_host.c)
+percycle_own_code(other_host)
+set_target_properties(other_host PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
 foreach(is_new IN ITEMS 0 1)
     percycle_add_bench(versioned_bench_${is_new} versioned_bench.c)
     percycle_own_code(versioned_bench_${is_new})

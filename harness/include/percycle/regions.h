@@ -115,8 +115,9 @@ PERCYCLE_API_ void percycle_reset(void);
  * call that ends now. The file is written whole or not at all. Do not call this from a signal handler.
  *
  * @param path The extension picks the format: `.json`, `.csv`, `.md`, `.html`, or `.txt` or none for the table. `%p`
- *             becomes the process ID, `%h` the host, `%r` the MPI or Slurm rank and `%%` a percent sign. A forked
- *             child adds its process ID where there is no `%p`. NULL writes the table to stderr.
+ *             becomes the process ID, `%h` the host, `%r` the MPI or Slurm rank and `%%` a percent sign. An ending
+ *             with a field in it, as in `out.%p`, is no extension. A forked child adds its process ID where there
+ *             is no `%p`. NULL writes the table to stderr.
  * @return 0, or -1 after a line on stderr that names the cause.
  */
 PERCYCLE_API_ int percycle_write(const char *path);
