@@ -76,10 +76,19 @@ struct gpu_copy {
     void *host;           /* ordinary memory, not to be touched once the call has returned */
 };
 
+/* These are the runtime's own names for a command that a program launched. Each back end reads the ones it knows. */
+struct gpu_handles {
+    void *event;
+    uint64_t agent, signal;
+};
+
+struct gpu_record;
+
 /* Every wait ends by `deadline_ns`, which is on the clock of percycle_now_ns(). After a wait or the queue has failed,
  * later work on that device fails at once, and the functions that free leak whatever the device may still be using. */
 struct gpu_backend {
     const char *name;
+    bool takes_source; /* it compiles OpenCL C, where others load a code object */
 
     /* Opens the device of that index, from 0. GPUs come before other kinds. */
     enum gpu_outcome (*open)(unsigned index, struct gpu_device **device, struct problem *problem);
@@ -106,8 +115,13 @@ struct gpu_backend {
     /* Queues up to GPU_MOST_IN_FLIGHT launches, each to start after the one before has ended, and waits for all. */
     bool (*dispatch)(struct gpu_kernel *kernel, const struct gpu_launch *launch, size_t count, uint64_t deadline_ns,
                      struct gpu_times *times, struct problem *problem);
-};
 
-extern const struct gpu_backend percycle_hsa_backend, percycle_opencl_backend;
+    /* Times a command that the program launched on a queue of its own, and ends `record` now or later. Any thread may
+     * call this and the next. */
+    void (*track)(struct gpu_record *record, struct gpu_handles handles);
+    /* Waits for the commands tracked so far, and returns how many are still outstanding at the deadline. It is NULL if
+     * `track` leaves none outstanding. */
+    size_t (*flush)(uint64_t deadline_ns);
+};
 
 #endif

@@ -4,29 +4,18 @@
 #include <stdio.h>
 #include <string.h>
 
-#define LEFT_OUT(backend, package)                                                                                   \
-    static enum gpu_outcome open_no_##backend(unsigned index, struct gpu_device **device, struct problem *problem) { \
-        (void)index, (void)device;                                                                                   \
-        percycle_describe_problem(problem, "percycle was built without the " #backend                                \
-                                           " back end, which needs the headers in " package);                        \
-        return GPU_ABSENT;                                                                                           \
-    }                                                                                                                \
-    const struct gpu_backend percycle_##backend##_backend = {#backend, .open = open_no_##backend};
+static void describe_unknown(const struct gpu_backend_list *list, const char *name, struct problem *problem) {
+    percycle_describe_problem(problem, "there is no GPU back end '%s'; use %s", name, list->items[0]->name);
+    for (size_t i = 1; i < list->count; i++)
+        percycle_describe_problem(problem, "%s or %s", problem->text, list->items[i]->name);
+}
 
-#ifndef PERCYCLE_HAS_HSA
-LEFT_OUT(hsa, "libhsa-runtime-dev")
-#endif
-#ifndef PERCYCLE_HAS_OPENCL
-LEFT_OUT(opencl, "opencl-c-headers")
-#endif
-
-const struct gpu_backend *const percycle_gpu_backends[GPU_BACKENDS] = {&percycle_hsa_backend, &percycle_opencl_backend};
-
-enum gpu_outcome percycle_gpu_backends_open(const char *name, unsigned index, const struct gpu_backend **backend,
-                                            struct gpu_device **device, struct problem *problem) {
+enum gpu_outcome percycle_gpu_backends_open(const struct gpu_backend_list *list, const char *name, unsigned index,
+                                            const struct gpu_backend **backend, struct gpu_device **device,
+                                            struct problem *problem) {
     problem->text[0] = '\0';
-    for (size_t i = 0; i < GPU_BACKENDS; i++) {
-        *backend = percycle_gpu_backends[i];
+    for (size_t i = 0; i < list->count; i++) {
+        *backend = list->items[i];
         if (name && strcmp(name, (*backend)->name) != 0)
             continue;
         struct problem why;
@@ -38,7 +27,7 @@ enum gpu_outcome percycle_gpu_backends_open(const char *name, unsigned index, co
     }
     if (problem->text[0])
         return GPU_ABSENT;
-    percycle_describe_problem(problem, "there is no GPU back end '%s'; use hsa or opencl", name);
+    describe_unknown(list, name, problem);
     return GPU_FAILED;
 }
 

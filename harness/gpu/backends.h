@@ -5,14 +5,18 @@
 #include "harness/gpu/backend.h"
 #include "results/model/result.h"
 
-enum { GPU_BACKENDS = 2, GPU_TITLE_SIZE = GPU_NAME_SIZE + 32 };
+enum { GPU_TITLE_SIZE = GPU_NAME_SIZE + 32 };
 
-/* In the order in which they are tried. One that this build lacks has only a name, and an `open` that says so. */
-extern const struct gpu_backend *const percycle_gpu_backends[GPU_BACKENDS];
+/* The layer above lists the back ends, in the order in which they are tried. */
+struct gpu_backend_list {
+    const struct gpu_backend *const *items;
+    size_t count;
+};
 
 /* A `name` of NULL takes the first back end that has such a device. */
-enum gpu_outcome percycle_gpu_backends_open(const char *name, unsigned index, const struct gpu_backend **backend,
-                                            struct gpu_device **device, struct problem *problem);
+enum gpu_outcome percycle_gpu_backends_open(const struct gpu_backend_list *list, const char *name, unsigned index,
+                                            const struct gpu_backend **backend, struct gpu_device **device,
+                                            struct problem *problem);
 
 /* The `device` of a row. */
 const char *percycle_gpu_title(char title[static GPU_TITLE_SIZE], const char *backend, const struct gpu_facts *facts);

@@ -9,12 +9,13 @@
 
 #define DEFAULT_TIMEOUT_NS UINT64_C(60000000000)
 
-percycle_gpu *percycle_gpu_new(struct gpu_host host, const char *backend, unsigned index) {
+percycle_gpu *percycle_gpu_device_open(const struct gpu_backend_list *list, struct gpu_host host, const char *backend,
+                                       unsigned index) {
     KEEP_ERRNO;
     struct problem problem = {"out of memory"};
     percycle_gpu *gpu = calloc(1, sizeof *gpu);
     enum gpu_outcome outcome =
-        gpu ? percycle_gpu_backends_open(backend, index, &gpu->backend, &gpu->device, &problem) : GPU_FAILED;
+        gpu ? percycle_gpu_backends_open(list, backend, index, &gpu->backend, &gpu->device, &problem) : GPU_FAILED;
     if (outcome != GPU_DONE) {
         free(gpu);
         percycle_gpu_fail(&host, outcome, "%s", problem.text);
@@ -48,8 +49,12 @@ void percycle_gpu_free(percycle_gpu *gpu) {
 
 void percycle_gpu_close(percycle_gpu *gpu) {
     KEEP_ERRNO;
-    if (gpu)
-        (gpu->host.bench ? close_device : percycle_gpu_free)(gpu);
+    if (!gpu)
+        return;
+    if (gpu->host.bench)
+        close_device(gpu);
+    else
+        percycle_gpu_free(gpu);
 }
 
 const percycle_gpu_info *percycle_gpu_describe(const percycle_gpu *gpu) {

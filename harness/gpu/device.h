@@ -60,7 +60,8 @@ struct percycle_gpu {
 };
 
 /* A case frees its devices itself, closed or not. */
-percycle_gpu *percycle_gpu_new(struct gpu_host host, const char *backend, unsigned index);
+percycle_gpu *percycle_gpu_device_open(const struct gpu_backend_list *list, struct gpu_host host, const char *backend,
+                                       unsigned index);
 void percycle_gpu_free(percycle_gpu *gpu);
 
 /* When a wait that begins now must end. */

@@ -55,8 +55,8 @@ percycle_gpu_kernel *percycle_gpu_load_file(percycle_gpu *gpu, const char *path,
         return NULL;
     size_t size = 0;
     const char *bytes = read_file(&gpu->arena, path ? path : "", &size);
-    bool takes_source = gpu->backend == &percycle_opencl_backend;
-    if (!bytes || (takes_source && strlen(bytes) < size)) {
+
+    if (!bytes || (gpu->backend->takes_source && strlen(bytes) < size)) {
         percycle_gpu_fail(&gpu->host, GPU_FAILED, "cannot load %s: %s", path ? path : "(null)",
                           bytes ? "the opencl back end takes OpenCL C in UTF-8, and this file holds something else"
                                 : strerror(errno));

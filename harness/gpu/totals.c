@@ -2,7 +2,6 @@
 
 #include "harness/gpu/lock.h"
 #include "harness/regions/registry.h"
-#include "harness/runtime/setup.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -46,7 +45,7 @@ static void forget_in_child(void) {
 static void set_up(void) {
     struct slow_path slow_path;
     bool has_entered = percycle_slow_path_enter(&slow_path);
-    percycle_setup(); /* which arranges the report at exit */
+    percycle_registry_hooks()->set_up(); /* which arranges the report at exit */
     pthread_atfork(NULL, NULL, forget_in_child);
     if (has_entered)
         percycle_slow_path_leave(&slow_path);

@@ -3,11 +3,11 @@
 #include "counters/estimate.h"
 #include "counters/tick_rate.h"
 #include "harness/regions/frames.h"
+#include "harness/regions/registry.h"
 #include "harness/regions/slow_path.h"
 #include "harness/regions/timing.h"
 
 #include <math.h>
-#include <percycle.h>
 #include <string.h>
 
 #define SHORTEST_INTERVAL_NS 10e6
@@ -15,7 +15,7 @@
 #define LARGEST_SHARE_OF_TIME 0.003
 #define NEW_SAMPLE_WEIGHT 0.25
 
-enum { TRIAL_CALLS = 16, TRIALS = 3 };
+enum { TRIALS = 3 };
 
 void percycle_calibration_measure_speed(struct table *table, uint64_t now) {
     if (table->uses_pmu)
@@ -33,21 +33,6 @@ void percycle_calibration_measure_speed(struct table *table, uint64_t now) {
     if (table->buffer)
         percycle_frame_change_speed(table->buffer, change, table->speed - speed);
     table->speed = speed;
-}
-
-/* The trials go through the public macro, as a caller's regions do. */
-static inline __attribute__((always_inline)) void run_empty_regions(void) {
-#pragma GCC unroll 16
-    for (int call = 0; call < TRIAL_CALLS; call++)
-        PERCYCLE_PROFILE(TRIAL_CHILD_LABEL, (void)0);
-}
-
-static __attribute__((noinline)) void run_side_by_side(void) {
-    PERCYCLE_PROFILE(TRIAL_PARENT_LABEL, run_empty_regions());
-}
-
-static __attribute__((noinline)) void run_recursively(void) {
-    PERCYCLE_PROFILE(TRIAL_PARENT_LABEL, PERCYCLE_PROFILE(TRIAL_CHILD_LABEL, run_empty_regions()));
 }
 
 /* Measure 0 is time, and the rest are the counters. */
@@ -71,16 +56,17 @@ static struct node *clear_for_trial(struct table *table, size_t index) {
 
 /* False if another thread turned capture off or reset meanwhile. */
 static bool run_trial(struct table *table, struct trial *trial) {
+    const struct region_hooks *hooks = percycle_registry_hooks();
     const struct node *parent = clear_for_trial(table, TRIAL_PARENT_NODE);
     const struct node *child = clear_for_trial(table, TRIAL_CHILD_NODE);
-    run_side_by_side();
+    hooks->run_side_by_side();
     bool is_whole = child->calls == TRIAL_CALLS;
     for (size_t i = 0; i <= table->counter_count; i++) {
         trial->costs[i].inner = measure_of(child, i) / TRIAL_CALLS;
         trial->costs[i].outer = (measure_of(parent, i) - trial->costs[i].inner) / TRIAL_CALLS;
     }
     clear_for_trial(table, TRIAL_CHILD_NODE);
-    run_recursively();
+    hooks->run_recursively();
     for (size_t i = 0; i <= table->counter_count; i++)
         trial->costs[i].nested = (measure_of(child, i) - trial->costs[i].inner) / TRIAL_CALLS;
     return is_whole && child->calls == TRIAL_CALLS + 1;

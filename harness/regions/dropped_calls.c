@@ -2,7 +2,6 @@
 
 #include "base/problem.h"
 #include "harness/regions/registry.h"
-#include "harness/trace/trace.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -42,7 +41,6 @@ void percycle_dropped_calls_count(enum drop_reason reason) {
 void percycle_dropped_calls_report(struct result *result) {
     for (int i = 0; i < DROP_REASONS; i++)
         percycle_result_count_dropped(result, descriptions[i], (double)__atomic_load_n(&counts[i], __ATOMIC_RELAXED));
-    percycle_trace_report_losses(result);
 }
 
 void percycle_dropped_calls_clear(void) {

@@ -2,7 +2,6 @@
 
 #include "harness/regions/slow_path.h"
 #include "harness/regions/timing.h"
-#include "harness/runtime/setup.h"
 
 #include <math.h>
 
@@ -78,7 +77,7 @@ static double count_of_top(const struct thread_buffer *buffer, size_t slot, cons
     const struct count *now = &end->now->counts[slot];
     if (!counter->source || counter->broken ||
         now->enabled - now->running != began->start.enabled - began->start.running ||
-        (slot > 0 && now->value == 0 && !percycle_setup()->events[slot - 1].has_counted))
+        (slot > 0 && now->value == 0 && !buffer->table->config->statuses[slot - 1].has_counted))
         return NAN;
     return (double)(int64_t)(now->value - began->start.value) + (began->bias - end->counter_overheads[slot]);
 }

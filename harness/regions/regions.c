@@ -1,77 +1,17 @@
-/* Beginning and ending a region. The exported functions are the hot path, and everything rare is out of line. While
- * the core's other hyperthread is busy, every instruction on that path shows in the wrapper's cost.
+/* Ends a region, and begins one where the inline path of hot_path.h cannot. That header explains the tokens.
  *
- * Tracing adds nothing to that path: a traced table has no shortcuts, and its callers' tokens are marked. */
+ * Everything rare is out of line: while the core's other hyperthread is busy, every instruction on the hot path shows
+ * in the wrapper's cost. A call ends on the fast path if it is no shorter and no longer than its node's earlier calls
+ * and no calibration is due, since its time then only has to be added to a sum. */
 #include "harness/regions/calibration.h"
 #include "harness/regions/dropped_calls.h"
 #include "harness/regions/frames.h"
-#include "harness/regions/registry.h"
-#include "harness/regions/timing.h"
+#include "harness/regions/hot_path.h"
 
 #include <percycle.h>
 #include <string.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define HOT static inline __attribute__((always_inline))
-#define ALIGNED __attribute__((aligned(64)))
 #define OUT_OF_LINE static __attribute__((noinline))
-
-HOT uint64_t control(void) {
-    return __atomic_load_n(&percycle_control, __ATOMIC_RELAXED);
-}
-
-#define DIFFERENCE_AT(type, a, b, offset)             \
-    __extension__({                                   \
-        type left, right;                             \
-        memcpy(&left, (a) + (offset), sizeof left);   \
-        memcpy(&right, (b) + (offset), sizeof right); \
-        left ^ right;                                 \
-    })
-
-/* A call to memcmp would cost as much as the rest of the wrapper. Reads overlap, so as not to pass the end. */
-HOT bool has_label(const struct node *node, const char *label, size_t length) {
-    const char *own = node->label;
-    if (node->length != length)
-        return false;
-    if (length >= 8) {
-        for (size_t offset = 0; offset + 8 < length; offset += 8)
-            if (DIFFERENCE_AT(uint64_t, own, label, offset))
-                return false;
-        return !DIFFERENCE_AT(uint64_t, own, label, length - 8);
-    }
-    if (length >= 4)
-        return !(DIFFERENCE_AT(uint32_t, own, label, 0) | DIFFERENCE_AT(uint32_t, own, label, length - 4));
-    return length == 0 ||
-           (own[0] == label[0] && own[length / 2] == label[length / 2] && own[length - 1] == label[length - 1]);
-}
-
-HOT size_t shortcut_for_key(const struct table *table, uint64_t key) {
-    return (key ^ (uintptr_t)table->current) / alignof(struct node) % (1 << TABLE_SHORTCUT_BITS);
-}
-
-HOT size_t shortcut_for_address(const struct table *table, const char *label) {
-    return shortcut_for_key(table, (uintptr_t)label * 0x9e3779b1U >> 16);
-}
-
-/* The caller has begun a change. The node becomes current before its clock starts, so that a signal handler's regions
- * fall either wholly before this one or wholly inside it. */
-HOT percycle_token start_clock(struct table *table, struct node *node) {
-    table->current = node;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    percycle_token token = node->token;
-    uint64_t offset = table->inner - table->overhead;
-    if (LIKELY((uint32_t)token == 1)) {
-        percycle_node_end_change(node, (percycle_ticks() << SUBTICK_BITS) + offset);
-        return token;
-    }
-    if (!LIKELY(token & TOKEN_FENCED))
-        return percycle_timing_start(table, node);
-    percycle_fence();
-    uint64_t ticks = percycle_ticks();
-    percycle_fence();
-    percycle_node_end_change(node, (ticks << SUBTICK_BITS) + offset);
-    return token;
-}
 
 OUT_OF_LINE void count_call(struct node *node, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
     node->calls++;
@@ -79,38 +19,11 @@ OUT_OF_LINE void count_call(struct node *node, uint64_t bytes_read, uint64_t ops
 }
 
 /* Every way to the clock ends in a tail call, so that what follows the reading is the same on all of them. */
-OUT_OF_LINE percycle_token open_checked(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
-                                        uint64_t bytes_written) {
+__attribute__((noinline)) percycle_token percycle_region_open_checked(struct table *table, struct node *node,
+                                                                      uint64_t bytes_read, uint64_t ops,
+                                                                      uint64_t bytes_written) {
     percycle_node_begin_change(node);
     count_call(node, bytes_read, ops, bytes_written);
-    return start_clock(table, node);
-}
-
-/* Begins a change and counts the call, unless its work needs care. */
-HOT bool count_plainly(struct node *node, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
-    uint64_t *totals = node->work, any_work = bytes_read | ops | bytes_written;
-    if (LIKELY(any_work == 0)) {
-        percycle_node_begin_change(node);
-        node->calls++;
-        return true;
-    }
-    /* With every top bit clear, no amount is negative and no sum can overflow. */
-    if (!LIKELY((int64_t)(any_work | totals[WORK_READ] | totals[WORK_OPS] | totals[WORK_WRITTEN]) >= 0))
-        return false;
-    percycle_node_begin_change(node);
-    node->calls++;
-    totals[WORK_READ] += bytes_read;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* packing the amounts into a vector costs more than it saves */
-    totals[WORK_OPS] += ops;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    totals[WORK_WRITTEN] += bytes_written;
-    return true;
-}
-
-HOT percycle_token open_node(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
-                             uint64_t bytes_written) {
-    if (!LIKELY(count_plainly(node, bytes_read, ops, bytes_written)))
-        return open_checked(table, node, bytes_read, ops, bytes_written);
     return start_clock(table, node);
 }
 
@@ -204,9 +117,9 @@ OUT_OF_LINE struct node *prepare(const char *label, size_t length) {
     return node;
 }
 
-/* `key` is 0 if the call site has none. */
-OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
-                                        uint64_t bytes_written) {
+__attribute__((noinline)) percycle_token percycle_region_begin_slowly(const char *label, uint64_t key,
+                                                                      uint64_t bytes_read, uint64_t ops,
+                                                                      uint64_t bytes_written) {
     if (!label) {
         percycle_dropped_calls_count(DROPPED_NULL_LABEL);
         label = "(null)";
@@ -226,62 +139,31 @@ OUT_OF_LINE percycle_token begin_slowly(const char *label, uint64_t key, uint64_
     struct node **shortcuts = table->buffer ? table->buffer->shortcuts : table->shortcuts;
     shortcuts[key ? shortcut_for_key(table, key) : shortcut_for_address(table, label)] = node;
     return table->buffer ? open_traced_checked(table, node, bytes_read, ops, bytes_written)
-                         : open_checked(table, node, bytes_read, ops, bytes_written);
+                         : percycle_region_open_checked(table, node, bytes_read, ops, bytes_written);
 }
 
-/* The table's shortcut has missed. */
-OUT_OF_LINE percycle_token begin_known_uncached(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
-                                                uint64_t bytes_written) {
+__attribute__((noinline)) percycle_token percycle_region_begin_known_uncached(const char *label, uint64_t key,
+                                                                              uint64_t bytes_read, uint64_t ops,
+                                                                              uint64_t bytes_written) {
     struct table *table = percycle_own_table;
     if (!LIKELY(table->buffer))
-        return begin_slowly(label, key, bytes_read, ops, bytes_written);
+        return percycle_region_begin_slowly(label, key, bytes_read, ops, bytes_written);
     struct node *node = table->buffer->shortcuts[shortcut_for_key(table, key)];
     if (!LIKELY(node->key == key && node->parent == table->current))
-        return begin_slowly(label, key, bytes_read, ops, bytes_written);
+        return percycle_region_begin_slowly(label, key, bytes_read, ops, bytes_written);
     return open_traced(table, node, bytes_read, ops, bytes_written);
 }
 
-OUT_OF_LINE percycle_token begin_uncached(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
-                                          uint64_t bytes_written) {
+__attribute__((noinline)) percycle_token percycle_region_begin_uncached(const char *label, size_t length,
+                                                                        uint64_t bytes_read, uint64_t ops,
+                                                                        uint64_t bytes_written) {
     struct table *table = percycle_own_table;
     if (!LIKELY(table->buffer))
-        return begin_slowly(label, 0, bytes_read, ops, bytes_written);
+        return percycle_region_begin_slowly(label, 0, bytes_read, ops, bytes_written);
     struct node *node = table->buffer->shortcuts[shortcut_for_address(table, label)];
     if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
-        return begin_slowly(label, 0, bytes_read, ops, bytes_written);
+        return percycle_region_begin_slowly(label, 0, bytes_read, ops, bytes_written);
     return open_traced(table, node, bytes_read, ops, bytes_written);
-}
-
-/* The table is missing or behind, or capture is off. */
-HOT percycle_token begin_off_course(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
-                                    uint64_t bytes_written) {
-    if (!(control() & CONTROL_CAPTURE_OFF))
-        return begin_slowly(label, key, bytes_read, ops, bytes_written);
-    if (!__atomic_load_n(&percycle_saw_muted_region, __ATOMIC_RELAXED))
-        __atomic_store_n(&percycle_saw_muted_region, true, __ATOMIC_RELAXED);
-    return 0;
-}
-
-ALIGNED percycle_token percycle_begin_known_(const char *label, uint64_t key, uint64_t bytes_read, uint64_t ops,
-                                             uint64_t bytes_written) {
-    struct table *table = percycle_own_table;
-    if (!LIKELY(table->control == control()))
-        return begin_off_course(label, key, bytes_read, ops, bytes_written);
-    struct node *node = table->shortcuts[shortcut_for_key(table, key)];
-    if (!LIKELY(node->key == key && node->parent == table->current))
-        return begin_known_uncached(label, key, bytes_read, ops, bytes_written);
-    return open_node(table, node, bytes_read, ops, bytes_written);
-}
-
-ALIGNED percycle_token percycle_begin_(const char *label, size_t length, uint64_t bytes_read, uint64_t ops,
-                                       uint64_t bytes_written) {
-    struct table *table = percycle_own_table;
-    if (!LIKELY(table->control == control()))
-        return begin_off_course(label, 0, bytes_read, ops, bytes_written);
-    struct node *node = table->shortcuts[shortcut_for_address(table, label)];
-    if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
-        return begin_uncached(label, length, bytes_read, ops, bytes_written);
-    return open_node(table, node, bytes_read, ops, bytes_written);
 }
 
 /* The open node that `token` names, or NULL. */
@@ -432,15 +314,4 @@ ALIGNED void percycle_end(percycle_token token) {
     } else {
         end_recursion(token);
     }
-}
-
-percycle_token percycle_begin(const char *label, percycle_work work) {
-    return percycle_open_(label, work);
-}
-
-void percycle_profile(const char *label, void (*function)(void *), void *argument, percycle_work work) {
-    if (function)
-        PERCYCLE_PROFILE(label, function(argument), work.bytes_read, work.ops, work.bytes_written);
-    else
-        percycle_dropped_calls_count(DROPPED_NO_FUNCTION);
 }

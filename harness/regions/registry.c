@@ -1,6 +1,5 @@
 #include "harness/regions/registry.h"
 
-#include "base/text.h"
 #include "harness/regions/calibration.h"
 #include "harness/regions/dropped_calls.h"
 #include "harness/regions/frames.h"
@@ -8,10 +7,6 @@
 #include "harness/regions/observe.h"
 #include "harness/regions/rows.h"
 #include "harness/regions/timing.h"
-#include "harness/runtime/lifecycle.h"
-#include "harness/runtime/report.h"
-#include "harness/runtime/setup.h"
-#include "harness/trace/trace.h"
 #include "results/merge/merge.h"
 
 #include <errno.h>
@@ -30,18 +25,29 @@ struct table percycle_no_table = {.current = &no_node, .control = UINT64_MAX};
 PERCYCLE_THREAD_LOCAL struct table *percycle_own_table = &percycle_no_table;
 bool percycle_saw_muted_region;
 
+static const struct region_hooks *hooks;
+
 /* A region never takes the lock: it may be in a signal handler that interrupted malloc(), which the holder needs. */
 static struct {
     pthread_mutex_t lock;
     pthread_key_t exit_key;
-    bool has_exit_key, is_forked_child;
+    bool has_exit_key;
     struct table *live;       /* in order of birth */
     struct table *new_tables; /* latest first, and not under the lock. Its next holder moves them to `live` */
     struct result *ended;
     uint64_t tables_made, tables_before_fork, threads_numbered;
 } registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static PERCYCLE_THREAD_LOCAL bool is_exiting, has_passed_report;
+static PERCYCLE_THREAD_LOCAL bool is_exiting;
+
+void percycle_registry_set_hooks(const struct region_hooks *new_hooks) {
+    if (!percycle_registry_hooks())
+        __atomic_store_n(&hooks, new_hooks, __ATOMIC_RELAXED);
+}
+
+const struct region_hooks *percycle_registry_hooks(void) {
+    return __atomic_load_n(&hooks, __ATOMIC_RELAXED);
+}
 
 static void link_new_tables(void) {
     struct table **end = &registry.live;
@@ -86,23 +92,26 @@ static void apply_pending_reset(struct table *table) {
     __atomic_store_n(&table->control, resets, __ATOMIC_RELEASE);
 }
 
-static void open_counters(struct table *table, const struct setup *setup) {
-    if (setup->clock.uses_pmu)
+static void open_counters(struct table *table) {
+    const struct table_config *config = table->config;
+    if (config->uses_pmu)
         table->open_errors[0] = percycle_counter_open(&table->counters[0], &percycle_cycles_event, COUNTER_PINNED);
     table->uses_pmu = table->counters[0].source != COUNTER_CLOSED;
     bool take_turns = false;
     for (size_t i = 1; i < table->counter_count; i++) {
-        if (setup->events[i - 1].is_usable)
-            table->open_errors[i] =
-                percycle_counter_open(&table->counters[i], &setup->settings.events.events[i - 1], 0);
+        if (config->statuses[i - 1].is_usable)
+            table->open_errors[i] = percycle_counter_open(&table->counters[i], &config->events->events[i - 1], 0);
     }
     /* If one event is waiting for the PMU, all will take turns, and they need true times from the start. */
+    for (size_t i = 1; i < table->counter_count; i++) {
+        if (!table->counters[i].source)
+            continue;
+        percycle_counter_read(&table->counters[i]);
+        take_turns |= table->counters[i].takes_turns;
+    }
     for (size_t i = 1; i < table->counter_count; i++)
-        if (table->counters[i].source)
-            take_turns |= (percycle_counter_read(&table->counters[i]), table->counters[i].takes_turns);
-    for (size_t i = 1; i < table->counter_count; i++)
-        table->counters[i].takes_turns = take_turns && table->counters[i].source &&
-                                         percycle_event_is_hardware(&setup->settings.events.events[i - 1]);
+        table->counters[i].takes_turns =
+            take_turns && table->counters[i].source && percycle_event_is_hardware(&config->events->events[i - 1]);
 }
 
 static void register_table(struct table *table) {
@@ -120,24 +129,16 @@ static void register_table(struct table *table) {
     while (!__atomic_compare_exchange_n(&registry.new_tables, &older, table, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED));
 }
 
-static void watch_process(void);
-
 static void make_own_table(void) {
-    watch_process();
-    const struct setup *setup = percycle_setup();
-    size_t events = setup->settings.events.count;
-    struct table *table = percycle_table_new(__atomic_add_fetch(&registry.tables_made, 1, __ATOMIC_RELAXED),
-                                             setup->settings.fenced, setup->clock.uses_pmu || events ? 1 + events : 0);
+    const struct table_config *config = percycle_registry_hooks()->set_up();
+    struct table *table = percycle_table_new(__atomic_add_fetch(&registry.tables_made, 1, __ATOMIC_RELAXED), config);
     if (!table)
         return;
-    if (has_passed_report && !setup->is_hosted)
-        percycle_say("percycle",
-                     "a region ran after the report at exit, perhaps in a library's destructor, and is not in it");
     table->late_thread = is_exiting ? (pid_t)syscall(SYS_gettid) : 0;
-    open_counters(table, setup);
+    open_counters(table);
     percycle_calibration_measure_speed(table, 0);
     register_table(table);
-    percycle_trace_add_thread(table);
+    percycle_registry_hooks()->on_new_table(table);
     if (__atomic_load_n(&registry.has_exit_key, __ATOMIC_RELAXED))
         pthread_setspecific(registry.exit_key, table);
     percycle_own_table = table;
@@ -180,11 +181,13 @@ static void keep_ended_thread(struct table *table) {
     struct result *ended = registry.ended;
     if (!ended || !has_rows_since_reset(table))
         return;
-    struct tree *tree =
-        ended->threads.count > ENDED_THREADS_LISTED
-            ? ended->threads.items[ENDED_THREADS_LISTED]
-            : percycle_result_add_thread(ended, ended->threads.count == ENDED_THREADS_LISTED ? "(other threads)"
-                                                                                             : table->name);
+    struct tree *tree;
+    if (ended->threads.count > ENDED_THREADS_LISTED)
+        tree = ended->threads.items[ENDED_THREADS_LISTED];
+    else if (ended->threads.count == ENDED_THREADS_LISTED)
+        tree = percycle_result_add_thread(ended, "(other threads)");
+    else
+        tree = percycle_result_add_thread(ended, table->name);
     if (!tree)
         return;
     bool is_shared = ended->threads.count > ENDED_THREADS_LISTED;
@@ -227,84 +230,41 @@ static void on_thread_exit(void *value) {
     percycle_registry_unlock();
     for (struct table *table; (table = ended);) {
         ended = table->next;
-        (table->buffer ? percycle_trace_retire : percycle_table_free)(table);
+        if (table->buffer)
+            percycle_buffer_end(table->buffer);
+        else
+            percycle_table_free(table);
     }
     percycle_slow_path_leave(&slow_path);
 }
 
-static PERCYCLE_THREAD_LOCAL bool holds_lock_for_fork;
-static struct slow_path slow_path_of_fork; /* under the lock */
-
-static void before_fork(void) {
-    struct slow_path slow_path;
-    holds_lock_for_fork = percycle_slow_path_enter(&slow_path);
-    if (!holds_lock_for_fork)
-        return;
-    /* Another of our threads may be making the locale, under a lock of the C library's that the child would never get.
-     */
-    if (percycle_setup_if_done())
-        uselocale(percycle_use_plain_locale());
-    percycle_registry_lock();
-    slow_path_of_fork = slow_path;
+void percycle_registry_watch_thread_exits(void) {
+    registry.has_exit_key = pthread_key_create(&registry.exit_key, on_thread_exit) == 0;
 }
 
-static void after_fork(void) {
-    if (!holds_lock_for_fork)
-        return;
-    struct slow_path slow_path = slow_path_of_fork;
-    slow_path.saved_errno = errno;
-    percycle_registry_unlock();
-    percycle_slow_path_leave(&slow_path);
+void percycle_registry_ignore_thread_exits(void) {
+    if (__atomic_exchange_n(&registry.has_exit_key, false, __ATOMIC_RELAXED))
+        pthread_key_delete(registry.exit_key);
 }
 
 /* The tables stay mapped, and are never touched again: a signal handler may have forked from inside one. */
-static void after_fork_in_child(void) {
-    int saved_errno = errno;
+void percycle_registry_forget_parent(bool holds_lock) {
     link_new_tables();
     for (struct table *table = registry.live; table; table = table->next)
         for (size_t i = 0; i < table->counter_count; i++)
             percycle_counter_disown(&table->counters[i]);
     registry.live = NULL;
-    percycle_result_free(holds_lock_for_fork ? registry.ended : NULL);
+    percycle_result_free(holds_lock ? registry.ended : NULL);
     registry.ended = NULL;
-    registry.is_forked_child = true;
     registry.tables_before_fork = registry.tables_made;
     registry.threads_numbered = 0;
     percycle_dropped_calls_clear();
-    percycle_trace_forget_parent();
     percycle_own_table = &percycle_no_table;
-    if (!holds_lock_for_fork) /* another thread may have had it */
+    if (!holds_lock) /* another thread may have had it */
         registry.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    errno = saved_errno;
-    after_fork();
 }
 
-static void install_watchers(void) {
-    registry.has_exit_key = pthread_key_create(&registry.exit_key, on_thread_exit) == 0;
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
-}
-
-/* At load, to see a fork that comes before the first region; and on first use, which an earlier constructor may be. */
-__attribute__((constructor)) static void watch_process(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_watchers);
-}
-
-/* Before the report, which counts what the trace has lost. */
-static void end_trace(bool is_unloading) {
-    struct slow_path slow_path;
-    bool has_entered = percycle_slow_path_enter(&slow_path);
-    if (has_entered && percycle_own_table->buffer)
-        percycle_registry_close_own_regions();
-    percycle_trace_end(is_unloading);
-    if (has_entered)
-        percycle_slow_path_leave(&slow_path);
-}
-
-static void free_everything(void) {
-    struct slow_path slow_path;
-    if (!percycle_slow_path_enter(&slow_path))
-        return;
+void percycle_registry_free(void) {
     percycle_own_table = &percycle_no_table;
     percycle_registry_lock();
     for (struct table *table; (table = registry.live);) {
@@ -316,28 +276,6 @@ static void free_everything(void) {
     percycle_result_free(registry.ended);
     registry.ended = NULL;
     percycle_registry_unlock();
-    percycle_trace_free();
-    percycle_free_plain_locale();
-    percycle_slow_path_leave(&slow_path);
-}
-
-/* The lowest priority runs after the program's atexit functions and destructors, and so after their regions. */
-__attribute__((destructor(101))) static void on_unload(void) {
-    percycle_slow_path_abandon();
-    bool is_unloading = percycle_setup_if_done() && percycle_lifecycle_is_unloading();
-    /* Threads that end from here on leave their tables in the list, and call no code that is about to vanish. */
-    if (__atomic_exchange_n(&registry.has_exit_key, false, __ATOMIC_RELAXED))
-        pthread_key_delete(registry.exit_key);
-    end_trace(is_unloading);
-    percycle_report_at_exit();
-    if (is_unloading)
-        free_everything();
-    has_passed_report = true;
-    percycle_own_table = &percycle_no_table;
-}
-
-bool percycle_lifecycle_is_forked_child(void) {
-    return registry.is_forked_child;
 }
 
 bool percycle_registry_is_parents_token(uint64_t token) {
@@ -381,7 +319,7 @@ void percycle_reset(void) {
     percycle_slow_path_leave(&slow_path);
 }
 
-void percycle_thread_name(const char *name) {
+void percycle_registry_name_thread(const char *name) {
     struct slow_path slow_path;
     if (!name || !percycle_slow_path_enter(&slow_path))
         return;
@@ -391,6 +329,6 @@ void percycle_thread_name(const char *name) {
         snprintf(table->name, sizeof table->name, "%s", name);
     percycle_registry_unlock();
     if (table && table->buffer)
-        percycle_trace_rename(table);
+        percycle_buffer_rename(table->buffer);
     percycle_slow_path_leave(&slow_path);
 }

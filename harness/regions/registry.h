@@ -16,6 +16,21 @@ extern PERCYCLE_INTERNAL PERCYCLE_THREAD_LOCAL struct table *percycle_own_table;
 /* Set once a region has been passed over because capture was off. */
 extern PERCYCLE_INTERNAL bool percycle_saw_muted_region;
 
+/* The layer above supplies these, since it alone knows the settings, the trace and the exported functions. */
+struct region_hooks {
+    /* Sets the process up on the first call, and returns how its tables measure. */
+    const struct table_config *(*set_up)(void);
+    /* Is told of the calling thread's new table, before its first region. It may give the table a trace buffer. */
+    void (*on_new_table)(struct table *table);
+    /* These run TRIAL_CALLS empty regions inside a parent, through the public macro, for the calibration to time. The
+     * second puts one more call of the same label around them. */
+    void (*run_side_by_side)(void), (*run_recursively)(void);
+};
+
+/* Installs the hooks, which must happen before any thread gets a table. It is safe in a signal handler. */
+void percycle_registry_set_hooks(const struct region_hooks *hooks);
+const struct region_hooks *percycle_registry_hooks(void);
+
 /* During a visit that is not for a region. No other thread can fork meanwhile, so it also serves for calls that take
  * locks in other libraries, which a child would find held for good. */
 void percycle_registry_lock(void);
@@ -24,8 +39,7 @@ void percycle_registry_unlock(void);
 /* During a visit: this thread's table, made if need be, with any reset applied. NULL without memory. */
 struct table *percycle_registry_ready_table(void);
 
-/* Whether this process was forked, and whether `token` is from a table of its parent. */
-bool percycle_lifecycle_is_forked_child(void);
+/* Returns whether `token` came from a table of the process that forked this one. */
 bool percycle_registry_is_parents_token(uint64_t token);
 
 /* During a visit: adds every thread's rows to `result`. */
@@ -33,5 +47,19 @@ void percycle_registry_collect(struct result *result);
 
 /* During a visit: ends the regions that are open on this thread. */
 void percycle_registry_close_own_regions(void);
+
+/* Does the work of percycle_thread_name(). */
+void percycle_registry_name_thread(const char *name);
+
+/* Between these two calls, a thread that ends has its rows kept and its table freed. After the second, it leaves its
+ * table in the list, and so runs no code that may be about to be unloaded. */
+void percycle_registry_watch_thread_exits(void);
+void percycle_registry_ignore_thread_exits(void);
+
+/* Empties the registry in a forked child. `holds_lock` says whether the forking thread took the lock beforehand. */
+void percycle_registry_forget_parent(bool holds_lock);
+
+/* Closes every counter, and frees every table but those that the trace owns. The caller is on the slow path. */
+void percycle_registry_free(void);
 
 #endif

@@ -1,9 +1,9 @@
 #include "harness/regions/rows.h"
 
+#include "counters/refusal.h"
 #include "counters/tick_rate.h"
 #include "harness/regions/observe.h"
 #include "harness/regions/timing.h"
-#include "harness/runtime/setup.h"
 #include "results/merge/merge.h"
 
 #include <math.h>
@@ -138,11 +138,11 @@ static void fill_cycles(const struct snapshot *snapshot, const struct entry *ent
 }
 
 static void fill_event(const struct snapshot *snapshot, const struct entry *entry, size_t slot, struct row *row) {
-    const struct setup *setup = percycle_setup();
-    const struct event_status *status = &setup->events[slot - 1];
+    const struct table_config *config = snapshot->table.config;
+    const struct event_status *status = &config->statuses[slot - 1];
     const struct counter_sums *sums = &entry->node.counter_sums[slot];
     const struct table *table = &snapshot->table;
-    struct figure event = {setup->settings.events.events[slot - 1].name, NAN, (double)entry->node.calls, NULL};
+    struct figure event = {config->events->events[slot - 1].name, NAN, (double)entry->node.calls, NULL};
     double share = share_counted(sums);
     if (!status->is_usable || (!status->has_counted && sums->start.value == 0 && sums->sum <= 0 && share > 0))
         event.absent = status->why;
@@ -154,7 +154,7 @@ static void fill_event(const struct snapshot *snapshot, const struct entry *entr
         event.absent = "it was never on the PMU while this region ran";
     else
         event.value = fmax(sums->sum + missed_count(sums), 0) / event.weight;
-    if (event.absent && setup->settings.events.events[slot - 1].unasked)
+    if (event.absent && config->events->events[slot - 1].unasked)
         return;
     if (!event.absent && share < 1)
         percycle_row_note_scaled(snapshot->scratch, row, event.name);

@@ -104,7 +104,11 @@ struct metric *percycle_table_metric(struct table *table, const char *name, bool
     return metric;
 }
 
-struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_count) {
+struct table *percycle_table_new(uint64_t serial, const struct table_config *config) {
+    size_t counter_count = config->uses_pmu || config->events->count ? 1 + config->events->count : 0;
+    uint64_t clock_flag = config->fenced ? TOKEN_FENCED : 0;
+    if (counter_count)
+        clock_flag = TOKEN_WITH_COUNTERS;
     struct mapping {
         struct table table;
         struct node nodes[TABLE_NODES];
@@ -127,12 +131,9 @@ struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_co
         .labels = mapping->labels,
         .counter_sums = mapping->counter_sums,
         .counter_count = counter_count,
-        .fenced = fenced,
-        .first_token = serial << 48 |
-                       (counter_count ? TOKEN_WITH_COUNTERS
-                        : fenced      ? TOKEN_FENCED
-                                      : 0) |
-                       1,
+        .config = config,
+        .fenced = config->fenced,
+        .first_token = serial << 48 | clock_flag | 1,
         .mapped_bytes = bytes,
     };
     /* No label matches a root, since none is that long. */

@@ -106,6 +106,20 @@ struct costs {
     double nested; /* what a directly recursive call adds */
 };
 
+/* This says whether an event of PERCYCLE_EVENTS passed its self-test. */
+struct event_status {
+    bool is_usable;
+    bool has_counted; /* until it has, a 0 may mean that the PMU does not implement it */
+    char why[PERCYCLE_REASON_SIZE];
+};
+
+/* This says how every table of the process measures. It never changes once a table exists. */
+struct table_config {
+    bool fenced, uses_pmu;
+    const struct event_list *events;
+    struct event_status statuses[PERCYCLE_MAX_EVENTS];
+};
+
 struct table {
     struct node *current;
     uint64_t control;      /* the last value of percycle_control, with capture on, that this table has acted on */
@@ -134,6 +148,7 @@ struct table {
     struct metric *metrics;
     size_t metric_count;
 
+    const struct table_config *config;
     struct table *next;
     pid_t
         late_thread; /* the ID of its thread if that had begun to exit, which may leave it no call to end it; else 0 */
@@ -144,6 +159,7 @@ struct table {
 
 /* The first nodes of every table. The trial nodes measure the wrapper, and are never reported. */
 enum { ROOT_NODE, TRIAL_ROOT_NODE, TRIAL_PARENT_NODE, TRIAL_CHILD_NODE, FIRST_USER_NODE };
+enum { TRIAL_CALLS = 16 };
 #define TRIAL_PARENT_LABEL "trials"
 #define TRIAL_CHILD_LABEL "trial"
 #define OVERFLOW_LABEL "(other)"
@@ -152,7 +168,7 @@ enum { ROOT_NODE, TRIAL_ROOT_NODE, TRIAL_PARENT_NODE, TRIAL_CHILD_NODE, FIRST_US
 enum { TABLE_NODES = FIRST_USER_NODE + 2 * TABLE_PATHS + 1 };
 
 /* NULL if the mapping fails. Like the rest of table.c, it is safe in a signal handler. */
-struct table *percycle_table_new(uint64_t serial, bool fenced, size_t counter_count);
+struct table *percycle_table_new(uint64_t serial, const struct table_config *config);
 void percycle_table_free(struct table *table);
 
 /* The node for `label` below the current one, or the overflow node that stands for it. NULL if it has to be added. */

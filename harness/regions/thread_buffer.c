@@ -165,6 +165,14 @@ struct thread_buffer *percycle_buffer_new(struct table *table) {
     return NULL;
 }
 
+void percycle_buffer_rename(struct thread_buffer *buffer) {
+    sigset_t before;
+    percycle_pool_lock(&before);
+    buffer->has_new_name |= strcmp(buffer->name, buffer->table->name) != 0;
+    memcpy(buffer->name, buffer->table->name, sizeof buffer->name);
+    percycle_pool_unlock(&before);
+}
+
 void percycle_buffer_end(struct thread_buffer *buffer) {
     sigset_t before;
     percycle_pool_lock(&before);

@@ -6,7 +6,6 @@
 #define PERCYCLE_HARNESS_REGIONS_THREAD_BUFFER_H
 
 #include "harness/regions/table.h"
-#include "harness/trace/records.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -18,6 +17,23 @@ enum {
     BUFFER_RECURSION = 65000, /* the depth from which recursive calls get no frame */
     BUFFER_METRICS = 1 << 16, /* of all the open calls */
     CALL_METRICS = 1 << 10,
+};
+
+enum call_ending { CALL_ENDED, CALL_LEFT_OPEN, CALL_STILL_OPEN };
+
+/* A call is recorded when it ends, so the order of records does not matter. Texts point into the thread's table. */
+struct call_record {
+    uint16_t bytes, ending, node, depth;
+    uint64_t start_ticks, end_ticks;
+    int64_t subticks; /* less the library's own time, as `cycles` is */
+    double cycles;    /* NaN if they were not counted */
+    uint64_t work[WORK_FIELDS];
+    double events[]; /* NaN if not counted. Metrics fill the rest of its bytes */
+};
+
+struct metric_record {
+    const char *name;
+    double mean;
 };
 
 struct chunk {
@@ -70,7 +86,7 @@ struct thread_buffer {
     bool has_new_name, has_ended;
 
     /* The writer's. */
-    struct track *track;
+    void *track;
     const char **labels; /* by node, since reading a node would take its cache line from the thread */
     bool seen_ended;
 
@@ -107,6 +123,8 @@ void percycle_pool_unlock(const sigset_t *before);
 /* A lane for the calling thread, or NULL without memory. */
 struct thread_buffer *percycle_buffer_new(struct table *table);
 
+/* Passes the table's present name on to the writer. */
+void percycle_buffer_rename(struct thread_buffer *buffer);
 /* Hands the lane and its table to the writer, which frees both. */
 void percycle_buffer_end(struct thread_buffer *buffer);
 void percycle_buffer_free(struct thread_buffer *buffer);

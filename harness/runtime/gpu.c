@@ -1,69 +1,72 @@
-/* The public calls that take over a program's own launches. */
+/* Lists the GPU back ends, and hands them the launches that a program makes by itself. */
+#include "harness/runtime/gpu.h"
+
 #include "base/keep_errno.h"
 #include "counters/ticks.h"
 #include "harness/gpu/hsa/backend.h"
 #include "harness/gpu/opencl/backend.h"
 #include "harness/gpu/pace.h"
 #include "harness/gpu/record.h"
+#include "harness/runtime/lifecycle.h"
 
 #include <percycle/gpu_track.h>
 
-#ifdef PERCYCLE_HAS_HSA
-static void read_hsa_dispatch(struct gpu_record *record, uint64_t agent, uint64_t signal) {
-    struct queue_key key = {percycle_hsa_backend.name, agent, 0};
-    struct known_queue *queue = percycle_gpu_queue_find(key);
-    struct problem problem;
-    struct gpu_facts facts = {0};
-    struct gpu_times times = {0};
-    bool is_known = queue || percycle_hsa_describe_agent(agent, &facts, &problem);
-    queue = is_known && !queue ? percycle_gpu_queue_add(key, &facts) : queue;
-    record->command = "kernel";
-    if (!is_known || !percycle_hsa_read_times(agent, signal, &times, &problem)) {
-        record->at_launch.host_ns = percycle_now_ns();
-        percycle_gpu_record_fail(record, queue, problem.text);
-        return;
-    }
-    if (record->thread && !percycle_hsa_read_clock(&record->at_end.device_ns))
-        record->at_end.device_ns = times.end;
-    record->at_end.host_ns = percycle_now_ns();
-    percycle_gpu_record_finish(record, queue, &times);
-}
-#else
-static void read_hsa_dispatch(struct gpu_record *record, uint64_t agent, uint64_t signal) {
-    (void)agent, (void)signal;
-    percycle_gpu_record_fail(record, NULL, "percycle was built without the hsa back end");
-}
-#endif
+/* Defines a back end that this build lacks. */
+#define LEFT_OUT(backend, package)                                                                                   \
+    static enum gpu_outcome open_no_##backend(unsigned index, struct gpu_device **device, struct problem *problem) { \
+        (void)index, (void)device;                                                                                   \
+        percycle_describe_problem(problem, "percycle was built without the " #backend                                \
+                                           " back end, which needs the headers in " package);                        \
+        return GPU_ABSENT;                                                                                           \
+    }                                                                                                                \
+    static void track_no_##backend(struct gpu_record *record, struct gpu_handles handles) {                          \
+        (void)handles;                                                                                               \
+        percycle_gpu_record_fail(record, NULL, "percycle was built without the " #backend " back end");              \
+    }                                                                                                                \
+    const struct gpu_backend percycle_##backend##_backend = {#backend, .open = open_no_##backend,                    \
+                                                             .track = track_no_##backend};
 
+#ifndef PERCYCLE_HAS_HSA
+LEFT_OUT(hsa, "libhsa-runtime-dev")
+#endif
 #ifndef PERCYCLE_HAS_OPENCL
-void percycle_cl_track(const struct gpu_record *record, void *event) {
-    (void)event;
-    percycle_gpu_record_fail(record, NULL, "percycle was built without the opencl back end");
+LEFT_OUT(opencl, "opencl-c-headers")
+#endif
+
+const struct gpu_backend *const percycle_gpu_backends[GPU_BACKENDS] = {&percycle_hsa_backend, &percycle_opencl_backend};
+
+percycle_gpu *percycle_gpu_new(struct gpu_host host, const char *backend, unsigned index) {
+    static const struct gpu_backend_list list = {percycle_gpu_backends, GPU_BACKENDS};
+    percycle_lifecycle_install_hooks();
+    return percycle_gpu_device_open(&list, host, backend, index);
 }
 
-size_t percycle_cl_flush(uint64_t deadline_ns) {
-    return (void)deadline_ns, 0;
+/* `launched_ns` is 0 if the command was launched at some unknown time before the call. */
+static void track(const struct gpu_backend *backend, const char *label, struct gpu_handles handles, percycle_work work,
+                  uint64_t launched_ns) {
+    KEEP_ERRNO;
+    percycle_lifecycle_install_hooks();
+    struct gpu_record record;
+    if (!percycle_gpu_record_begin(&record, label, work))
+        return;
+    record.at_launch.host_ns = launched_ns;
+    backend->track(&record, handles);
 }
-#endif
 
 void percycle_track_hsa(const char *label, uint64_t agent, uint64_t signal, percycle_work work) {
-    KEEP_ERRNO;
-    struct gpu_record record;
-    if (percycle_gpu_record_begin(&record, label, work))
-        read_hsa_dispatch(&record, agent, signal);
+    track(&percycle_hsa_backend, label, (struct gpu_handles){.agent = agent, .signal = signal}, work, 0);
 }
 
 void percycle_track_cl(const char *label, void *event, percycle_work work) {
-    uint64_t now_ns = percycle_now_ns();
-    KEEP_ERRNO;
-    struct gpu_record record;
-    if (percycle_gpu_record_begin(&record, label, work)) {
-        record.at_launch.host_ns = now_ns;
-        percycle_cl_track(&record, event);
-    }
+    track(&percycle_opencl_backend, label, (struct gpu_handles){.event = event}, work, percycle_now_ns());
 }
 
 size_t percycle_gpu_flush(uint64_t timeout_ns) {
     KEEP_ERRNO;
-    return percycle_cl_flush(percycle_ns_from_now(timeout_ns));
+    uint64_t deadline_ns = percycle_ns_from_now(timeout_ns);
+    size_t outstanding = 0;
+    for (size_t i = 0; i < GPU_BACKENDS; i++)
+        if (percycle_gpu_backends[i]->flush)
+            outstanding += percycle_gpu_backends[i]->flush(deadline_ns);
+    return outstanding;
 }

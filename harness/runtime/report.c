@@ -11,6 +11,7 @@
 #include "harness/runtime/out_file.h"
 #include "harness/runtime/rank.h"
 #include "harness/runtime/setup.h"
+#include "harness/trace/trace.h"
 #include "results/merge/merge.h"
 
 #include <math.h>
@@ -27,6 +28,7 @@ static struct result *collect_regions(void) {
         return NULL;
     percycle_registry_collect(result);
     percycle_dropped_calls_report(result);
+    percycle_trace_report_losses(result);
     for (size_t i = 0; i < result->threads.count; i++)
         percycle_merge_children(result, &result->rows, NULL, &result->threads.items[i]->root);
     return result;

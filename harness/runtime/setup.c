@@ -3,6 +3,7 @@
 #include "counters/self_test.h"
 #include "harness/runtime/out_file.h"
 #include "harness/runtime/rank.h"
+#include "harness/trace/trace.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -56,6 +57,15 @@ static void try_event(const struct event *event, struct event_status *status) {
     percycle_counter_close(&counter);
 }
 
+static void configure_trace(const struct settings *settings) {
+    anchor(setup.trace, settings->trace);
+    percycle_trace_configure((struct trace_config){.pattern = setup.trace,
+                                                   .rank = percycle_rank(),
+                                                   .is_csv = settings->traces_csv,
+                                                   .limit = settings->trace_limit,
+                                                   .events = &settings->events});
+}
+
 static void set_up(void) {
     percycle_read_settings(&setup.settings, warn, NULL);
     if (setup.is_hosted)
@@ -63,13 +73,16 @@ static void set_up(void) {
     if (setup.settings.out && !setup.is_hosted)
         check_output(percycle_pattern_for_rank((char[PATH_MAX]){0}, setup.settings.out));
     if (setup.settings.trace)
-        anchor(setup.trace, setup.settings.trace);
+        configure_trace(&setup.settings);
     setup.clock = percycle_choose_clock(setup.settings.clock);
     if (setup.settings.clock == CLOCK_WISH_PMU && !setup.clock.uses_pmu && !setup.is_hosted)
         percycle_say("percycle", "PERCYCLE_CLOCK is pmu, but there is no cycle counter (%s); cycles are estimated",
                      setup.clock.reason);
+    setup.tables.fenced = setup.settings.fenced;
+    setup.tables.uses_pmu = setup.clock.uses_pmu;
+    setup.tables.events = &setup.settings.events;
     for (size_t i = 0; i < setup.settings.events.count; i++)
-        try_event(&setup.settings.events.events[i], &setup.events[i]);
+        try_event(&setup.settings.events.events[i], &setup.tables.statuses[i]);
     __atomic_store_n(&is_done, true, __ATOMIC_RELEASE);
 }
 
@@ -92,5 +105,5 @@ bool percycle_is_hosted(void) {
 }
 
 void percycle_mark_as_worker(void) {
-    setup.is_worker = true;
+    percycle_trace_use_own_file();
 }

@@ -2,23 +2,17 @@
 #ifndef PERCYCLE_HARNESS_RUNTIME_SETUP_H
 #define PERCYCLE_HARNESS_RUNTIME_SETUP_H
 
+#include "harness/regions/table.h"
 #include "harness/runtime/settings.h"
-
-struct event_status {
-    bool is_usable;
-    bool has_counted; /* until it has, a 0 may mean that the PMU does not implement it */
-    char why[PERCYCLE_REASON_SIZE];
-};
 
 struct setup {
     struct settings settings;
     struct clock_choice clock;
-    struct event_status events[PERCYCLE_MAX_EVENTS];
+    struct table_config tables;
     char out[PATH_MAX];   /* PERCYCLE_OUT, as an absolute pattern; empty for stderr */
     char trace[PATH_MAX]; /* PERCYCLE_TRACE, likewise; empty for none */
     bool warned_of_out;
     bool is_hosted; /* a bench binary or the `percycle` command does the reporting */
-    bool is_worker;
 };
 
 /* Sets up on the first call, and warns of bad variables. */

@@ -3,20 +3,14 @@
 #include "counters/ticks.h"
 #include "harness/regions/registry.h"
 #include "harness/regions/thread_buffer.h"
-#include "harness/runtime/setup.h"
 #include "harness/trace/trace.h"
 
 #include <string.h>
 
 enum { TEXTS = 4, LONGEST_TEXT = 8000 };
 
-static bool may_be_traced(void) {
-    const struct setup *setup = percycle_setup_if_done();
-    return !setup || setup->trace[0];
-}
-
 uint64_t percycle_trace_thread(void) {
-    if (percycle_own_table == &percycle_no_table && may_be_traced()) {
+    if (percycle_own_table == &percycle_no_table && percycle_trace_is_wanted()) {
         struct slow_path slow_path;
         bool has_entered = percycle_slow_path_enter(&slow_path);
         if (percycle_trace_begin())
@@ -60,7 +54,7 @@ static void add_record(const struct traced_dispatch *dispatch) {
 }
 
 void percycle_trace_dispatch(const struct traced_dispatch *dispatch) {
-    if (!may_be_traced())
+    if (!percycle_trace_is_wanted())
         return;
     struct slow_path slow_path;
     bool has_entered = percycle_slow_path_enter(&slow_path);

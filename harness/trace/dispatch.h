@@ -20,6 +20,14 @@ struct traced_dispatch {
     percycle_work work;
 };
 
+/* This is a dispatch as it lies in a chunk. Its length is a multiple of 8 bytes. */
+struct dispatch_record {
+    size_t bytes;
+    struct traced_dispatch dispatch; /* its texts point into `texts` */
+    uint64_t recorded_ns;
+    char texts[];
+};
+
 /* Gives the calling thread a track if it has none, and returns what identifies it. 0 if nothing is being traced. */
 uint64_t percycle_trace_thread(void);
 

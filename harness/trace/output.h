@@ -3,9 +3,9 @@
 #define PERCYCLE_HARNESS_TRACE_OUTPUT_H
 
 #include "counters/event.h"
-#include "harness/regions/table.h"
+#include "harness/regions/thread_buffer.h"
+#include "harness/trace/dispatch.h"
 #include "harness/trace/file.h"
-#include "harness/trace/records.h"
 
 #include <string.h>
 

@@ -1,8 +1,7 @@
 #include "harness/trace/trace.h"
 
 #include "base/text.h"
-#include "harness/regions/registry.h"
-#include "harness/trace/writer.h"
+#include "harness/regions/slow_path.h"
 
 #include <sched.h>
 #include <string.h>
@@ -20,6 +19,10 @@ static struct trace {
     bool has_thread; /* running, or retired and yet to be joined */
     pthread_t thread;
 } trace = {.opening = PTHREAD_MUTEX_INITIALIZER};
+
+/* These two outlast a fork, which starts `trace` afresh. */
+static struct trace_config config;
+static bool needs_own_file;
 
 /* The CPUs that the process was given. A writer that shared a pinned thread's CPU would be charged to its regions. */
 static cpu_set_t first_cpus;
@@ -106,18 +109,28 @@ void percycle_trace_start_writer(void) {
     percycle_say("percycle", "PERCYCLE_TRACE: cannot start a thread: %s; the trace ends here", strerror(error));
 }
 
+void percycle_trace_configure(struct trace_config new_config) {
+    config = new_config;
+}
+
+void percycle_trace_use_own_file(void) {
+    needs_own_file = true;
+}
+
+bool percycle_trace_is_wanted(void) {
+    return config.pattern;
+}
+
 bool percycle_trace_begin(void) {
-    const struct setup *setup = percycle_setup();
-    if (!setup->trace[0] || writer_if_open())
-        return setup->trace[0];
+    if (!config.pattern || writer_if_open())
+        return config.pattern;
     pthread_mutex_lock(&trace.opening);
     if (!trace.has_tried) {
         trace.has_tried = true;
         percycle_pool_init();
         sem_init(&trace.has_ended, 0, 0);
         struct problem problem;
-        struct writer *writer =
-            percycle_writer_open(setup, percycle_lifecycle_is_forked_child() || setup->is_worker, &problem);
+        struct writer *writer = percycle_writer_open(&config, needs_own_file, &problem);
         if (!writer)
             percycle_say("percycle", "PERCYCLE_TRACE: %s; there will be no trace", problem.text);
         __atomic_store_n(&trace.writer, writer, __ATOMIC_RELEASE);
@@ -136,18 +149,6 @@ void percycle_trace_add_thread(struct table *table) {
     percycle_pool_lock(&before);
     percycle_trace_start_writer();
     percycle_pool_unlock(&before);
-}
-
-void percycle_trace_rename(struct table *table) {
-    sigset_t before;
-    percycle_pool_lock(&before);
-    table->buffer->has_new_name |= strcmp(table->buffer->name, table->name) != 0;
-    memcpy(table->buffer->name, table->name, sizeof table->name);
-    percycle_pool_unlock(&before);
-}
-
-void percycle_trace_retire(struct table *table) {
-    percycle_buffer_end(table->buffer);
 }
 
 void percycle_trace_end(bool is_unloading) {
@@ -185,6 +186,7 @@ void percycle_trace_forget_parent(void) {
         percycle_writer_disown(parents_writer);
         percycle_pool_init();
     }
+    needs_own_file = true;
     trace = (struct trace){.opening = PTHREAD_MUTEX_INITIALIZER};
 }
 

@@ -2,17 +2,22 @@
 #ifndef PERCYCLE_HARNESS_TRACE_TRACE_H
 #define PERCYCLE_HARNESS_TRACE_TRACE_H
 
-#include "harness/regions/table.h"
+#include "harness/trace/writer.h"
+
+/* Asks for a trace. The caller does this once, before any other thread traces, and keeps what `config` points to. */
+void percycle_trace_configure(struct trace_config config);
+
+/* Makes the file's name gain the process ID, for a process that is one of many with the same variable. */
+void percycle_trace_use_own_file(void);
+
+/* Returns whether a trace has been asked for. It makes no file. */
+bool percycle_trace_is_wanted(void);
 
 /* During a visit: whether this process is being traced. The first call makes the file, or warns. */
 bool percycle_trace_begin(void);
 
 /* During a visit: gives the calling thread's new table a lane, if this process is being traced. */
 void percycle_trace_add_thread(struct table *table);
-
-/* These two need a table with a lane. The second takes over the table, whose thread has ended. */
-void percycle_trace_rename(struct table *table);
-void percycle_trace_retire(struct table *table);
 
 /* With the lanes' lock held: starts the writer's thread, unless it is running. */
 void percycle_trace_start_writer(void);

@@ -2,7 +2,6 @@
 
 #include "harness/regions/frames.h"
 #include "harness/regions/handover.h"
-#include "harness/runtime/rank.h"
 #include "harness/trace/output.h"
 #include "harness/trace/time_map.h"
 
@@ -31,20 +30,20 @@ struct writer {
     struct time_map times;
 };
 
-struct writer *percycle_writer_open(const struct setup *setup, bool needs_pid, struct problem *problem) {
-    const struct trace_format *format = setup->settings.traces_csv ? &percycle_csv_trace : &percycle_chrome_trace;
+struct writer *percycle_writer_open(const struct trace_config *config, bool needs_pid, struct problem *problem) {
+    const struct trace_format *format = config->is_csv ? &percycle_csv_trace : &percycle_chrome_trace;
     struct writer *writer = calloc(1, sizeof *writer + format->state_bytes);
     percycle_describe_problem(problem, "out of memory");
-    if (!writer || !percycle_trace_file_open(&writer->output.file, setup->trace, percycle_rank(), needs_pid, problem)) {
+    if (!writer || !percycle_trace_file_open(&writer->output.file, config->pattern, config->rank, needs_pid, problem)) {
         free(writer);
         return NULL;
     }
     struct output *output = &writer->output;
     output->format = format;
     output->state = writer + 1;
-    output->events = &setup->settings.events;
+    output->events = config->events;
     output->pid = (uint64_t)getpid();
-    writer->room = setup->settings.trace_limit;
+    writer->room = config->limit;
     writer->ns_per_subtick = ldexp(1 / percycle_ticks_per_ns(), -SUBTICK_BITS);
     percycle_time_map_init(&writer->times, percycle_pair_clocks(), percycle_ticks_per_ns());
     format->begin(output);
@@ -196,17 +195,19 @@ static const struct chunk *begin_pass(struct writer *writer) {
 static void name_tracks(struct writer *writer) {
     struct output *output = &writer->output;
     for (struct thread_buffer *buffer = writer->buffers; buffer; buffer = buffer->next) {
-        buffer->track = buffer->track ? buffer->track : percycle_track_find(output, buffer->id, true);
         if (!buffer->track)
+            buffer->track = percycle_track_find(output, buffer->id, true);
+        struct track *track = buffer->track;
+        if (!track)
             continue;
         pthread_mutex_lock(&percycle_pool.lock);
         bool is_new = buffer->has_new_name;
         if (is_new)
-            memcpy(buffer->track->name, buffer->name, sizeof buffer->name);
+            memcpy(track->name, buffer->name, sizeof buffer->name);
         buffer->has_new_name = false;
         pthread_mutex_unlock(&percycle_pool.lock);
-        if (is_new && (writer->room > 0 || buffer->track->has_rows))
-            output->format->name_thread(output, buffer->track);
+        if (is_new && (writer->room > 0 || track->has_rows))
+            output->format->name_thread(output, track);
     }
 }
 
@@ -216,8 +217,9 @@ static void free_ended_buffers(struct writer *writer) {
         next = buffer->next;
         if (!buffer->seen_ended)
             continue;
-        if (buffer->track && !buffer->has_launched && !buffer->track->has_stale_rows)
-            percycle_track_forget(&writer->output, buffer->track);
+        struct track *track = buffer->track;
+        if (track && !buffer->has_launched && !track->has_stale_rows)
+            percycle_track_forget(&writer->output, track);
         percycle_buffer_free(buffer);
     }
 }

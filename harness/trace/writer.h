@@ -2,13 +2,21 @@
 #ifndef PERCYCLE_HARNESS_TRACE_WRITER_H
 #define PERCYCLE_HARNESS_TRACE_WRITER_H
 
+#include "base/problem.h"
 #include "harness/regions/thread_buffer.h"
-#include "harness/runtime/setup.h"
+
+struct trace_config {
+    const char *pattern; /* of the file's name, absolute; NULL if there is no trace */
+    long rank;           /* for %r */
+    bool is_csv;
+    uint64_t limit; /* on the calls and dispatches that are written */
+    const struct event_list *events;
+};
 
 extern const char *const percycle_loss_names[LOSSES];
 
 /* Makes the file, as an empty trace. NULL if it cannot. */
-struct writer *percycle_writer_open(const struct setup *setup, bool needs_pid, struct problem *problem);
+struct writer *percycle_writer_open(const struct trace_config *config, bool needs_pid, struct problem *problem);
 
 /* Writes all that has been recorded so far. The last pass adds the calls that are still open, and closes the file.
  * Needs the plain locale, and every signal blocked. */

@@ -154,6 +154,12 @@ class ThreadsAndProcesses(Case):
         self.assertTrue((self.folder / f"{os.uname().nodename}-7-%-{int(done.stdout)}.csv").exists())
         self.assertEqual(len(list(self.folder.iterdir())), 2)
 
+    def test_the_archive_gives_a_bare_profile_its_report_and_its_trace(self):
+        rows = self.profile(program("static_minimal"), PERCYCLE_TRACE="trace.json")
+        self.assertEqual({name: row["calls"] for name, row in rows.items()}, {"early": 1, "main": 1})
+        calls = [event["name"] for event in self.load("trace.json") if event["ph"] == "X"]
+        self.assertEqual(calls, ["early", "main"])
+
     def assert_tables(self, done, parent, child):
         self.assertEqual(done.stderr, "")
         self.assertIn("\nforking ", (self.folder / parent).read_text())

@@ -1,5 +1,5 @@
 /* The HSA back end, on the stand-in, with code objects from clang. */
-#include "harness/gpu/backend.h"
+#include "harness/gpu/hsa/backend.h"
 #include "counters/ticks.h"
 #include "tests/hsa/apart.h"
 #include "tests/hsa/programs.h"

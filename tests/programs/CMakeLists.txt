@@ -31,6 +31,10 @@ foreach(is_new IN ITEMS 0 1)
     target_compile_definitions(versioned_bench_${is_new} PRIVATE IS_NEW=${is_new})
 endforeach()
 
+add_executable(static_minimal static_minimal.c)
+percycle_own_code(static_minimal)
+target_link_libraries(static_minimal PRIVATE percycle::static)
+
 # It hands the trace dispatches of its own making, for which it needs the library's insides.
 add_executable(traced traced.c)
 percycle_own_code(traced)

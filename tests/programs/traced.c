@@ -1,5 +1,7 @@
 /* Scenarios for PERCYCLE_TRACE. It also plays the GPU side, through the trace's own header. */
 #include "counters/ticks.h"
+#include "harness/runtime/lifecycle.h"
+#include "harness/runtime/setup.h"
 #include "harness/trace/dispatch.h"
 #include "tests/programs/scenarios.h"
 
@@ -237,6 +239,9 @@ static void *complete_in_reverse(void *unused) {
 }
 
 static void dispatches(void) {
+    /* The public GPU calls do this before they trace anything. */
+    percycle_lifecycle_install_hooks();
+    percycle_setup();
     launch(0, "gpu 0", 0, 100);
     PROFILE("launching", launch(1, "gpu 0", 50, 100));
     launch(2, "gpu 0", 150, 10);

@@ -5,6 +5,11 @@
 
 #include "harness/gpu/backend.h"
 
+extern const struct gpu_backend percycle_hsa_backend;
+
+/* This is the back end's `track`. The dispatch has completed, so it ends the record at once. */
+void percycle_hsa_track(struct gpu_record *record, struct gpu_handles handles);
+
 bool percycle_hsa_describe_agent(uint64_t agent, struct gpu_facts *facts, struct problem *problem);
 
 /* The start and end of the dispatch that completed `signal`. It fails, with the cause, if the dispatch has not

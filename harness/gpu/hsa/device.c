@@ -1,6 +1,7 @@
 #include "harness/gpu/hsa/device.h"
 
 #include "harness/gpu/hsa/agent.h"
+#include "harness/gpu/hsa/backend.h"
 #include "harness/gpu/hsa/dispatch.h"
 #include "harness/gpu/hsa/kernel.h"
 #include "harness/gpu/hsa/memory.h"
@@ -70,4 +71,5 @@ const struct gpu_backend percycle_hsa_backend = {
     .copy = percycle_hsa_copy,
     .set_argument = percycle_hsa_set_argument,
     .dispatch = percycle_hsa_dispatch,
+    .track = percycle_hsa_track,
 };

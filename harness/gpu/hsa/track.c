@@ -1,7 +1,9 @@
 #include "harness/gpu/hsa/backend.h"
 
+#include "counters/ticks.h"
 #include "harness/gpu/hsa/agent.h"
 #include "harness/gpu/hsa/times.h"
+#include "harness/gpu/record.h"
 
 static bool join(uint64_t *rate, struct problem *problem) {
     return percycle_hsa_attach(problem) && percycle_hsa_read_tick_rate(rate, problem);
@@ -32,4 +34,25 @@ bool percycle_hsa_read_clock(uint64_t *ns) {
     uint64_t rate;
     *ns = join(&rate, &ignored) ? percycle_hsa_now_ns(rate) : 0;
     return *ns > 0;
+}
+
+void percycle_hsa_track(struct gpu_record *record, struct gpu_handles handles) {
+    uint64_t agent = handles.agent, signal = handles.signal;
+    struct queue_key key = {percycle_hsa_backend.name, agent, 0};
+    struct known_queue *queue = percycle_gpu_queue_find(key);
+    struct problem problem;
+    struct gpu_facts facts = {0};
+    struct gpu_times times = {0};
+    bool is_known = queue || percycle_hsa_describe_agent(agent, &facts, &problem);
+    queue = is_known && !queue ? percycle_gpu_queue_add(key, &facts) : queue;
+    record->command = "kernel";
+    if (!is_known || !percycle_hsa_read_times(agent, signal, &times, &problem)) {
+        record->at_launch.host_ns = percycle_now_ns();
+        percycle_gpu_record_fail(record, queue, problem.text);
+        return;
+    }
+    if (record->thread && !percycle_hsa_read_clock(&record->at_end.device_ns))
+        record->at_end.device_ns = times.end;
+    record->at_end.host_ns = percycle_now_ns();
+    percycle_gpu_record_finish(record, queue, &times);
 }

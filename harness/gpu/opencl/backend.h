@@ -4,8 +4,10 @@
 
 #include "harness/gpu/record.h"
 
+extern const struct gpu_backend percycle_opencl_backend;
+
 /* Ends the record, now or later. */
-void percycle_cl_track(const struct gpu_record *record, void *event);
+void percycle_cl_track(struct gpu_record *record, struct gpu_handles handles);
 
 /* Returns how many of the events handed over so far were still outstanding at the deadline. */
 size_t percycle_cl_flush(uint64_t deadline_ns);

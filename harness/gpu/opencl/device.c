@@ -1,4 +1,5 @@
 /* The OpenCL back end: finds a device, and gives it a context and a profiling queue. */
+#include "harness/gpu/opencl/backend.h"
 #include "harness/gpu/opencl/objects.h"
 
 #include <stdlib.h>
@@ -71,6 +72,7 @@ static enum gpu_outcome open_device(unsigned index, struct gpu_device **opened, 
 
 const struct gpu_backend percycle_opencl_backend = {
     .name = "opencl",
+    .takes_source = true,
     .open = open_device,
     .close = close_device,
     .load = percycle_cl_load_kernel,
@@ -80,4 +82,6 @@ const struct gpu_backend percycle_opencl_backend = {
     .copy = percycle_cl_copy,
     .set_argument = percycle_cl_set_argument,
     .dispatch = percycle_cl_dispatch,
+    .track = percycle_cl_track,
+    .flush = percycle_cl_flush,
 };

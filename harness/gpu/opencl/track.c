@@ -143,9 +143,10 @@ static bool retain(cl_event event, struct problem *problem) {
            percycle_cl_check(percycle_cl.RetainEvent(event), "cannot retain its event", problem);
 }
 
-void percycle_cl_track(const struct gpu_record *record, void *event) {
+void percycle_cl_track(struct gpu_record *record, struct gpu_handles handles) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, handle_forks);
+    cl_event event = handles.event;
     struct problem problem;
     struct tracked_event *tracked = malloc(sizeof *tracked);
     if (!(tracked || PROBLEM(&problem, "out of memory")) || !retain(event, &problem)) {

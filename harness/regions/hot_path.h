@@ -1,0 +1,155 @@
+/* The hot path into a region. It is inline here because the layer above defines the exported functions that run it.
+ *
+ * A table has a node for each path of labels, and `current` points at the innermost open one. To begin a call is to
+ * find the child of `current` that has the label, count the call, make that node current and read the clock. The child
+ * comes from a direct-mapped cache, `shortcuts`, and every miss leaves by a tail call to regions.c.
+ *
+ * The caller gets a token, which it hands back to percycle_end(). From the top bit down, a token holds:
+ *
+ *   16 bits  the table's serial number, which tells a token of another thread, or of a parent process, from our own
+ *   16 bits  the node's index in the table
+ *    3 bits  TOKEN_WITH_COUNTERS, TOKEN_FENCED and TOKEN_TRACED, which say how the call is to be ended
+ *   29 bits  the depth of direct recursion, from 1
+ *
+ * So percycle_end() can choose how to read the clock from its argument alone, before it loads anything. The node keeps
+ * the token of its innermost call, less TOKEN_TRACED, and one comparison with that shows that the region being ended
+ * is the current one. A recursive call only raises the depth, and is not timed. Any other token sends percycle_end()
+ * up the open nodes: if it is there, the calls inside it were left open by a longjmp, and if not it is counted as a
+ * stray. The token 0 stands for a call that is not recorded.
+ *
+ * Tracing adds nothing to this path. A traced table keeps its shortcuts in its trace buffer, so the table's own always
+ * miss, and its callers' tokens carry TOKEN_TRACED. */
+#ifndef PERCYCLE_HARNESS_REGIONS_HOT_PATH_H
+#define PERCYCLE_HARNESS_REGIONS_HOT_PATH_H
+
+#include "harness/regions/registry.h"
+#include "harness/regions/timing.h"
+
+#include <percycle.h>
+#include <string.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define HOT static inline __attribute__((always_inline))
+#define ALIGNED __attribute__((aligned(64)))
+
+/* The functions declared here are the slower ways to begin a call. Each returns its token, or 0 if it is not recorded.
+ * This one opens a node whose work is negative or may overflow. */
+PERCYCLE_INTERNAL percycle_token percycle_region_open_checked(struct table *table, struct node *node,
+                                                              uint64_t bytes_read, uint64_t ops,
+                                                              uint64_t bytes_written);
+
+/* These two take over when the table's shortcut has missed, as it always does in a traced table. */
+PERCYCLE_INTERNAL percycle_token percycle_region_begin_known_uncached(const char *label, uint64_t key,
+                                                                      uint64_t bytes_read, uint64_t ops,
+                                                                      uint64_t bytes_written);
+PERCYCLE_INTERNAL percycle_token percycle_region_begin_uncached(const char *label, size_t length, uint64_t bytes_read,
+                                                                uint64_t ops, uint64_t bytes_written);
+
+/* This one makes the table and the node if need be, and applies a reset. `key` is 0 if the call site has none. */
+PERCYCLE_INTERNAL percycle_token percycle_region_begin_slowly(const char *label, uint64_t key, uint64_t bytes_read,
+                                                              uint64_t ops, uint64_t bytes_written);
+
+HOT uint64_t control(void) {
+    return __atomic_load_n(&percycle_control, __ATOMIC_RELAXED);
+}
+
+#define DIFFERENCE_AT(type, a, b, offset)             \
+    __extension__({                                   \
+        type left, right;                             \
+        memcpy(&left, (a) + (offset), sizeof left);   \
+        memcpy(&right, (b) + (offset), sizeof right); \
+        left ^ right;                                 \
+    })
+
+/* A call to memcmp would cost as much as the rest of the wrapper. Reads overlap, so as not to pass the end. */
+HOT bool has_label(const struct node *node, const char *label, size_t length) {
+    const char *own = node->label;
+    if (node->length != length)
+        return false;
+    if (length >= 8) {
+        for (size_t offset = 0; offset + 8 < length; offset += 8)
+            if (DIFFERENCE_AT(uint64_t, own, label, offset))
+                return false;
+        return !DIFFERENCE_AT(uint64_t, own, label, length - 8);
+    }
+    if (length >= 4)
+        return !(DIFFERENCE_AT(uint32_t, own, label, 0) | DIFFERENCE_AT(uint32_t, own, label, length - 4));
+    return length == 0 ||
+           (own[0] == label[0] && own[length / 2] == label[length / 2] && own[length - 1] == label[length - 1]);
+}
+
+HOT size_t shortcut_for_key(const struct table *table, uint64_t key) {
+    return (key ^ (uintptr_t)table->current) / alignof(struct node) % (1 << TABLE_SHORTCUT_BITS);
+}
+
+HOT size_t shortcut_for_address(const struct table *table, const char *label) {
+    return shortcut_for_key(table, (uintptr_t)label * 0x9e3779b1U >> 16);
+}
+
+/* The caller has begun a change. The node becomes current before its clock starts, so that a signal handler's regions
+ * fall either wholly before this one or wholly inside it. */
+HOT percycle_token start_clock(struct table *table, struct node *node) {
+    table->current = node;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    percycle_token token = node->token;
+    uint64_t offset = table->inner - table->overhead;
+    if (LIKELY((uint32_t)token == 1)) {
+        percycle_node_end_change(node, (percycle_ticks() << SUBTICK_BITS) + offset);
+        return token;
+    }
+    if (!LIKELY(token & TOKEN_FENCED))
+        return percycle_timing_start(table, node);
+    percycle_fence();
+    uint64_t ticks = percycle_ticks();
+    percycle_fence();
+    percycle_node_end_change(node, (ticks << SUBTICK_BITS) + offset);
+    return token;
+}
+
+/* Begins a change and counts the call, unless its work needs care. */
+HOT bool count_plainly(struct node *node, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
+    uint64_t *totals = node->work, any_work = bytes_read | ops | bytes_written;
+    if (LIKELY(any_work == 0)) {
+        percycle_node_begin_change(node);
+        node->calls++;
+        return true;
+    }
+    /* With every top bit clear, no amount is negative and no sum can overflow. */
+    if (!LIKELY((int64_t)(any_work | totals[WORK_READ] | totals[WORK_OPS] | totals[WORK_WRITTEN]) >= 0))
+        return false;
+    percycle_node_begin_change(node);
+    node->calls++;
+    totals[WORK_READ] += bytes_read;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* packing the amounts into a vector costs more than it saves */
+    totals[WORK_OPS] += ops;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    totals[WORK_WRITTEN] += bytes_written;
+    return true;
+}
+
+HOT percycle_token open_node(struct table *table, struct node *node, uint64_t bytes_read, uint64_t ops,
+                             uint64_t bytes_written) {
+    if (!LIKELY(count_plainly(node, bytes_read, ops, bytes_written)))
+        return percycle_region_open_checked(table, node, bytes_read, ops, bytes_written);
+    return start_clock(table, node);
+}
+
+/* Begins a call in a table that is up to date, and returns its token. `key` is the hash of the label. */
+HOT percycle_token percycle_region_begin_known(struct table *table, const char *label, uint64_t key,
+                                               uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
+    struct node *node = table->shortcuts[shortcut_for_key(table, key)];
+    if (!LIKELY(node->key == key && node->parent == table->current))
+        return percycle_region_begin_known_uncached(label, key, bytes_read, ops, bytes_written);
+    return open_node(table, node, bytes_read, ops, bytes_written);
+}
+
+/* Does the same for a label that the compiler did not know. */
+HOT percycle_token percycle_region_begin(struct table *table, const char *label, size_t length, uint64_t bytes_read,
+                                         uint64_t ops, uint64_t bytes_written) {
+    struct node *node = table->shortcuts[shortcut_for_address(table, label)];
+    if (!LIKELY(node->parent == table->current && has_label(node, label, length)))
+        return percycle_region_begin_uncached(label, length, bytes_read, ops, bytes_written);
+    return open_node(table, node, bytes_read, ops, bytes_written);
+}
+
+#endif
