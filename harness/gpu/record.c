@@ -1,6 +1,5 @@
 #include "harness/gpu/record.h"
 
-#include "harness/gpu/lock.h"
 #include "harness/trace/dispatch.h"
 
 #include <math.h>

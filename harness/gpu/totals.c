@@ -1,10 +1,10 @@
 #include "harness/gpu/totals.h"
 
-#include "harness/gpu/lock.h"
 #include "harness/regions/registry.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +37,33 @@ static struct {
     size_t count;
     uint64_t resets, folded, lost;
 } totals;
+
+/* It spins before it sleeps: a launching thread and a callback meet here often, and a wake-up costs microseconds. */
+static pthread_mutex_t mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+
+static void take(void) {
+    pthread_mutex_lock(&mutex);
+}
+
+void percycle_gpu_unlock(void) {
+    pthread_mutex_unlock(&mutex);
+}
+
+static void hold_across_forks(void) {
+    pthread_atfork(take, percycle_gpu_unlock, percycle_gpu_unlock);
+}
+
+/* At load, and on first use, which an earlier constructor may be. The report at dlclose() would be too late: by then
+ * the C library has removed a plug-in's fork handlers, and it would keep this one. */
+__attribute__((constructor)) static void handle_forks(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, hold_across_forks);
+}
+
+void percycle_gpu_lock(void) {
+    handle_forks();
+    take();
+}
 
 static void forget_in_child(void) {
     memset(&totals, 0, sizeof totals);

@@ -31,4 +31,9 @@ void percycle_gpu_totals_fail(struct pending_command pending, const char *cause,
 /* Adds the rows to the merged tree, after the regions, and their devices to the context. */
 void percycle_gpu_totals_to_rows(struct result *result);
 
+/* These take and release the one lock over a program's GPU commands. It is held briefly and never across a call into a
+ * runtime, whose callbacks take it. A forked child finds it free. */
+void percycle_gpu_lock(void);
+void percycle_gpu_unlock(void);
+
 #endif

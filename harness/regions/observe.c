@@ -1,7 +1,6 @@
 #include "harness/regions/observe.h"
 
 #include "counters/ticks.h"
-#include "harness/regions/handover.h"
 #include "harness/regions/registry.h"
 
 #include <sched.h>

@@ -3,7 +3,6 @@
 #include "harness/regions/calibration.h"
 #include "harness/regions/dropped_calls.h"
 #include "harness/regions/frames.h"
-#include "harness/regions/handover.h"
 #include "harness/regions/observe.h"
 #include "harness/regions/rows.h"
 #include "harness/regions/timing.h"

@@ -1,7 +1,5 @@
 #include "harness/regions/table.h"
 
-#include "harness/regions/handover.h"
-
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>

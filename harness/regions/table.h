@@ -194,4 +194,23 @@ static inline void percycle_node_end_change(struct node *node, uint64_t start) {
     node->start = start;
 }
 
+/* A program built with ThreadSanitizer sees our calls of the C library, but not the atomics that order them. The two
+ * functions below tell it that what one thread wrote before a release, another may read after an acquire. Where the
+ * library is itself built so, its atomics must do the job unaided. */
+#ifdef __SANITIZE_THREAD__
+#define PERCYCLE_TELL_SANITIZER(function, place) (void)(place)
+#else
+__attribute__((weak, visibility("default"))) void __tsan_release(void *place);
+__attribute__((weak, visibility("default"))) void __tsan_acquire(void *place);
+#define PERCYCLE_TELL_SANITIZER(function, place) ((function) ? (function)((void *)(place)) : (void)0)
+#endif
+
+static inline void percycle_tsan_release(const void *place) {
+    PERCYCLE_TELL_SANITIZER(__tsan_release, place);
+}
+
+static inline void percycle_tsan_acquire(const void *place) {
+    PERCYCLE_TELL_SANITIZER(__tsan_acquire, place);
+}
+
 #endif

@@ -1,6 +1,6 @@
 /* The trace as CSV: one header, and a row with the same fields for each call and dispatch. */
 #include "base/text.h"
-#include "harness/trace/csv_rewrite.h"
+#include "harness/trace/output.h"
 #include "results/formats/csv_record.h"
 
 #include <math.h>

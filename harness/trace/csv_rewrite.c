@@ -1,4 +1,6 @@
-#include "harness/trace/csv_rewrite.h"
+/* Brings the rows of a CSV trace up to date with what was not known when they were written. */
+
+#include "harness/trace/output.h"
 
 #include <errno.h>
 #include <unistd.h>

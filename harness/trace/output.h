@@ -136,4 +136,8 @@ static inline size_t percycle_trace_gap_before(const struct output *output, size
     return size > room && size <= PAGE_BYTES && !output->file.is_stream ? room : 0;
 }
 
+/* Replaces the file, in one step, by a copy that has the output's text for its header, `added_columns` more empty
+ * fields in each row, and each thread's latest name. After a failure the file is as it was. */
+bool percycle_trace_rewrite_csv(struct output *output, size_t added_columns);
+
 #endif

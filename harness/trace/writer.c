@@ -1,7 +1,6 @@
 #include "harness/trace/writer.h"
 
 #include "harness/regions/frames.h"
-#include "harness/regions/handover.h"
 #include "harness/trace/output.h"
 #include "harness/trace/time_map.h"
 

@@ -2,7 +2,6 @@
 
 #include "harness/gpu/hsa/agent.h"
 #include "harness/gpu/hsa/backend.h"
-#include "harness/gpu/hsa/dispatch.h"
 #include "harness/gpu/hsa/kernel.h"
 #include "harness/gpu/hsa/memory.h"
 #include "harness/gpu/hsa/times.h"

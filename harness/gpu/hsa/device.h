@@ -27,4 +27,9 @@ static inline struct hsa_device *hsa_device_of(struct gpu_device *device) {
     return (struct hsa_device *)device;
 }
 
+bool percycle_hsa_create_queue(struct hsa_device *device, struct problem *problem);
+
+bool percycle_hsa_dispatch(struct gpu_kernel *base, const struct gpu_launch *launch, size_t count, uint64_t deadline_ns,
+                           struct gpu_times *times, struct problem *problem);
+
 #endif

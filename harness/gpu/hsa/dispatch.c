@@ -1,7 +1,8 @@
-#include "harness/gpu/hsa/dispatch.h"
+/* The profiling queue, and the AQL packets that go on it. */
 
 #include "counters/ticks.h"
 #include "harness/gpu/hsa/agent.h"
+#include "harness/gpu/hsa/device.h"
 #include "harness/gpu/hsa/kernel.h"
 #include "harness/gpu/hsa/times.h"
 

@@ -1,7 +1,7 @@
 /* What runs on an OpenCL device's queue: fills, copies and launches, each awaited under a deadline. */
 #include "counters/ticks.h"
 #include "harness/gpu/opencl/objects.h"
-#include "harness/gpu/opencl/wait.h"
+#include "harness/gpu/opencl/runtime.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -36,4 +36,10 @@ cl_int percycle_cl_event_status(cl_event event);
 /* Of a command that has completed. */
 bool percycle_cl_read_times(cl_event event, struct gpu_times *times, struct problem *problem);
 
+/* Returns the event's status as soon as it has completed or failed, or else at the deadline. */
+cl_int percycle_cl_wait(cl_event event, bool is_on_cpu, uint64_t deadline_ns);
+
+/* Sleeps before the next look at something that has been awaited since `began_ns`, for 1% of that time. */
+void percycle_cl_pause(uint64_t began_ns);
+
 #endif

@@ -4,9 +4,9 @@
 
 #include "base/keep_errno.h"
 #include "counters/ticks.h"
-#include "harness/gpu/lock.h"
-#include "harness/gpu/opencl/wait.h"
+#include "harness/gpu/opencl/runtime.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 

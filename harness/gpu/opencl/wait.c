@@ -1,7 +1,8 @@
+/* Waits with a deadline, which OpenCL does not have. */
 /* A host may be timing the round trip, so a wait must end when the command does, and not at the end of some sleep. */
-#include "harness/gpu/opencl/wait.h"
 
 #include "counters/ticks.h"
+#include "harness/gpu/opencl/runtime.h"
 
 #include <limits.h>
 #include <linux/futex.h>
