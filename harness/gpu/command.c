@@ -68,7 +68,8 @@ static bool repeat_for(const struct gpu_command *command, uint64_t length_ns, bo
             return false;
         uint64_t began_ns = now_ns;
         now_ns = percycle_now_ns();
-        *count *= now_ns - began_ns < PERCYCLE_GPU_BATCH_NS && *count < GPU_MOST_IN_FLIGHT ? 2 : 1;
+        if (now_ns - began_ns < PERCYCLE_GPU_BATCH_NS && *count < GPU_MOST_IN_FLIGHT)
+            *count *= 2;
     }
     return true;
 }

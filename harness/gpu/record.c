@@ -27,8 +27,9 @@ static struct known_queue *find(struct queue_key key) {
     while (queue && (queue->key.queue != key.queue || queue->key.device != key.device ||
                      strcmp(queue->key.backend, key.backend) != 0))
         queue = queue->next;
-    return queue || queue_count < MOST_QUEUES || !key.queue ? queue
-                                                            : find((struct queue_key){key.backend, key.device, 0});
+    if (queue || queue_count < MOST_QUEUES || !key.queue)
+        return queue;
+    return find((struct queue_key){key.backend, key.device, 0});
 }
 
 struct known_queue *percycle_gpu_queue_find(struct queue_key key) {

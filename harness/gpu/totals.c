@@ -114,7 +114,10 @@ static struct label_totals *add_label(const char *label) {
         free(entry);
         return NULL;
     }
-    *(totals.last ? &totals.last->next : &totals.first) = entry;
+    if (totals.last)
+        totals.last->next = entry;
+    else
+        totals.first = entry;
     totals.last = entry;
     totals.count++;
     return entry;
@@ -133,8 +136,12 @@ bool percycle_gpu_totals_begin(const char *label, struct pending_command *pendin
         label = OTHER_LABELS;
         entry = find_label(label);
     }
-    entry = entry ? entry : add_label(label);
-    ++*(entry ? &entry->outstanding : &totals.lost);
+    if (!entry)
+        entry = add_label(label);
+    if (entry)
+        entry->outstanding++;
+    else
+        totals.lost++;
     *pending = (struct pending_command){entry, totals.resets};
     percycle_gpu_unlock();
     return entry != NULL;

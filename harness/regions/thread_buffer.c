@@ -74,13 +74,19 @@ void percycle_chunk_swap(struct chunk **place, struct thread_buffer *buffer) {
     if (!chunk)
         return;
     *chunk = (struct chunk){.buffer = buffer};
-    *(pool->newest ? &pool->newest->next : &pool->oldest) = chunk;
+    if (pool->newest)
+        pool->newest->next = chunk;
+    else
+        pool->oldest = chunk;
     *place = pool->newest = chunk;
 }
 
 void percycle_chunk_release(struct chunk *chunk, struct chunk *previous) {
     pthread_mutex_lock(&pool->lock);
-    *(previous ? &previous->next : &pool->oldest) = chunk->next;
+    if (previous)
+        previous->next = chunk->next;
+    else
+        pool->oldest = chunk->next;
     if (pool->newest == chunk)
         pool->newest = previous;
     chunk->next = pool->spare;

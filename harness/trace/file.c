@@ -71,7 +71,10 @@ static int create(struct trace_file *file, const char *path, bool is_one_of_many
     int error = open_path(file, O_CREAT);
     if (error)
         return error;
-    error = !reserve(file->fd) ? EBUSY : ftruncate(file->fd, 0) != 0 || !realpath(path, file->path) ? errno : 0;
+    if (!reserve(file->fd))
+        error = EBUSY;
+    else if (ftruncate(file->fd, 0) != 0 || !realpath(path, file->path))
+        error = errno;
     if (error)
         close(file->fd);
     return error;

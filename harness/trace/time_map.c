@@ -43,7 +43,10 @@ uint64_t percycle_time_map_ns(const struct time_map *map, uint64_t ticks) {
     size_t low = 0, high = map->count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(map->lines[middle].from.ticks <= ticks ? &low : &high) = middle;
+        if (map->lines[middle].from.ticks <= ticks)
+            low = middle;
+        else
+            high = middle;
     }
     const struct line *line = &map->lines[low];
     uint64_t ns = line->from.ns + (uint64_t)(int64_t)((double)(int64_t)(ticks - line->from.ticks) * line->ns_per_tick);

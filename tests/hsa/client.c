@@ -27,8 +27,12 @@ static hsa_status_t take_agent(hsa_agent_t agent, void *data) {
     struct client *client = data;
     hsa_device_type_t type;
     MUST(hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type));
-    if (type != HSA_DEVICE_TYPE_DSP)
-        *(type == HSA_DEVICE_TYPE_GPU ? &client->gpu : &client->cpu) = agent;
+    if (type != HSA_DEVICE_TYPE_DSP) {
+        if (type == HSA_DEVICE_TYPE_GPU)
+            client->gpu = agent;
+        else
+            client->cpu = agent;
+    }
     return hsa_amd_agent_iterate_memory_pools(agent, take_pool, client);
 }
 

@@ -49,9 +49,9 @@ static enum gpu_outcome open_device(unsigned index, struct gpu_device **opened, 
         free(device);
         return GPU_ABSENT;
     }
-    enum gpu_outcome outcome = !percycle_hsa_find_gpu(index, &device->gpu, problem) ? GPU_ABSENT
-                               : prepare(device, problem)                           ? GPU_DONE
-                                                                                    : GPU_FAILED;
+    enum gpu_outcome outcome = GPU_ABSENT;
+    if (percycle_hsa_find_gpu(index, &device->gpu, problem))
+        outcome = prepare(device, problem) ? GPU_DONE : GPU_FAILED;
     if (outcome == GPU_DONE)
         *opened = &device->base;
     else

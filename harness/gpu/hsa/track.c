@@ -44,7 +44,8 @@ void percycle_hsa_track(struct gpu_record *record, struct gpu_handles handles) {
     struct gpu_facts facts = {0};
     struct gpu_times times = {0};
     bool is_known = queue || percycle_hsa_describe_agent(agent, &facts, &problem);
-    queue = is_known && !queue ? percycle_gpu_queue_add(key, &facts) : queue;
+    if (is_known && !queue)
+        queue = percycle_gpu_queue_add(key, &facts);
     record->command = "kernel";
     if (!is_known || !percycle_hsa_read_times(agent, signal, &times, &problem)) {
         record->at_launch.host_ns = percycle_now_ns();

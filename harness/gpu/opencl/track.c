@@ -78,15 +78,22 @@ static struct known_queue *known_queue(cl_command_queue handle) {
     return percycle_gpu_queue_add(key, &facts);
 }
 
+static bool read_outcome(const struct tracked_event *tracked, cl_int status, struct gpu_times *times,
+                         struct problem *problem) {
+    if (!percycle_cl_check(status, "it failed", problem))
+        return false;
+    if (!tracked->queue)
+        return PROBLEM(problem, "a user event has no times");
+    return percycle_cl_read_times(tracked->event, times, problem);
+}
+
 static void record_outcome(struct tracked_event *tracked, cl_int status) {
     struct gpu_record *record = &tracked->record;
     record->at_end.host_ns = percycle_now_ns();
     record->command = record->thread ? type_of(tracked->event) : NULL;
     struct problem problem;
     struct gpu_times times;
-    if (!percycle_cl_check(status, "it failed", &problem) ||
-        (!tracked->queue && !PROBLEM(&problem, "a user event has no times")) ||
-        !percycle_cl_read_times(tracked->event, &times, &problem)) {
+    if (!read_outcome(tracked, status, &times, &problem)) {
         percycle_gpu_record_fail(record, tracked->queue, problem.text);
         return;
     }
@@ -147,9 +154,9 @@ void percycle_cl_track(struct gpu_record *record, struct gpu_handles handles) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, handle_forks);
     cl_event event = handles.event;
-    struct problem problem;
+    struct problem problem = {"out of memory"};
     struct tracked_event *tracked = malloc(sizeof *tracked);
-    if (!(tracked || PROBLEM(&problem, "out of memory")) || !retain(event, &problem)) {
+    if (!tracked || !retain(event, &problem)) {
         percycle_gpu_record_fail(record, NULL, problem.text);
         free(tracked);
         return;
