@@ -19,7 +19,7 @@ struct callgrind {
 /* Starts counting from 0. */
 void percycle_callgrind_start(void);
 
-/* The instructions since the start, on all threads. False if Callgrind wrote no count. */
+/* Gets the instructions since the start, on all threads. Returns false if Callgrind wrote no count. */
 bool percycle_callgrind_stop(struct callgrind *callgrind, uint64_t *instructions);
 
 #endif

@@ -15,7 +15,7 @@ struct clock_choice {
     double read_ns;                    /* what one fenced reading costs */
 };
 
-/* Tries the cycle counter on this thread. */
+/* Tries the cycle counter on this thread, and returns the clock to use. */
 struct clock_choice percycle_choose_clock(enum clock_wish wish);
 
 #endif

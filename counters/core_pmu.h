@@ -10,10 +10,10 @@ struct core_pmu {
     int kinds; /* how many core PMUs the machine has */
 };
 
-/* `root` is as in sysfs.h. */
+/* Returns the PMU that serves `cpu`. `root` is as in sysfs.h. */
 struct core_pmu percycle_core_pmu(const char *root, int cpu);
 
-/* The event, addressed to that PMU where the machine has several. */
+/* Returns the event, addressed to that PMU where the machine has several. */
 struct event percycle_event_on_pmu(struct event event, const struct core_pmu *pmu);
 
 #endif

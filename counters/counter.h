@@ -23,7 +23,7 @@ struct counter {
     const volatile struct perf_event_mmap_page *page; /* NULL where reads need a system call */
     bool takes_turns;  /* it has been off the PMU, so its times matter and the page's are too stale */
     bool broken;       /* a read has failed, so differences between readings are void */
-    bool started_over; /* a read has, so it cost more than the others; the owner may clear this */
+    bool started_over; /* a read had to start over, so it cost more; the owner may clear this */
     bool inherited;
     int fd;
     uint64_t id, config;
@@ -31,11 +31,12 @@ struct counter {
 
 extern const struct event percycle_cycles_event;
 
-/* Returns 0 or an errno. On a hybrid CPU it counts on the kind of core that the thread is on now. */
+/* Opens the counter, and returns 0 or an errno. On a hybrid CPU it counts on the kind of core that the thread is on
+ * now. */
 int percycle_counter_open(struct counter *counter, const struct event *event, unsigned options);
 void percycle_counter_close(struct counter *counter);
 
-/* In a forked child: closes the parent's descriptor. The page was not inherited. */
+/* Closes the descriptor that a forked child has inherited. The page was not inherited. */
 void percycle_counter_disown(struct counter *counter);
 
 /* Reads by system call, with current times. Any thread may read a COUNTER_PERF. Keeps errno. */
@@ -53,6 +54,7 @@ static inline struct count percycle_counter_read(struct counter *counter) {
     return count;
 }
 
+/* Returns whether the event needs a place on the PMU. */
 bool percycle_event_is_hardware(const struct event *event);
 
 #endif

@@ -4,10 +4,10 @@
 
 #include <stdint.h>
 
-/* The CPU time of all this process's threads, living and dead, up to now. */
+/* Returns the CPU time of all this process's threads, living and dead, up to now. */
 uint64_t percycle_process_cpu_ns(void);
 
-/* How often this thread has been made to give up its CPU. */
+/* Returns how often this thread has been made to give up its CPU. */
 uint64_t percycle_preemptions(void);
 
 #endif

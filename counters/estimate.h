@@ -2,7 +2,7 @@
 #ifndef PERCYCLE_COUNTERS_ESTIMATE_H
 #define PERCYCLE_COUNTERS_ESTIMATE_H
 
-/* This core's speed right now, from about 6 us of dependent multiplications and additions. */
+/* Returns this core's speed right now, from about 6 us of dependent multiplications and additions. */
 double percycle_cycles_per_tick(void);
 
 struct probe {
@@ -10,7 +10,7 @@ struct probe {
     double nops_per_cycle; /* falls to about half while the core's other hyperthread is busy */
 };
 
-/* The speed, and how much of the core this thread has. Takes about 9 us. */
+/* Returns the speed, and how much of the core this thread has. It takes about 9 us. */
 struct probe percycle_probe(void);
 
 /* Some cores lower their clock only while wide vector code runs, and raise it again before a probe has finished. Called

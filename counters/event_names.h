@@ -11,7 +11,7 @@ bool percycle_events_parse(struct event_list *list, const char *names, char why[
 /* Appends instructions and branch misses, unless the list holds them or is full. */
 void percycle_events_add_defaults(struct event_list *list);
 
-/* The real name that is fewest edits away. */
+/* Finds the real name that is fewest edits away from `typed`. */
 void percycle_nearest_event(const char *typed, char name[static PERCYCLE_EVENT_NAME_SIZE]);
 
 /* Calls `visit` for every name that libpfm4 knows on this CPU, unit masks included. */

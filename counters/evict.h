@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* x86-64 and arm64 have an instruction for it that user space may run. */
+/* Returns whether user space has an instruction for it, as on x86-64 and arm64. */
 bool percycle_can_evict(void);
 
 /* Returns once the lines have left. `start` is aligned to a cache line. */

@@ -13,7 +13,7 @@ void percycle_add_chain(uint64_t laps);
 void percycle_multiply_chain(uint64_t laps);
 void percycle_nop_loop(uint64_t laps);
 
-/* Loads, stores, arithmetic and unpredictable branches, so that most hardware events occur at least once. */
+/* Runs loads, stores, arithmetic and unpredictable branches, so that most hardware events occur at least once. */
 void percycle_varied_loop(uint64_t laps);
 
 #endif

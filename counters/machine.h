@@ -13,15 +13,16 @@ struct machine {
     bool is_virtual;
 };
 
-/* The governor is that of `cpu`. */
+/* Returns the machine's facts, with the governor of `cpu`. */
 struct machine percycle_machine(const char *root, int cpu);
 
+/* Returns whether this system runs under a hypervisor. */
 bool percycle_is_virtual_machine(const char *root);
 
-/* The bytes that could be allocated without swapping, or SIZE_MAX if the kernel does not say. */
+/* Returns the bytes that could be allocated without swapping, or SIZE_MAX if the kernel does not say. */
 size_t percycle_available_memory(const char *root);
 
-/* This process's anonymous memory that is resident now, or NaN. */
+/* Returns this process's anonymous memory that is resident now, or NaN. */
 double percycle_resident_bytes(void);
 
 #endif

@@ -7,17 +7,19 @@
 
 enum { PERCYCLE_QUIET_BINS = 512 };
 
-/* A histogram of NOPs per cycle, in steps of 1%. All zeros is an empty one. */
+/* This is a histogram of NOPs per cycle, in steps of 1%. All zeros is an empty one. */
 struct quiet_history {
     uint64_t bins[PERCYCLE_QUIET_BINS];
     uint64_t readings;
 };
 
+/* Adds one reading of the probe. */
 void percycle_quiet_record(struct quiet_history *history, double nops_per_cycle);
 
-/* The quiet level in NOPs per cycle, or 0 if the readings so far do not show one. */
+/* Returns the quiet level in NOPs per cycle, or 0 if the readings so far do not show one. */
 double percycle_quiet_level(const struct quiet_history *history);
 
+/* Returns whether a reading is near enough to `level` that nothing shared the core. */
 bool percycle_is_quiet(double nops_per_cycle, double level);
 
 #endif

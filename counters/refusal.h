@@ -13,10 +13,10 @@ struct refusal {
 /* Explains the errno `error`. `root` is as in sysfs.h. */
 struct refusal percycle_explain_refusal(const char *root, int error);
 
-/* The reason alone, for a counter that failed on one thread and works on others. It reads no file. */
+/* Returns the reason alone, for a counter that failed on one thread and works on others. It reads no file. */
 const char *percycle_refusal_reason(int error);
 
-/* Why an open counter has to be read by system call, and the remedy. `mapped` says whether it got its page. */
+/* Returns why an open counter has to be read by system call, and the remedy. `mapped` says whether it got its page. */
 const char *percycle_explain_syscall_reads(bool mapped);
 
 #endif

@@ -15,7 +15,7 @@ enum self_test {
 enum self_test percycle_self_test(struct counter *counter, const struct event *event,
                                   char why[static PERCYCLE_REASON_SIZE]);
 
-/* The judgement alone, for a counter that counted `counted` on a loop of `steps` dependent multiplications. */
+/* Returns the verdict on a counter that counted `counted` on a loop of `steps` dependent multiplications. */
 enum self_test percycle_judge_count(const struct event *event, uint64_t counted, uint64_t steps);
 
 #endif

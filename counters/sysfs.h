@@ -5,16 +5,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The file's first line. On failure `text` is empty. */
+/* Reads the file's first line. On failure it returns false, and `text` is empty. */
 bool percycle_read_line(const char *root, const char *path, char *text, size_t size);
 
-/* The file's number, or `absent`. */
+/* Returns the file's number, or `absent`. */
 long percycle_read_number(const char *root, const char *path, long absent);
 
-/* The value of the first "key : value" line, as in /proc/cpuinfo and /proc/self/status. On failure `text` is empty. */
+/* Reads the value of the first "key : value" line, as in /proc/cpuinfo and /proc/self/status. On failure it returns
+ * false, and `text` is empty. */
 bool percycle_read_field(const char *root, const char *path, const char *key, char *text, size_t size);
 
-/* Whether a list such as "0-3,8" holds `cpu`. */
+/* Returns whether a list such as "0-3,8" holds `cpu`. */
 bool percycle_cpu_list_has(const char *list, int cpu);
 
 #endif

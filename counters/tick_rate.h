@@ -18,7 +18,7 @@ struct tick_pair {
 /* Reads both clocks. It takes the tightest of several brackets, so that an interrupt cannot part the two. */
 struct tick_pair percycle_pair_clocks(void);
 
-/* Measured once in a process, in 0.3 ms. */
+/* Returns the rate of the ticks. The first call in a process measures it, in 0.3 ms. */
 double percycle_ticks_per_ns(void);
 
 #endif

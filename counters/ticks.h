@@ -22,7 +22,7 @@ static inline void percycle_fence(void) {
 #endif
 }
 
-/* The processor may move this read past the code around it. */
+/* Returns the timestamp counter. The processor may move this read past the code around it. */
 static inline uint64_t percycle_ticks(void) {
 #if defined(__x86_64__)
     uint64_t low, high;

@@ -34,7 +34,7 @@ struct topology {
  * errno: ERANGE if `first_cpu` is not allowed. */
 int percycle_topology_load(struct topology *topology, int first_cpu);
 
-/* The facts stay; `order` and binding do not. */
+/* Frees hwloc's state. The facts stay valid, but `order` and binding do not. */
 void percycle_topology_free(struct topology *topology);
 
 /* Binds the calling thread, and so every thread and process that it starts later. Returns 0 or an errno. */

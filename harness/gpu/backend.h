@@ -55,13 +55,14 @@ struct gpu_argument {
     size_t bytes; /* of the value, or of the local memory */
 };
 
-/* In work-items. Unused dimensions are 1, and each of the grid's is a multiple of the group's. */
+/* Sizes are in work-items. Unused dimensions are 1, and each of the grid's is a multiple of the group's. */
 struct gpu_launch {
     unsigned dimensions;
     size_t grid[GPU_DIMENSIONS], group[GPU_DIMENSIONS];
 };
 
-/* Nanoseconds on the runtime's own clock, with 0 < start <= end. The first two are 0 if they are not known. */
+/* Times are nanoseconds on the runtime's own clock, with 0 < start <= end. The first two are 0 if they are not
+ * known. */
 struct gpu_times {
     uint64_t queued, submitted, start, end;
     uint64_t seen_ns; /* percycle_now_ns() just after `queued`, where we queued it */
@@ -92,23 +93,24 @@ struct gpu_backend {
 
     /* Opens the device of that index, from 0. GPUs come before other kinds. */
     enum gpu_outcome (*open)(unsigned index, struct gpu_device **device, struct problem *problem);
-    /* Its kernels and buffers have been freed. */
+    /* Closes a device whose kernels and buffers have been freed. */
     void (*close)(struct gpu_device *device);
 
-    /* The program need not outlive the call. `*log` may be given a compiler's output, for the caller to free. */
+    /* Loads the kernel `name`. The program need not outlive the call. `*log` may be given a compiler's output, for the
+     * caller to free. */
     enum gpu_outcome (*load)(struct gpu_device *device, const percycle_gpu_program *program, const char *name,
                              struct gpu_kernel **kernel, char **log, struct problem *problem);
     void (*free_kernel)(struct gpu_kernel *kernel);
 
-    /* Zeroed, and in the device's own memory where it has any. NULL on failure. */
+    /* Returns a zeroed buffer, in the device's own memory where it has any, or NULL on failure. */
     struct gpu_buffer *(*allocate)(struct gpu_device *device, size_t bytes, uint64_t deadline_ns,
                                    struct problem *problem);
     void (*free_buffer)(struct gpu_buffer *buffer);
 
-    /* Waits for the copy. `times` is all zeros if the runtime timed nothing. */
+    /* Makes the copy and waits for it. `times` is all zeros if the runtime timed nothing. */
     bool (*copy)(const struct gpu_copy *copy, uint64_t deadline_ns, struct gpu_times *times, struct problem *problem);
 
-    /* The index and the kind have been checked. */
+    /* Sets an argument whose index and kind have been checked. */
     bool (*set_argument)(struct gpu_kernel *kernel, size_t index, const struct gpu_argument *argument,
                          struct problem *problem);
 

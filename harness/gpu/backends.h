@@ -13,12 +13,13 @@ struct gpu_backend_list {
     size_t count;
 };
 
-/* A `name` of NULL takes the first back end that has such a device. */
+/* Opens device `index` of the back end `name`. A `name` of NULL takes the first back end that has such a device. Any
+ * outcome but GPU_DONE leaves its cause in `problem`. */
 enum gpu_outcome percycle_gpu_backends_open(const struct gpu_backend_list *list, const char *name, unsigned index,
                                             const struct gpu_backend **backend, struct gpu_device **device,
                                             struct problem *problem);
 
-/* The `device` of a row. */
+/* Fills in and returns `title`, which is the `device` of a row. */
 const char *percycle_gpu_title(char title[static GPU_TITLE_SIZE], const char *backend, const struct gpu_facts *facts);
 
 /* Returns the device as a result's context lists it. It points into `facts`. */

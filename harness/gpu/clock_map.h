@@ -1,8 +1,8 @@
 /* Puts a runtime's times on the host's clock. The two differ by an offset, which drifts.
  *
- * Each sighting bounds that offset from above, and the bound loosens with distance as fast as clocks can drift. A time
- * is mapped by the tightest bound. So it errs late, by the shortest lag that was seen nearby, and a kernel never seems
- * to start before it was launched or to end after the host saw it done. */
+ * Each clock pair bounds that offset from above, and the bound loosens with distance as fast as clocks can drift. A
+ * time is mapped by the tightest bound. So it errs late, by the shortest lag that was seen nearby, and a kernel never
+ * seems to start before it was launched or to end after the host saw it done. */
 #ifndef PERCYCLE_HARNESS_GPU_CLOCK_MAP_H
 #define PERCYCLE_HARNESS_GPU_CLOCK_MAP_H
 
@@ -13,14 +13,14 @@ struct clock_pair {
     uint64_t device_ns, host_ns;
 };
 
-/* One queue's. All zeros is a map that has seen nothing. */
+/* Each queue has a map. One that is all zeros has seen nothing. */
 struct clock_map {
     struct clock_pair tightest;
     struct clock_pair last_end; /* of the latest command, as it was mapped */
 };
 
-/* Takes in a sighting from about the command's launch, and one from after its end, which must say something. The times
- * come back in order, and those that were 0 stay so. */
+/* Returns `times` on the host's clock, in order, with those that were 0 still 0. `at_launch` is from about the
+ * command's launch. `at_end` is from after its end, and must have a host time. */
 struct gpu_times percycle_clock_map_times(struct clock_map *map, struct gpu_times times, struct clock_pair at_launch,
                                           struct clock_pair at_end);
 

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Of a loop outside a benchmark. */
+/* A loop outside a benchmark lasts this long. */
 enum { LOOP_NS = 100000000 };
 
 static bool execute(const struct gpu_command *command, size_t count, struct gpu_times *times, struct problem *problem) {

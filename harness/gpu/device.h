@@ -23,7 +23,7 @@ struct percycle_gpu_kernel {
     struct argument_state *arguments;
 };
 
-/* A launch or a copy that has been checked, and may be run again and again. */
+/* A command is a launch or a copy that has been checked, and may be run again and again. */
 struct gpu_command {
     percycle_gpu *gpu;
     const char *label, *type;
@@ -33,7 +33,7 @@ struct gpu_command {
     struct gpu_copy copy;
 };
 
-/* The benchmark case that a device serves. */
+/* The host is the benchmark case that a device serves. */
 struct gpu_host {
     percycle_bench *bench;
     const uint64_t *deadline_ns; /* the case's own, which moves, or 0 */
@@ -59,21 +59,23 @@ struct percycle_gpu {
     } buffers;
 };
 
-/* A case frees its devices itself, closed or not. */
+/* Opens a device of one of the back ends in `list`. Returns NULL after percycle_gpu_fail(). */
 percycle_gpu *percycle_gpu_device_open(const struct gpu_backend_list *list, struct gpu_host host, const char *backend,
                                        unsigned index);
+/* Closes and frees the device. A case frees its devices itself, closed or not. */
 void percycle_gpu_free(percycle_gpu *gpu);
 
-/* When a wait that begins now must end. */
+/* Returns when a wait that begins now must end. */
 uint64_t percycle_gpu_deadline_ns(const percycle_gpu *gpu);
 
 /* Ends the case, or else keeps the cause for percycle_gpu_error() and returns -1. */
 int percycle_gpu_fail(const struct gpu_host *host, enum gpu_outcome outcome, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Refuses the NULL that an earlier failure has left, or a device that is closed. */
+/* Fails a call that was given the NULL of an earlier failure, or a device that is closed. */
 void percycle_gpu_fail_unusable(const percycle_gpu *gpu, const char *function);
 
+/* Returns whether the device is open, and fails the call if it is not. */
 static inline bool percycle_gpu_is_usable(const percycle_gpu *gpu, const char *function) {
     if (gpu && gpu->device)
         return true;

@@ -34,7 +34,7 @@ percycle_gpu_kernel *percycle_gpu_load(percycle_gpu *gpu, const percycle_gpu_pro
     return NULL;
 }
 
-/* With a zero after the bytes. NULL leaves the cause in errno. */
+/* Returns the file's bytes with a zero after them, or NULL with the cause in errno. */
 static char *read_file(struct arena *arena, const char *path, size_t *size) {
     FILE *file = fopen(path, "re");
     struct stat status;

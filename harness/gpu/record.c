@@ -21,7 +21,7 @@ struct known_queue {
 static struct known_queue *queues;
 static size_t queue_count;
 
-/* Under the lock. */
+/* The caller holds the lock. */
 static struct known_queue *find(struct queue_key key) {
     struct known_queue *queue = queues;
     while (queue && (queue->key.queue != key.queue || queue->key.device != key.device ||

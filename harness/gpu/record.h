@@ -11,11 +11,12 @@ struct queue_key {
     uint64_t device, queue;
 };
 
-/* It lasts as long as the process. */
+/* A known queue lasts as long as the process. */
 struct known_queue;
 
-/* NULL if it has to be added, and from that if there is no memory. */
+/* Returns the queue, or NULL if it has to be added. */
 struct known_queue *percycle_gpu_queue_find(struct queue_key key);
+/* Returns the queue, which it adds if need be, or NULL without memory. */
 struct known_queue *percycle_gpu_queue_add(struct queue_key key, const struct gpu_facts *facts);
 
 struct gpu_record {
@@ -24,22 +25,22 @@ struct gpu_record {
     percycle_work work;
     bool hides_wait; /* its time in the queue stays out of the row */
 
-    /* For the trace. What is not known is 0 or NULL. */
+    /* Only the trace uses these. What is not known is 0 or NULL. */
     const char *command;
     struct gpu_launch launch;
     struct clock_pair at_launch, at_end;
     bool is_ours; /* its caller hears of a failure */
 };
 
-/* On the thread that launches. False if the command is not to be recorded. */
+/* Begins a record, on the thread that launches. Returns false if the command is not to be recorded. */
 bool percycle_gpu_record_begin(struct gpu_record *record, const char *label, percycle_work work);
 
-/* One of these ends it. `queue` may be NULL. */
+/* One of these two ends each record, with its times or with the cause of having none. `queue` may be NULL. */
 void percycle_gpu_record_finish(const struct gpu_record *record, struct known_queue *queue,
                                 const struct gpu_times *times);
 void percycle_gpu_record_fail(const struct gpu_record *record, const struct known_queue *queue, const char *cause);
 
-/* The part of that which tells the trace. */
+/* Puts a command without times into the trace, and leaves the totals alone. */
 void percycle_gpu_record_trace_untimed(const struct gpu_record *record, const struct known_queue *queue,
                                        const char *cause);
 

@@ -12,7 +12,7 @@
 enum { MOST_LABELS = 4096 };
 #define OTHER_LABELS "(other GPU labels)"
 
-/* One label on one device. */
+/* These are the sums of one label on one device. */
 struct sums {
     const struct totals_device *device;
     uint64_t calls, ns, shortest_ns, longest_ns;
@@ -30,7 +30,7 @@ struct label_totals {
     struct label_totals *next;
 };
 
-/* Accounts are never freed, since a ticket may be closed at any time. */
+/* A label's totals are never freed, since a pending command may end at any time. */
 static struct {
     void *by_label;
     struct label_totals *first, *last;
@@ -151,7 +151,7 @@ const char *percycle_gpu_totals_label(struct pending_command pending) {
     return pending.entry->label;
 }
 
-/* Under the lock. False if the command was launched before a reset. */
+/* Returns false if the command was launched before a reset. The caller holds the lock. */
 static bool end_pending(struct pending_command pending) {
     pending.entry->outstanding -= pending.resets == totals.resets;
     return pending.resets == totals.resets;

@@ -6,24 +6,26 @@
 
 #include <percycle/base.h>
 
-/* It lasts as long as the process. */
+/* A device must last as long as the process, since totals point to it. */
 struct totals_device {
     const char *backend;
     struct gpu_facts facts;
     char title[GPU_TITLE_SIZE];
 };
 
-/* A command that has been launched, and has no outcome yet. */
+/* This stands for a command that has been launched, and has no outcome yet. */
 struct pending_command {
     struct label_totals *entry;
     uint64_t resets;
 };
 
-/* False if capture is off, or there is no memory, which the report then counts. */
+/* Counts a command as outstanding under its label. Returns false if capture is off, or if there is no memory, which the
+ * report then counts. */
 bool percycle_gpu_totals_begin(const char *label, struct pending_command *pending);
+/* Returns the label that the command is counted under, which lasts as long as the process. */
 const char *percycle_gpu_totals_label(struct pending_command pending);
 
-/* One of these closes each ticket. A label's first failure also gets a line on stderr, if `warns`. */
+/* One of these two ends each pending command. A label's first failure also gets a line on stderr, if `warns`. */
 void percycle_gpu_totals_add(struct pending_command pending, const struct totals_device *device,
                              const struct gpu_times *times, percycle_work work);
 void percycle_gpu_totals_fail(struct pending_command pending, const char *cause, bool warns);

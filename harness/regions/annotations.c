@@ -10,7 +10,7 @@
 
 PERCYCLE_THREAD_LOCAL void (*percycle_metric_sink)(const char *name, double value);
 
-/* The innermost open region, with any reset applied. NULL if capture is off or there is none. */
+/* Returns the innermost open region, with any reset applied, or NULL if capture is off or there is none. */
 static struct node *open_region(void) {
     struct table *table = percycle_own_table;
     uint64_t control = __atomic_load_n(&percycle_control, __ATOMIC_RELAXED);

@@ -21,8 +21,8 @@ void percycle_calibration_measure_speed(struct table *table, uint64_t now) {
     if (table->uses_pmu)
         return;
     double speed = ldexp(percycle_cycles_per_tick(), -SUBTICK_BITS);
-    /* Each moment gets the speed measured nearest to it. Calls that ended before the upkeep was due have used the old
-     * speed already, and their parents must agree with them. */
+    /* Each moment gets the speed measured nearest to it. Calls that ended before the calibration was due have used the
+     * old speed already, and their parents must agree with them. */
     uint64_t change = table->last_calibration + (now - table->last_calibration) / 2;
     change = change < table->calibration_due ? table->calibration_due : change;
     for (struct node *node = table->current; node->parent; node = node->parent) {
@@ -54,7 +54,7 @@ static struct node *clear_for_trial(struct table *table, size_t index) {
     return node;
 }
 
-/* False if another thread turned capture off or reset meanwhile. */
+/* Returns false if another thread turned capture off or reset meanwhile. */
 static bool run_trial(struct table *table, struct trial *trial) {
     const struct region_hooks *hooks = percycle_registry_hooks();
     const struct node *parent = clear_for_trial(table, TRIAL_PARENT_NODE);
@@ -93,7 +93,7 @@ static void adopt(struct table *table, const struct trial trials[static TRIALS])
     table->has_costs = true;
 }
 
-/* What the trials displace. */
+/* The trials overwrite these fields of the table. */
 struct saved_state {
     struct table *table;
     struct node *current;
@@ -122,7 +122,7 @@ static void abandon_trials(void *state) {
     saved->table->calibration_due = saved->table->last_calibration;
 }
 
-/* With every cost at 0 the trials read raw figures, and leave the debts alone. The caller excuses their time. */
+/* With every cost at 0 the trials read raw figures, and add no overhead. The caller subtracts their time. */
 static bool run_trials(struct table *table, struct trial trials[static TRIALS]) {
     memset(table->counter_costs, 0, table->counter_count * sizeof *table->counter_costs);
     table->time_costs = (struct costs){0};

@@ -1,4 +1,5 @@
-/* Calls that the library could not record as they were made. Each kind gets one warning, and a count in the report. */
+/* Counts the calls that the library could not record as they were made. Each reason gets one warning on stderr, and a
+ * count in the report. */
 #ifndef PERCYCLE_HARNESS_REGIONS_DROPPED_CALLS_H
 #define PERCYCLE_HARNESS_REGIONS_DROPPED_CALLS_H
 
@@ -16,11 +17,12 @@ enum drop_reason {
     DROP_REASONS
 };
 
-/* During a visit it only counts. */
+/* Counts one call, and warns of the first. On the slow path it only counts. It is safe in a signal handler. */
 void percycle_dropped_calls_count(enum drop_reason reason);
 
-/* Also counts what is missing from the trace, which a reset does not forget. */
+/* Adds the counts to the result's list of what was dropped. */
 void percycle_dropped_calls_report(struct result *result);
+/* Sets the counts to 0, at a reset or in a forked child. */
 void percycle_dropped_calls_clear(void);
 
 #endif

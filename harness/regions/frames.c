@@ -43,7 +43,7 @@ void percycle_frame_rewind(struct buffer_mark *mark) {
 
 /* Gets a new chunk, and keeps the time that takes off the open regions. The caller has taken this level. */
 static void make_room(struct thread_buffer *buffer, size_t level) {
-    bool was_waiting = buffer->is_waiting; /* then a signal handler has interrupted a wait, which is excused already */
+    bool was_waiting = buffer->is_waiting; /* then a signal handler has interrupted a wait that is subtracted already */
     struct instant began;
     buffer->is_waiting = true;
     percycle_timing_read(buffer->table, &began);
@@ -114,7 +114,7 @@ static void discard_top(struct thread_buffer *buffer, const struct call_end *end
     __asm__ volatile("" : : "r"(scratch) : "memory");
 }
 
-/* NULL if there is no chunk to be had. It leaves room for a plain call after these bytes. */
+/* Returns a chunk with room for these bytes and a plain call after them, or NULL if there is none to be had. */
 static struct chunk *chunk_with_room(struct thread_buffer *buffer, size_t level, size_t bytes) {
     if (level >= BUFFER_LEVELS)
         return NULL;

@@ -1,5 +1,6 @@
-/* A traced thread's side of its calls: a frame while one is open, and a record when it ends. All of it is safe in a
- * signal handler, whose calls leave the lane as they found it. */
+/* Records a traced thread's calls. A call has a frame on the stack in its thread's buffer while it is open, and becomes
+ * a record in a chunk when it ends. All of this is safe in a signal handler, whose calls leave the stack as they found
+ * it. */
 #ifndef PERCYCLE_HARNESS_REGIONS_FRAMES_H
 #define PERCYCLE_HARNESS_REGIONS_FRAMES_H
 
@@ -17,7 +18,7 @@ static inline bool percycle_token_is_trial(uint64_t token) {
     return percycle_token_node(token) < FIRST_USER_NODE;
 }
 
-/* The frame does not show until it is started. */
+/* Pushes a frame and returns it. The writer does not see the frame until it is started. */
 static inline struct frame *percycle_frame_push(struct thread_buffer *buffer, uint64_t token, uint64_t bytes_read,
                                                 uint64_t ops, uint64_t bytes_written) {
     struct frame *frame = ++buffer->top;
@@ -68,14 +69,14 @@ static inline void percycle_prefetch_to_write(const void *address) {
 #endif
 }
 
-/* Whether percycle_frame_record_fast() can record the top frame as the call of `token`. It is another's if a signal
- * handler jumped out of that one's end. */
+/* Returns whether percycle_frame_record_fast() can record the top frame as the call of `token`. The frame is another
+ * call's if a signal handler jumped out of that one's end. */
 static inline bool percycle_frame_is_plain(const struct thread_buffer *buffer, uint64_t token) {
     return ((buffer->top->first_metric ^ buffer->metric_count) | (buffer->top->token ^ token) | buffer->level) == 0;
 }
 
-/* No upkeep falls within a routine call, so it carries no cycles. A trial does all the same work, so that the wrapper's
- * measured cost includes it, but its record is written over. */
+/* Records a call that ended on the fast path. No calibration falls within such a call, so it carries no cycles. A trial
+ * does all the same work, so that the wrapper's measured cost includes it, but its record is written over. */
 static inline void percycle_frame_record_fast(struct thread_buffer *buffer, uint64_t token, uint64_t ticks,
                                               int64_t subticks, double speed) {
     buffer->level = 1;
@@ -94,7 +95,7 @@ static inline void percycle_frame_record_fast(struct thread_buffer *buffer, uint
         buffer->level = 0;
 }
 
-/* A lane's state, to go back to if a signal handler jumps out of what follows. */
+/* A mark holds a buffer's state, to go back to if a signal handler jumps out of what follows. */
 struct buffer_mark {
     struct thread_buffer *buffer;
     struct frame *top;
@@ -102,18 +103,20 @@ struct buffer_mark {
     bool is_waiting;
 };
 
+/* Returns the buffer's present state. */
 struct buffer_mark percycle_frame_mark(struct thread_buffer *buffer);
 
-/* Calls that were opened since are forgotten. */
+/* Goes back to the mark, and forgets the calls that were opened since. */
 void percycle_frame_rewind(struct buffer_mark *mark);
 
-/* The end of a call, with the debts as they were before its node was closed. */
+/* This holds the readings that end a call, with the overheads as they were before its node was closed. */
 struct call_end {
     const struct instant *now;
     uint64_t overhead;
     double counter_overheads[TABLE_COUNTERS];
 };
 
+/* Fills in `end`. The caller has yet to close the node, and keeps `now` alive. */
 void percycle_frame_note_end(const struct table *table, const struct instant *now, struct call_end *end);
 
 /* Records the call of `token`, and those left open inside it. With a token of 0, every open call is left open. */
@@ -123,7 +126,8 @@ void percycle_frame_record(struct thread_buffer *buffer, uint64_t token, const s
 void percycle_frame_add_work(struct thread_buffer *buffer, const percycle_work *work);
 void percycle_frame_add_metric(struct thread_buffer *buffer, const char *name, double value);
 
-/* The speed was `faster_by` cycles a subtick higher up to the tick `change` than the table will now say. */
+/* Corrects the open calls for a new measurement of the core's speed. Up to the tick `change`, it was `faster_by` cycles
+ * a subtick higher than the table will now say. */
 void percycle_frame_change_speed(struct thread_buffer *buffer, uint64_t change, double faster_by);
 
 #endif

@@ -106,7 +106,7 @@ HOT percycle_token start_clock(struct table *table, struct node *node) {
     return token;
 }
 
-/* Begins a change and counts the call, unless its work needs care. */
+/* Begins a change and counts the call. Returns false, and does neither, if its work is negative or may overflow. */
 HOT bool count_plainly(struct node *node, uint64_t bytes_read, uint64_t ops, uint64_t bytes_written) {
     uint64_t *totals = node->work, any_work = bytes_read | ops | bytes_written;
     if (LIKELY(any_work == 0)) {

@@ -10,10 +10,10 @@ void percycle_observe_instant(const struct table *table, struct instant *now);
 /* Copies the table's own fields. The copy still points at the live nodes. */
 void percycle_observe_table(const struct table *table, struct table *copy);
 
-/* For the owner, without the lock: copies the instant that percycle_reset() has left in the table. */
+/* Copies the instant that percycle_reset() has left in the table. Only the owner calls it, and needs no lock. */
 void percycle_observe_last_reset(const struct table *table, struct instant *copy);
 
-/* Copies a node, untorn, with its tallies into `counter_sums`. */
+/* Copies a node, untorn, and its sums into `counter_sums`. */
 void percycle_observe_node(const struct table *table, size_t index, struct node *copy,
                            struct counter_sums *counter_sums);
 

@@ -87,7 +87,7 @@ static bool folds_into_current(const struct table *table, const char *label, siz
     return has_label(table->current, label, length) || table->current->flags & NODE_IS_OVERFLOW;
 }
 
-/* Makes the table and the path. NULL if the call cannot be recorded. */
+/* Makes the table and the node. Returns NULL if the call cannot be recorded. */
 OUT_OF_LINE struct node *prepare(const char *label, size_t length) {
     struct slow_path slow_path;
     if (!percycle_slow_path_enter_for_region(&slow_path)) {
@@ -166,7 +166,7 @@ __attribute__((noinline)) percycle_token percycle_region_begin_uncached(const ch
     return open_traced(table, node, bytes_read, ops, bytes_written);
 }
 
-/* The open node that `token` names, or NULL. */
+/* Returns the open node that `token` names, or NULL. */
 static struct node *find_open(const struct table *table, percycle_token token) {
     for (struct node *node = table->current; node->parent; node = node->parent)
         if ((node->token | TOKEN_DEPTH) == (token | TOKEN_DEPTH))

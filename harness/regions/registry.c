@@ -31,7 +31,7 @@ static struct {
     pthread_mutex_t lock;
     pthread_key_t exit_key;
     bool has_exit_key;
-    struct table *live;       /* in order of birth */
+    struct table *live;       /* oldest first */
     struct table *new_tables; /* latest first, and not under the lock. Its next holder moves them to `live` */
     struct result *ended;
     uint64_t tables_made, tables_before_fork, threads_numbered;
@@ -237,7 +237,7 @@ static void on_thread_exit(void *value) {
     percycle_slow_path_leave(&slow_path);
 }
 
-void percycle_registry_watch_thread_exits(void) {
+void percycle_registry_handle_thread_exits(void) {
     registry.has_exit_key = pthread_key_create(&registry.exit_key, on_thread_exit) == 0;
 }
 

@@ -1,4 +1,4 @@
-/* All the threads' tables: their birth and death, fork, reset and capture. */
+/* The list of all the threads' tables, and the switches that apply to all of them: capture and reset. */
 #ifndef PERCYCLE_HARNESS_REGIONS_REGISTRY_H
 #define PERCYCLE_HARNESS_REGIONS_REGISTRY_H
 
@@ -9,11 +9,12 @@
 enum { CONTROL_CAPTURE_OFF = 1, CONTROL_RESET_STEP = 2 };
 extern PERCYCLE_INTERNAL uint64_t percycle_control;
 
-/* Never NULL: a thread without a table points at this one, which matches no value of percycle_control. */
+/* A thread without a table points at percycle_no_table, which matches no value of percycle_control. So the hot path
+ * needs no test for NULL. */
 extern PERCYCLE_INTERNAL struct table percycle_no_table;
 extern PERCYCLE_INTERNAL PERCYCLE_THREAD_LOCAL struct table *percycle_own_table;
 
-/* Set once a region has been passed over because capture was off. */
+/* This is set once a region has been passed over because capture was off. */
 extern PERCYCLE_INTERNAL bool percycle_saw_muted_region;
 
 /* The layer above supplies these, since it alone knows the settings, the trace and the exported functions. */
@@ -29,23 +30,26 @@ struct region_hooks {
 
 /* Installs the hooks, which must happen before any thread gets a table. It is safe in a signal handler. */
 void percycle_registry_set_hooks(const struct region_hooks *hooks);
+/* Returns the hooks, or NULL before they are installed. */
 const struct region_hooks *percycle_registry_hooks(void);
 
-/* During a visit that is not for a region. No other thread can fork meanwhile, so it also serves for calls that take
- * locks in other libraries, which a child would find held for good. */
+/* These take and release the lock on the list. The caller is on the slow path, and not for a region. No other thread
+ * can fork meanwhile, so the lock also serves around calls that take locks in other libraries, which a child would find
+ * held for good. */
 void percycle_registry_lock(void);
 void percycle_registry_unlock(void);
 
-/* During a visit: this thread's table, made if need be, with any reset applied. NULL without memory. */
+/* Returns this thread's table, made if need be and with any reset applied, or NULL without memory. The caller is on the
+ * slow path. */
 struct table *percycle_registry_ready_table(void);
 
 /* Returns whether `token` came from a table of the process that forked this one. */
 bool percycle_registry_is_parents_token(uint64_t token);
 
-/* During a visit: adds every thread's rows to `result`. */
+/* Adds a tree of rows to `result` for each thread, living or ended. The caller is on the slow path. */
 void percycle_registry_collect(struct result *result);
 
-/* During a visit: ends the regions that are open on this thread. */
+/* Ends the regions that are open on this thread, and marks them as left open. The caller is on the slow path. */
 void percycle_registry_close_own_regions(void);
 
 /* Does the work of percycle_thread_name(). */
@@ -53,7 +57,7 @@ void percycle_registry_name_thread(const char *name);
 
 /* Between these two calls, a thread that ends has its rows kept and its table freed. After the second, it leaves its
  * table in the list, and so runs no code that may be about to be unloaded. */
-void percycle_registry_watch_thread_exits(void);
+void percycle_registry_handle_thread_exits(void);
 void percycle_registry_ignore_thread_exits(void);
 
 /* Empties the registry in a forked child. `holds_lock` says whether the forking thread took the lock beforehand. */

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A node's copy, with what its descendants add up to. */
+/* An entry is a node's copy, with what its descendants add up to. */
 struct entry {
     struct node node;
     double subticks_below, cycles_below, wrappers_below;
@@ -54,12 +54,13 @@ static double to_ns(double subticks) {
     return ldexp(subticks, -SUBTICK_BITS) / percycle_ticks_per_ns();
 }
 
-/* The share of its time that a counter was on the PMU. */
+/* Returns the share of its time that a counter was on the PMU. */
 static double share_counted(const struct counter_sums *sums) {
     return sums->lost_ns ? fmax(1 - (double)sums->lost_ns / (double)sums->enabled_ns, 0) : 1;
 }
 
-/* What it would have counted while it was off. The wrappers' cost has been taken out for that time too. */
+/* Returns what a counter would have counted while it was off. The wrappers' cost has been taken out for that time
+ * too. */
 static double missed_count(const struct counter_sums *sums) {
     return share_counted(sums) > 0 ? sums->partial_count * (1 / share_counted(sums) - 1) : 0;
 }
@@ -71,7 +72,7 @@ static struct costs costs_in_cycles(const struct table *table) {
                : (struct costs){time->inner * table->speed, time->outer * table->speed, time->nested * table->speed};
 }
 
-/* About what the node's own wrappers cost. */
+/* Returns about what the node's own wrappers cost. */
 static double wrapper_cycles(const struct table *table, const struct node *node) {
     struct costs costs = costs_in_cycles(table);
     return node->flags & NODE_RECURSED ? costs.outer + (double)node->calls * costs.nested
@@ -213,7 +214,7 @@ static void fill_row(const struct snapshot *snapshot, const struct entry *entry,
     fill_notes(snapshot->scratch, entry, row);
 }
 
-/* Its cycles are in the ancestor's already. */
+/* The entry's cycles are in the ancestor's already. */
 static void fold_into_ancestor(struct entry *entry) {
     struct node *node = &entry->node, *ancestor = &entry->folded_into->node;
     ancestor->calls += node->calls;

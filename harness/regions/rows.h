@@ -4,6 +4,7 @@
 
 #include "harness/regions/table.h"
 
+/* Returns whether any of the program's regions has a call in the table. */
 bool percycle_table_has_rows(const struct table *table);
 
 /* Merges the table's rows into `tree`. Once that has `most_rows`, new paths fold as they do in a full table. The caller

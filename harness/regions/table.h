@@ -25,13 +25,13 @@ enum {
 /* Times are in subticks, since the wrapper's cost is no whole number of ticks. Only their differences mean anything. */
 enum { SUBTICK_BITS = 8 };
 
-/* A token is the table's serial, the node's index, how the table reads its clock, and the depth of recursion from 1. */
+/* These are the low 32 bits of a token, whose layout hot_path.h explains. */
 #define TOKEN_FENCED 0x40000000U
 #define TOKEN_WITH_COUNTERS 0x80000000U
 #define TOKEN_TRACED 0x20000000U /* only in the caller's copy */
 #define TOKEN_DEPTH 0x1fffffffU
 
-/* The values of a node's `start` that are no time. */
+/* A node's `start` has one of these values when it holds no time. */
 enum { START_CLOSED, START_CHANGING };
 
 /* The flags for work are shifted by the field. */
@@ -51,7 +51,8 @@ struct metric {
     struct metric *next;
 };
 
-/* Calls that are no shorter or longer than earlier ones, while the core's speed holds. They need only be added up. */
+/* This sums the calls that end on the fast path. They are no shorter or longer than earlier calls, and the core's speed
+ * has not been measured again since, so they need only be added up. */
 struct fast_calls {
     uint64_t until; /* in ticks */
     int64_t shortest;
@@ -64,7 +65,7 @@ struct node {
     alignas(64) struct node *parent;
     uint64_t key; /* the hash that a call site made of the label, once one has been seen */
     uint64_t token;
-    uint64_t start; /* less the debt, so that what is excused during the call drops out of its length */
+    uint64_t start; /* less the table's overhead, so that later overhead drops out of the call's length */
     uint64_t calls, work[WORK_FIELDS];
     struct fast_calls fast;
     const char *label;
@@ -79,19 +80,19 @@ struct node {
     uint32_t depth, flags;
 };
 
-/* One counter's part of a node. */
+/* A node has one of these for each counter. */
 struct counter_sums {
     struct count start;
-    double bias; /* the debt when the open call began, less the inner cost */
+    double bias; /* the overhead when the open call began, less the inner cost */
     double sum;
     bool was_unobserved; /* a call lacks one of its two readings */
 
-    /* Of the calls since the counter first left the PMU: what it counted, wrappers included, and its times. */
+    /* These cover the calls since the counter first left the PMU: what it counted, wrappers included, and its times. */
     double partial_count;
     uint64_t enabled_ns, lost_ns;
 };
 
-/* The value of a count that another thread could not read. */
+/* A count has this value if another thread could not read it. */
 #define UNOBSERVED UINT64_MAX
 
 struct instant {
@@ -99,7 +100,7 @@ struct instant {
     struct count counts[TABLE_COUNTERS];
 };
 
-/* What the wrapper costs, in subticks or in one counter's unit. */
+/* These are the wrapper's costs, in subticks or in one counter's unit. */
 struct costs {
     double inner;  /* what an empty region reads */
     double outer;  /* what an empty region adds to its parent */
@@ -123,7 +124,7 @@ struct table_config {
 struct table {
     struct node *current;
     uint64_t control;      /* the last value of percycle_control, with capture on, that this table has acted on */
-    uint64_t overhead;     /* the subticks so far that open regions must not be charged for */
+    uint64_t overhead;     /* the library's own subticks so far, which no region is charged for */
     uint64_t inner, outer; /* `time_costs`, rounded */
     struct node *shortcuts[1 << TABLE_SHORTCUT_BITS]; /* by parent, and the label's key or address; only hints */
 
@@ -157,7 +158,7 @@ struct table {
     char name[TABLE_NAME_SIZE];
 };
 
-/* The first nodes of every table. The trial nodes measure the wrapper, and are never reported. */
+/* Every table begins with these nodes. The trial nodes measure the wrapper, and are never reported. */
 enum { ROOT_NODE, TRIAL_ROOT_NODE, TRIAL_PARENT_NODE, TRIAL_CHILD_NODE, FIRST_USER_NODE };
 enum { TRIAL_CALLS = 16 };
 #define TRIAL_PARENT_LABEL "trials"
@@ -167,20 +168,23 @@ enum { TRIAL_CALLS = 16 };
 /* Every path may need an overflow node below it. Pages that are never touched cost nothing. */
 enum { TABLE_NODES = FIRST_USER_NODE + 2 * TABLE_PATHS + 1 };
 
-/* NULL if the mapping fails. Like the rest of table.c, it is safe in a signal handler. */
+/* Maps an empty table, or returns NULL. Like the rest of table.c, it is safe in a signal handler. */
 struct table *percycle_table_new(uint64_t serial, const struct table_config *config);
 void percycle_table_free(struct table *table);
 
-/* The node for `label` below the current one, or the overflow node that stands for it. NULL if it has to be added. */
+/* Returns the node for `label` below the current one, or the overflow node that stands for it, or NULL if it has to be
+ * added. */
 struct node *percycle_table_find(struct table *table, const char *label, size_t length);
+/* Adds that node, or an overflow node if the table is full, and returns it. */
 struct node *percycle_table_add(struct table *table, const char *label, size_t length);
 
-/* The metric of the current node. With `may_add` it is NULL only if there is no room. */
+/* Returns the current node's metric of that name, or NULL. With `may_add` it is NULL only if there is no room. */
 struct metric *percycle_table_metric(struct table *table, const char *name, bool may_add);
 
+/* Forgets the node's calls, and keeps its place in the tree. */
 void percycle_node_clear(const struct table *table, struct node *node);
 
-/* Flags a negative amount or an overflow. */
+/* Adds the work to the node's totals, and flags a negative amount or an overflow. */
 void percycle_node_add_work(struct node *node, const percycle_work *work);
 
 /* The stores between these two are published together. */

@@ -129,7 +129,7 @@ uint64_t percycle_pool_new_track_id(void) {
     return THREAD_IDS + __atomic_add_fetch(&pool->synthetic_ids, 1, __ATOMIC_RELAXED);
 }
 
-/* The kernel's number for the thread, unless an earlier thread had it. */
+/* Returns the kernel's number for the thread, unless an earlier thread had it. */
 static uint64_t choose_id(void) {
     uint64_t id = (uint64_t)syscall(SYS_gettid), bit = 1U << id % CHAR_BIT;
     if (!pool->ids_taken)

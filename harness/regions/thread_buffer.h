@@ -1,7 +1,10 @@
-/* The buffers between the program's threads and the writer.
+/* The buffers between the program's threads and the trace's writer.
  *
- * A thread's lane holds its open calls and the chunk that it is filling. The writer reads a chunk as far as it is
- * filled, at any time, and takes it back once the thread has sealed it. */
+ * Each traced thread has a buffer, which holds a frame for each open call and the chunk that it is filling with the
+ * records of ended calls. All chunks are listed in one pool, oldest first. The writer reads a chunk as far as it is
+ * filled, at any time, and takes it back once the thread has sealed it. A thread takes the pool's lock only to swap a
+ * full chunk for an empty one, and then waits if the writer is far behind. Every record is a multiple of 8 bytes
+ * long. */
 #ifndef PERCYCLE_HARNESS_REGIONS_THREAD_BUFFER_H
 #define PERCYCLE_HARNESS_REGIONS_THREAD_BUFFER_H
 
@@ -42,7 +45,7 @@ struct chunk {
     struct chunk *next;
     bool is_sealed;
 
-    /* The writer's: how far it has read, and what it saw when its pass began. */
+    /* Only the writer uses these: how far it has read, and what it saw when its pass began. */
     size_t read, seen_used;
     bool seen_sealed;
     alignas(64) char records[];
@@ -50,7 +53,8 @@ struct chunk {
 
 enum { CHUNK_ROOM = CHUNK_BYTES - sizeof(struct chunk) };
 
-/* An open call. The writer may read its token and work; they hold while `ticks` stays the same and is not 0. */
+/* A frame is an open call. The writer may read its token and work, which hold while `ticks` stays the same and is not
+ * 0. */
 struct frame {
     alignas(64) uint64_t ticks;
     uint64_t token, work[WORK_FIELDS];
@@ -59,7 +63,7 @@ struct frame {
     double carried_cycles; /* likewise, and 0 in a frame that is not in use */
 };
 
-/* One counter's part of a frame, as in a tally. */
+/* A frame has one of these for each counter, as a node has its `counter_sums`. */
 struct frame_count {
     struct count start;
     double bias;
@@ -80,12 +84,12 @@ struct thread_buffer {
     bool has_launched;
     volatile bool is_waiting; /* for a chunk */
 
-    /* Under the lock. */
+    /* The pool's lock guards these. */
     struct thread_buffer *next;
     char name[TABLE_NAME_SIZE];
     bool has_new_name, has_ended;
 
-    /* The writer's. */
+    /* Only the writer uses these. */
     void *track;
     const char **labels; /* by node, since reading a node would take its cache line from the thread */
     bool seen_ended;
@@ -110,40 +114,43 @@ struct buffer_pool {
 
 extern struct buffer_pool percycle_pool;
 
-/* Starts empty, without touching what a parent process has left. */
+/* Makes the pool empty, without touching what a parent process has left. */
 void percycle_pool_init(void);
 
-/* Unmaps every lane, with its table, and every chunk. No thread may use them any more. */
+/* Unmaps every buffer, with its table, and every chunk. No thread may use them any more. */
 void percycle_pool_free(void);
 
-/* Signals are held off meanwhile, so a handler may take the lock too. */
+/* These take and release the pool's lock. Signals are blocked meanwhile, so a handler may take the lock too. */
 void percycle_pool_lock(sigset_t *before);
 void percycle_pool_unlock(const sigset_t *before);
 
-/* A lane for the calling thread, or NULL without memory. */
+/* Returns a buffer for the calling thread, or NULL without memory. */
 struct thread_buffer *percycle_buffer_new(struct table *table);
 
 /* Passes the table's present name on to the writer. */
 void percycle_buffer_rename(struct thread_buffer *buffer);
-/* Hands the lane and its table to the writer, which frees both. */
+/* Hands the buffer and its table to the writer, once their thread has ended. */
 void percycle_buffer_end(struct thread_buffer *buffer);
+/* Unmaps the buffer and its table. The writer calls it when it has read all their records. */
 void percycle_buffer_free(struct thread_buffer *buffer);
 
-/* Under the lock: seals the chunk at `place`, if any, and puts an empty one there, or NULL without memory. */
+/* Seals the chunk at `place`, if any, and puts an empty one there, or NULL without memory. The caller holds the lock,
+ * as it does for the next. */
 void percycle_chunk_swap(struct chunk **place, struct thread_buffer *buffer);
+/* Gives the chunk at `place`, if any, up to the writer, and leaves NULL there. */
 void percycle_chunk_seal(struct chunk **place);
 
-/* The same for a lane's own thread, without the lock. It then waits for the writer. A chunk is never replaced by
- * NULL. Keeps errno, and is safe in a signal handler. */
+/* Swaps the chunk of one level for the buffer's own thread, and then waits for the writer. It takes the lock, never
+ * replaces a chunk by NULL, keeps errno, and is safe in a signal handler. */
 void percycle_chunk_renew(struct thread_buffer *buffer, size_t level);
 
-/* For the writer: takes back a sealed chunk, which follows `previous` or is the oldest. */
+/* Takes a sealed chunk back from the writer. The chunk follows `previous`, or is the oldest. */
 void percycle_chunk_release(struct chunk *chunk, struct chunk *previous);
 
-/* Whether the backlog is well past the size at which traced threads wait for the writer. */
+/* Returns whether the backlog is well past the size at which traced threads wait for the writer. */
 bool percycle_pool_is_overfull(void);
 
-/* An ID for a track, which no thread has. */
+/* Returns an ID for a track, which no thread has. */
 uint64_t percycle_pool_new_track_id(void);
 
 static inline void percycle_pool_count_loss(enum loss loss, uint64_t count) {

@@ -5,12 +5,12 @@
 #include "counters/ticks.h"
 #include "harness/regions/table.h"
 
-/* The subticks of the open call up to `ticks`. Noise can make an empty region's negative. */
+/* Returns the subticks of the open call up to `ticks`. Noise can make an empty region's negative. */
 static inline int64_t percycle_timing_elapsed(const struct table *table, const struct node *node, uint64_t ticks) {
     return (int64_t)((ticks << SUBTICK_BITS) - (node->start + table->overhead));
 }
 
-/* The last step of ending the current node's call. The caller has begun a change. */
+/* Takes the last step of ending the current node's call. The caller has begun a change. */
 static inline void percycle_timing_leave_node(struct table *table, struct node *node) {
     percycle_node_end_change(node, START_CLOSED);
     table->overhead += table->outer;
@@ -21,13 +21,13 @@ static inline void percycle_timing_leave_node(struct table *table, struct node *
 /* Takes the readings that begin the current node's call, in a table with counters. Returns the token. */
 uint64_t percycle_timing_start(struct table *table, struct node *node);
 
-/* The same for a traced call, in any table. Returns the ticks that it read. */
+/* Does the same for a traced call, in any table. Returns the ticks that it read. */
 uint64_t percycle_timing_start_traced(struct table *table, struct node *node);
 
-/* The reading that ends a call. */
+/* Reads the clock and the counters, in the order that ends a call. */
 void percycle_timing_read(struct table *table, struct instant *now);
 
-/* Moves the node's routine calls into its totals. */
+/* Moves the calls that ended on the fast path into the node's totals. */
 void percycle_timing_fold_fast_calls(struct node *node);
 
 /* Adds a call of `elapsed` subticks, whose counters end at `now`, to the node's totals. */
@@ -36,7 +36,7 @@ void percycle_timing_add_call(const struct table *table, struct node *node, int6
 /* Ends the current node's call at `now`, in any table. */
 void percycle_timing_close(struct table *table, const struct instant *now);
 
-/* The same for a call that nobody ended, with any recursion inside it. */
+/* Does the same for a call that nobody ended, with any recursion inside it. */
 void percycle_timing_abandon(struct table *table, const struct instant *now);
 
 /* Takes the time since `since` off every open region. */

@@ -48,7 +48,7 @@ static void after_fork_in_child(void) {
 }
 
 static void install_handlers(void) {
-    percycle_registry_watch_thread_exits();
+    percycle_registry_handle_thread_exits();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
@@ -89,7 +89,7 @@ bool percycle_lifecycle_is_unloading(void) {
     return search.has_found_dlclose;
 }
 
-/* Before the report, which counts what the trace has lost. */
+/* This comes before the report, which counts what the trace has lost. */
 static void end_trace(bool is_unloading) {
     struct slow_path slow_path;
     bool has_entered = percycle_slow_path_enter(&slow_path);

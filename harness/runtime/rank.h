@@ -10,8 +10,9 @@ long percycle_rank(void);
 /* Returns how many ranks the job has, or -1. */
 long percycle_rank_count(void);
 
-/* The ranks of a job would overwrite each other's file, so there a name with neither %r nor %p gains ".rank%r" before
- * its extension. Rank 0 keeps the name, which a script may expect. Returns `pattern` or `buffer`. */
+/* Returns the pattern for this rank's file: `pattern` itself or `buffer`. The ranks of a job would overwrite each
+ * other's file, so a name with neither %r nor %p gains the suffix "rank%r". Rank 0 keeps the name, which a script may
+ * expect. */
 const char *percycle_pattern_for_rank(char buffer[static PATH_MAX], const char *pattern);
 
 #endif

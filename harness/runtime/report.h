@@ -4,7 +4,8 @@
 
 #include "results/model/result.h"
 
-/* The rows of every thread, and the merged rows, without context or samples. NULL without memory. */
+/* Returns the rows of every thread and the merged rows, without context or samples, for the caller to free. Returns
+ * NULL without memory. */
 struct result *percycle_snapshot_regions(void);
 
 /* Writes PERCYCLE_OUT, or the table to stderr, if any region was used. */

@@ -15,17 +15,19 @@ struct setup {
     bool is_hosted; /* a bench binary or the `percycle` command does the reporting */
 };
 
-/* Sets up on the first call, and warns of bad variables. */
+/* Returns the set-up. The first call makes it, and warns of bad variables. */
 struct setup *percycle_setup(void);
 
-/* NULL if nothing has needed it yet. */
+/* Returns the set-up, or NULL if nothing has needed it yet. */
 struct setup *percycle_setup_if_done(void);
 
-/* For bench binaries: no warnings, no report at exit, and no events but the case's own, which they would crowd out. */
+/* Declares that the program does its own reporting, as a bench binary does. There are then no warnings, no report at
+ * exit, and no events but the case's own, which others would crowd out. */
 void percycle_host_regions(void);
+/* Returns whether that has been declared. */
 bool percycle_is_hosted(void);
 
-/* For a bench binary's worker process, which is one of many and so needs a trace file of its own. */
+/* Declares that this is a bench binary's worker process, which is one of many and so needs a trace file of its own. */
 void percycle_mark_as_worker(void);
 
 #endif

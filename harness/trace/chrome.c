@@ -45,7 +45,7 @@ static void put_ids(struct output *output, uint64_t track_id) {
     percycle_trace_put_bytes(output, chrome->ids, chrome->ids_length);
 }
 
-/* Goes as far as the event's name. */
+/* Writes an event up to the value of its name. */
 static inline __attribute__((always_inline)) void begin_event(struct output *output, const char *kind,
                                                               uint64_t track_id, uint64_t ns) {
     ((struct chrome *)output->state)->event_start = output->length;
@@ -66,7 +66,7 @@ static void end_event(struct output *output) {
     }
 }
 
-/* A member of the object that is open. Goes as far as its value. */
+/* Writes a member of the open object, up to its value. */
 static inline __attribute__((always_inline)) void put_key(struct output *output, const char *key) {
     if (!output->error && output->text[output->length - 1] != '{')
         percycle_trace_put(output, ",");
@@ -123,7 +123,7 @@ static void name_thread(struct output *output, struct track *track) {
     put_name(output, "thread_name", track->id, track->name);
 }
 
-/* Goes as far as the value of a member whose name is the user's. */
+/* Does the same for a member whose name is the user's. */
 static void put_cached_key(struct output *output, const struct track *track, const char *key) {
     if (!output->error && output->text[output->length - 1] != '{')
         percycle_trace_put(output, ",");
@@ -168,7 +168,7 @@ static void put_call(struct output *output, const struct timed_call *call) {
     end_event(output);
 }
 
-/* 0 without memory. */
+/* Returns the ID of the track that takes the span, or 0 without memory. */
 static uint64_t place_on_queue(struct output *output, const char *queue, struct span span) {
     struct queue_track *track = percycle_queue_tracks_place(&((struct chrome *)output->state)->queues, queue, span);
     char *name = NULL;

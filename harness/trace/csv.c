@@ -55,7 +55,7 @@ static bool is_taken(const struct output *output, const char *heading) {
     return is_found;
 }
 
-/* From 1, or NO_COLUMN. A new column is not yet in the file. */
+/* Returns the column's number from 1, or NO_COLUMN. A new column is not yet in the file. */
 static size_t find_or_add_column(struct output *output, const char *name) {
     struct csv *csv = output->state;
     for (size_t i = 0; i < csv->column_count; i++)
@@ -215,7 +215,7 @@ static void put_call(struct output *output, const struct timed_call *call) {
     end_row(output, start);
 }
 
-/* From `more_metrics` on. */
+/* Writes the empty fields from `more_metrics` on. */
 static void end_without_figures(struct output *output, size_t start) {
     for (size_t i = 0; i < 1 + output->events->count + ((struct csv *)output->state)->column_count; i++)
         percycle_trace_put(output, ",");

@@ -5,7 +5,7 @@
 #include <percycle/base.h>
 #include <stdbool.h>
 
-/* What is not known is 0, NULL or, for `cycles`, NaN. */
+/* This describes one command. What is not known is 0, NULL or, for `cycles`, NaN. */
 struct traced_dispatch {
     const char *label;
     const char *queue;   /* the name of its track, which no other queue has */
@@ -28,10 +28,11 @@ struct dispatch_record {
     char texts[];
 };
 
-/* Gives the calling thread a track if it has none, and returns what identifies it. 0 if nothing is being traced. */
+/* Gives the calling thread a track if it has none, and returns its ID, or 0 if nothing is being traced. The process has
+ * been set up. */
 uint64_t percycle_trace_thread(void);
 
-/* Copies the record. Any thread may call it, in any order of times, inside a visit to the library or not. */
+/* Copies the command into the trace. Any thread may call it, in any order of times, on the slow path or not. */
 void percycle_trace_dispatch(const struct traced_dispatch *dispatch);
 
 #endif

@@ -30,7 +30,7 @@ static void describe_writer(char writer[static WRITER_SIZE]) {
     snprintf(writer, WRITER_SIZE, "%d %llu", getpid(), at ? strtoull(at, NULL, 10) : 0);
 }
 
-/* False if the file is another's. A file system may have neither locks nor attributes. */
+/* Returns false if the file is another's. A file system may have neither locks nor attributes. */
 static bool reserve(int fd) {
     char ours[WRITER_SIZE], theirs[WRITER_SIZE] = "";
     describe_writer(ours);
@@ -61,7 +61,7 @@ static int open_path(struct trace_file *file, int flags) {
     return adopt(file, open(file->path, (file->is_stream ? O_WRONLY : O_RDWR) | O_CLOEXEC | O_NOCTTY | flags, 0666));
 }
 
-/* EBUSY if the file is another's. Two processes cannot share a stream, which has no other name to take. */
+/* Returns EBUSY if the file is another's. Two processes cannot share a stream, which has no other name to take. */
 static int create(struct trace_file *file, const char *path, bool is_one_of_many) {
     struct stat status;
     *file = (struct trace_file){.fd = -1, .is_stream = stat(path, &status) == 0 && !S_ISREG(status.st_mode)};

@@ -17,23 +17,25 @@ struct trace_file {
     uint64_t size;
 };
 
-/* Makes an empty file. If another process is tracing into that one, or this one was before an exec, the name gains the
- * process ID. */
+/* Makes an empty file, and returns whether it could. The name gains the process ID with `needs_pid`, or if another
+ * process is tracing into that file, or if this one was before an exec. */
 bool percycle_trace_file_open(struct trace_file *file, const char *pattern, long rank, bool needs_pid,
                               struct problem *problem);
+/* Gives up the claim on the file, and closes it. */
 void percycle_trace_file_close(struct trace_file *file);
 
-/* In a forked child: closes the parent's descriptor. */
+/* Closes the descriptor and leaves the claim, as a forked child must. */
 void percycle_trace_file_disown(struct trace_file *file);
 
-/* The rest return 0 or an errno. This one opens the file again if the descriptor is no longer ours. */
+/* Opens the file again if the descriptor is no longer ours. It returns 0 or an errno, as do the rest. */
 int percycle_trace_file_reopen(struct trace_file *file);
 
-/* After a failure the file has its old size. A stream takes no notice of `offset`. */
+/* Writes the bytes at `offset`, which a stream ignores. After a failure the file has its old size. */
 int percycle_trace_file_put(struct trace_file *file, uint64_t offset, const char *bytes, size_t size);
 
-/* Makes an empty file beside `file`. It then takes that one's place in one step, or is removed if `error` is not 0. */
+/* Makes an empty file beside `file`. */
 int percycle_trace_file_draft(const struct trace_file *file, struct trace_file *draft);
+/* Puts the draft in the file's place in one step, or removes it if `error` is not 0. */
 int percycle_trace_file_replace(struct trace_file *file, struct trace_file *draft, int error);
 
 #endif

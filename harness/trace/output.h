@@ -19,7 +19,7 @@ struct track {
     bool has_stale_rows; /* which bear an earlier name */
 };
 
-/* A user's text as the format writes it. */
+/* This caches a user's text as the format writes it. */
 struct quoted {
     const char *source;
     uint64_t track_id;
@@ -61,7 +61,7 @@ struct trace_format {
     size_t state_bytes;
     bool shows_open_calls; /* while the program runs */
 
-    /* For the caller to free. NULL without memory. */
+    /* Returns the text as the format writes it, for the caller to free, or NULL without memory. */
     char *(*quote)(const char *valid_text);
 
     void (*begin)(struct output *output);
@@ -73,7 +73,7 @@ struct trace_format {
     /* Writes all the text at its offset. Returns 0 or an errno. */
     int (*write)(struct output *output);
 
-    /* Follows the last write. */
+    /* Completes the file, after the last write. */
     void (*finish)(struct output *output);
 
     void (*free_state)(void *state);
@@ -87,27 +87,30 @@ void percycle_trace_output_flush(struct output *output, size_t lasting);
 /* Frees all that the output and its format have allocated. */
 void percycle_trace_output_free(struct output *output);
 
-/* NULL if there is none, or with `may_add` no memory. */
+/* Returns the track with that ID, or NULL. With `may_add` it is NULL only without memory. */
 struct track *percycle_track_find(struct output *output, uint64_t id, bool may_add);
 void percycle_track_forget(struct output *output, struct track *track);
 
-/* `text` must not change while its track lasts. The result holds until the next call. */
+/* Returns `text` quoted, from a cache. `text` must not change while its track lasts. The result holds until the next
+ * call. */
 struct quoted *percycle_trace_quote_cached(struct output *output, const struct track *track, const char *text);
+/* Adds `text` in the format's quotes. Like the rest, it sets the output's error if there is no memory. */
 void percycle_trace_put_quoted(struct output *output, const char *text);
 
-/* Needs the plain locale. */
+/* Adds a number that reads back exactly. It needs the plain locale. */
 void percycle_trace_put_number(struct output *output, double number);
 void percycle_trace_put_integer(struct output *output, uint64_t integer);
 
-/* Rounded, and 0 where taking out the wrapper's cost has made it negative. */
+/* Adds a count, rounded, or 0 where taking out the wrapper's cost has made it negative. */
 void percycle_trace_put_count(struct output *output, double count);
 
-/* As 1024x768. */
+/* Adds sizes in the form 1024x768. */
 void percycle_trace_put_extent(struct output *output, const size_t *sizes, unsigned dimensions);
 
+/* Makes room for `bytes` more, and returns whether it could. */
 bool percycle_trace_output_grow(struct output *output, size_t bytes);
 
-/* Adds `bytes` for the caller to fill. NULL without memory. */
+/* Adds `bytes` for the caller to fill, and returns where they begin, or NULL without memory. */
 static inline char *percycle_trace_output_extend(struct output *output, size_t bytes) {
     if (output->capacity - output->length < bytes && !percycle_trace_output_grow(output, bytes))
         return NULL;
@@ -130,7 +133,7 @@ static inline void percycle_trace_put_cached(struct output *output, const struct
     percycle_trace_put_bytes(output, quoted->text, quoted->length);
 }
 
-/* How far the text from `start` must move to lie within one page of the file. 0 if it does, or never can. */
+/* Returns how far the text from `start` must move to lie within one page of the file: 0 if it does, or never can. */
 static inline size_t percycle_trace_gap_before(const struct output *output, size_t start) {
     size_t room = PAGE_BYTES - (output->offset + start) % PAGE_BYTES, size = output->length - start;
     return size > room && size <= PAGE_BYTES && !output->file.is_stream ? room : 0;

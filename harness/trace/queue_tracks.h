@@ -16,8 +16,8 @@ struct queue_track {
     struct queue_track *next;
 };
 
-/* The first track of `queue` that is free for `span`, which it then is not. `queues` is a tree that starts as NULL.
- * Spans may come in any order. NULL without memory. */
+/* Returns the first track of `queue` that is free for `span`, and marks it busy then, or returns NULL without memory.
+ * `queues` is a tree that starts as NULL. Spans may come in any order. */
 struct queue_track *percycle_queue_tracks_place(void **queues, const char *queue, struct span span);
 
 void percycle_queue_tracks_free(void *queues);

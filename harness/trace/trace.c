@@ -14,9 +14,9 @@ static struct trace {
     struct writer *writer;
     sem_t has_ended;
 
-    /* Under the lanes' lock. */
+    /* The pool's lock guards these. */
     bool is_running, is_ending, is_unloading;
-    bool has_thread; /* running, or retired and yet to be joined */
+    bool has_thread; /* running, or stopped and yet to be joined */
     pthread_t thread;
 } trace = {.opening = PTHREAD_MUTEX_INITIALIZER};
 
@@ -89,7 +89,8 @@ static void *write_trace(void *writer) {
     return NULL;
 }
 
-/* So that none is still in our code when that is unloaded. One that retired may be the process's last, and calling. */
+/* No writer may still be in our code when that is unloaded. One that stopped may be the process's last thread, and so
+ * the caller. */
 static void join_writer(void) {
     if (trace.has_thread && !pthread_equal(trace.thread, pthread_self()))
         pthread_join(trace.thread, NULL);

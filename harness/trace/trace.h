@@ -13,22 +13,23 @@ void percycle_trace_use_own_file(void);
 /* Returns whether a trace has been asked for. It makes no file. */
 bool percycle_trace_is_wanted(void);
 
-/* During a visit: whether this process is being traced. The first call makes the file, or warns. */
+/* Returns whether this process is being traced. The first call makes the file, or warns. The caller is on the slow
+ * path, as it is for the next. */
 bool percycle_trace_begin(void);
 
-/* During a visit: gives the calling thread's new table a lane, if this process is being traced. */
+/* Gives the calling thread's new table a buffer, if this process is being traced. */
 void percycle_trace_add_thread(struct table *table);
 
-/* With the lanes' lock held: starts the writer's thread, unless it is running. */
+/* Starts the writer's thread, unless it is running. The caller holds the pool's lock. */
 void percycle_trace_start_writer(void);
 
 /* Writes what is left, and stops the writer for good. */
 void percycle_trace_end(bool is_unloading);
 
-/* After that, if the library is being unloaded: frees the lanes, their tables and the writer. */
+/* Frees the buffers, their tables and the writer. It follows the end of the trace, if the library is being unloaded. */
 void percycle_trace_free(void);
 
-/* In a forked child, which gets a trace of its own if it records anything. */
+/* Drops the parent's trace in a forked child, which gets one of its own if it records anything. */
 void percycle_trace_forget_parent(void);
 
 /* Counts what is missing from the trace so far. */

@@ -60,7 +60,7 @@ void percycle_writer_disown(struct writer *writer) {
     percycle_trace_file_disown(&writer->output.file);
 }
 
-/* False if the next record is not to be written. It is then counted. */
+/* Returns false if the next record is not to be written, and then counts it. */
 static bool admits(struct writer *writer) {
     if (writer->room == 0) {
         writer->passed++;
@@ -94,7 +94,7 @@ static void put_call(struct writer *writer, const struct thread_buffer *buffer, 
     writer->output.format->call(&writer->output, &call);
 }
 
-/* False unless the frame holds a call of the program's that was open at the tick `now`. */
+/* Returns false unless the frame holds a call of the program's that was open at the tick `now`. */
 static bool observe_frame(const struct thread_buffer *buffer, size_t depth, uint64_t now, struct call_record *record) {
     const struct frame *frame = &buffer->frames[1 + depth];
     *record = (struct call_record){sizeof *record, CALL_STILL_OPEN, .depth = (uint16_t)depth, .end_ticks = now,
@@ -186,7 +186,7 @@ static const struct chunk *begin_pass(struct writer *writer) {
     }
     const struct chunk *last = pool->newest;
     pthread_mutex_unlock(&pool->lock);
-    /* After the look at the chunks, so that every tick in them lies before the pairing. */
+    /* After the look at the chunks, so that every tick in them lies before the pair. */
     percycle_time_map_add(&writer->times, percycle_pair_clocks());
     return last;
 }

@@ -15,17 +15,17 @@ struct trace_config {
 
 extern const char *const percycle_loss_names[LOSSES];
 
-/* Makes the file, as an empty trace. NULL if it cannot. */
+/* Makes the file, as an empty trace, and returns its writer, or NULL if it cannot. */
 struct writer *percycle_writer_open(const struct trace_config *config, bool needs_pid, struct problem *problem);
 
 /* Writes all that has been recorded so far. The last pass adds the calls that are still open, and closes the file.
  * Needs the plain locale, and every signal blocked. */
 void percycle_writer_pass(struct writer *writer, bool is_last);
 
-/* After the last pass. */
+/* Frees the writer, after its last pass. */
 void percycle_writer_free(struct writer *writer);
 
-/* In a forked child. */
+/* Closes the descriptor that a forked child has inherited. */
 void percycle_writer_disown(struct writer *writer);
 
 #endif

@@ -13,10 +13,11 @@ struct arguments {
     uint8_t *block;        /* `kernarg_bytes` long */
 };
 
-/* It fails if the kernel needs something that only a language's runtime can give. */
+/* Fills in `arguments` for the kernel. Returns false if it needs something that only a language's runtime can give. */
 bool percycle_hsa_plan_arguments(struct arguments *arguments, const struct object_kernel *kernel, struct arena *arena,
                                  struct problem *problem);
 
+/* Stores one argument for the next launch, and returns whether it could. */
 bool percycle_hsa_store_argument(struct arguments *arguments, size_t index, const struct gpu_argument *argument,
                                  struct problem *problem);
 

@@ -32,7 +32,7 @@ struct code_object {
 bool percycle_read_code_object(percycle_gpu_object file, struct arena *arena, struct code_object *object,
                                struct problem *problem);
 
-/* By its name, or its descriptor's. NULL if there is none. */
+/* Returns the kernel with that name or that descriptor's name, or NULL. */
 const struct object_kernel *percycle_find_object_kernel(const struct code_object *object, const char *name);
 
 #endif

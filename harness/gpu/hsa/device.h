@@ -27,8 +27,10 @@ static inline struct hsa_device *hsa_device_of(struct gpu_device *device) {
     return (struct hsa_device *)device;
 }
 
+/* Makes the device's queue, with profiling on, and returns whether it could. */
 bool percycle_hsa_create_queue(struct hsa_device *device, struct problem *problem);
 
+/* This is the back end's `dispatch`. */
 bool percycle_hsa_dispatch(struct gpu_kernel *base, const struct gpu_launch *launch, size_t count, uint64_t deadline_ns,
                            struct gpu_times *times, struct problem *problem);
 

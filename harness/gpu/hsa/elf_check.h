@@ -15,7 +15,7 @@ struct amdgpu_elf {
     } metadata; /* a note for each file that was linked in */
 };
 
-/* The problem continues a sentence: "... is cut short". */
+/* Returns whether the file is sound, and fills in `found`. The problem continues a sentence: "... is cut short". */
 bool percycle_check_amdgpu_elf(struct span file, struct amdgpu_elf *found, struct problem *problem);
 
 #endif

@@ -15,6 +15,7 @@ struct hsa_kernel {
     void *kernarg; /* the GPU's copy of the arguments. The launches in flight are all alike, and share it */
 };
 
+/* These are the back end's `load`, `free_kernel` and `set_argument`. */
 enum gpu_outcome percycle_hsa_load(struct gpu_device *base, const percycle_gpu_program *program, const char *name,
                                    struct gpu_kernel **loaded, char **log, struct problem *problem);
 void percycle_hsa_free_kernel(struct gpu_kernel *base);

@@ -9,10 +9,11 @@ struct hsa_buffer {
     void *address; /* for the GPU */
 };
 
-/* Memory that the GPU may use, and the CPU too where it can. NULL on failure. */
+/* Returns memory that the GPU may use, and the CPU too where it can, or NULL on failure. */
 void *percycle_hsa_allocate_from(struct hsa_device *device, const struct pool *pool, size_t bytes,
                                  struct problem *problem);
 
+/* These are the back end's `allocate`, `free_buffer` and `copy`. */
 struct gpu_buffer *percycle_hsa_allocate(struct gpu_device *base, size_t bytes, uint64_t deadline_ns,
                                          struct problem *problem);
 void percycle_hsa_free_buffer(struct gpu_buffer *buffer);

@@ -17,7 +17,7 @@ struct message_pack {
     bool failed;
 };
 
-/* How many pairs, or items, follow. That is never more than the bytes left. */
+/* These two return how many pairs, or items, follow. That is never more than the bytes left. */
 size_t percycle_unpack_map(struct message_pack *pack);
 size_t percycle_unpack_array(struct message_pack *pack);
 

@@ -67,7 +67,7 @@ bool percycle_hsa_monitor_start(struct monitor *monitor, hsa_agent_t gpu, uint64
     monitor->gpu = gpu;
     monitor->tick_rate = tick_rate;
     pthread_mutex_lock(&lock);
-    /* With no watch left the runtime may have shut down, which forgets handlers. Having ours twice does no harm. */
+    /* With no monitor left the runtime may have shut down, which forgets handlers. Having ours twice does no harm. */
     hsa_status_t status =
         monitors ? HSA_STATUS_SUCCESS : percycle_hsa.amd_register_system_event_handler(on_event, NULL);
     if (status == HSA_STATUS_SUCCESS) {

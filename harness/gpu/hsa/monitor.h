@@ -17,14 +17,15 @@ struct monitor {
     struct problem failure; /* the first; fixed once `has_failed` is set */
 };
 
-/* A watch that has failed is never ended, since the runtime may go on calling it. */
+/* These start and stop listening for the GPU's faults. A monitor that has failed is never stopped, since the runtime
+ * may go on calling it. */
 bool percycle_hsa_monitor_start(struct monitor *monitor, hsa_agent_t gpu, uint64_t tick_rate, struct problem *problem);
 void percycle_hsa_monitor_stop(struct monitor *monitor);
 
-/* A queue's error callback, whose data is the watch. */
+/* This is a queue's error callback. Its data is the monitor. */
 void percycle_hsa_on_queue_error(hsa_status_t status, hsa_queue_t *queue, void *monitor);
 
-/* False, with the cause, once anything has failed. */
+/* Returns false, with the cause, once anything has failed. */
 bool percycle_hsa_is_healthy(struct monitor *monitor, struct problem *problem);
 
 /* Work in flight lies between these two. Only then is a fault on this GPU taken for ours. */
@@ -34,8 +35,9 @@ void percycle_hsa_end_work(struct monitor *monitor);
 /* Sets a signal to 1, and makes it first if its handle is 0. */
 bool percycle_hsa_arm_signal(hsa_signal_t *signal, struct problem *problem);
 
-/* Whether to go on waiting for `what`. A deadline that has passed is a failure like any other. */
+/* Returns whether to go on waiting for `what`. A deadline that has passed is a failure like any other. */
 bool percycle_hsa_may_wait(struct monitor *monitor, uint64_t deadline_ns, const char *what, struct problem *problem);
+/* Waits for the signal to reach 0. Returns false if the work failed, or the deadline passed. */
 bool percycle_hsa_wait(struct monitor *monitor, hsa_signal_t signal, uint64_t deadline_ns, const char *what,
                        struct problem *problem);
 

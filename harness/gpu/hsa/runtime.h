@@ -24,7 +24,7 @@
 
 #define HSA_POINTER_TO(name) __typeof__(hsa_##name) *(name);
 
-/* Filled in once one of the next two functions has succeeded. */
+/* This table is filled in once one of the next two functions has succeeded. */
 extern struct hsa_functions { HSA_FUNCTIONS(HSA_POINTER_TO) } percycle_hsa;
 
 /* Loads and starts the runtime. Each success needs one `shut_down`. */
@@ -33,9 +33,10 @@ bool percycle_hsa_start(struct problem *problem);
 /* Finds the runtime that the program has loaded. */
 bool percycle_hsa_attach(struct problem *problem);
 
+/* Returns the runtime's words for `status`, and never NULL. */
 const char *percycle_hsa_status_text(hsa_status_t status);
 
-/* Whether `status` is a success. If not, the problem is "cannot `action`", and why. */
+/* Returns whether `status` is a success. If not, the problem is "cannot `action`", and why. */
 bool percycle_hsa_check(hsa_status_t status, const char *action, struct problem *problem);
 
 #endif

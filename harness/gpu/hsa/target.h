@@ -4,16 +4,17 @@
 
 enum { HSA_MOST_TARGETS = 4, HSA_TARGET_SIZE = 128 };
 
-/* What a GPU runs: its own target first, and then any generic one. */
+/* These are the targets that a GPU runs: its own first, and then any generic one. */
 struct gpu_targets {
     char names[HSA_MOST_TARGETS][HSA_TARGET_SIZE];
     unsigned count;
 };
 
-/* The part after "amdgcn-amd-amdhsa--". */
+/* Returns the part of `name` after "amdgcn-amd-amdhsa--". */
 const char *percycle_without_triple(const char *name);
 
-/* 0 if code for `target` does not run on the GPU. Otherwise, the more exactly it was made for it, the higher. */
+/* Returns 0 if code for `target` does not run on the GPU. Otherwise the number is higher, the more exactly the code was
+ * made for it. */
 unsigned percycle_rate_target(const char *target, const struct gpu_targets *gpu);
 
 #endif

@@ -5,10 +5,10 @@
 #include "harness/gpu/backend.h"
 #include "harness/gpu/hsa/runtime.h"
 
-/* Ticks in a second. This fails if the runtime has not been started. */
+/* Reads the ticks in a second. Returns false if the runtime has not been started. */
 bool percycle_hsa_read_tick_rate(uint64_t *rate, struct problem *problem);
 
-/* 0 if the clock cannot be read. */
+/* Returns the runtime's clock, or 0 if it cannot be read. */
 uint64_t percycle_hsa_now_ns(uint64_t rate);
 
 /* Both fill in `start` and `end` from a signal that has completed. A copy may have no times. */

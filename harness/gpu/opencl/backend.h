@@ -1,4 +1,5 @@
-/* Follows the OpenCL events that a program hands over, until they complete. Any thread may call these. */
+/* The OpenCL back end, and how it follows a program's own events until they complete. This header needs none of
+ * OpenCL's. */
 #ifndef PERCYCLE_HARNESS_GPU_OPENCL_BACKEND_H
 #define PERCYCLE_HARNESS_GPU_OPENCL_BACKEND_H
 
@@ -6,10 +7,10 @@
 
 extern const struct gpu_backend percycle_opencl_backend;
 
-/* Ends the record, now or later. */
+/* This is the back end's `track`. It retains the event, and ends the record when that completes. */
 void percycle_cl_track(struct gpu_record *record, struct gpu_handles handles);
 
-/* Returns how many of the events handed over so far were still outstanding at the deadline. */
+/* This is the back end's `flush`. It returns how many of the events tracked so far were outstanding at the deadline. */
 size_t percycle_cl_flush(uint64_t deadline_ns);
 
 #endif

@@ -28,9 +28,11 @@ struct opencl_kernel {
     struct gpu_parameter parameters[];
 };
 
-/* NULL on failure, when `*log` may be given the compiler's output, for the caller to free. */
+/* Returns the built program, or NULL on failure, when `*log` may be given the compiler's output for the caller to
+ * free. */
 cl_program percycle_cl_build(const struct opencl_device *device, const percycle_gpu_program *program, char **log,
                              struct problem *problem);
+/* Finds the kind and the size of a kernel's parameter, and returns whether it could. */
 bool percycle_cl_describe_parameter(const struct opencl_device *device, const percycle_gpu_program *program,
                                     cl_kernel kernel, cl_uint index, struct gpu_parameter *parameter,
                                     struct problem *problem);

@@ -25,15 +25,16 @@ extern __attribute__((visibility("hidden"))) struct cl_functions { EACH_CL_FUNCT
 /* Fills in `percycle_cl`, once. The library is never unloaded. */
 bool percycle_cl_load(struct problem *problem);
 
-/* False, and "what: CL_NAME", unless `code` is CL_SUCCESS. */
+/* Returns whether `code` is CL_SUCCESS. If not, the problem is "what: CL_NAME". */
 bool percycle_cl_check(cl_int code, const char *what, struct problem *problem);
 
+/* Fills in `facts` with what the driver says of the device. */
 void percycle_cl_describe_device(cl_device_id device, struct gpu_facts *facts);
 
-/* CL_COMPLETE, a stage before that, or a negative code. */
+/* Returns CL_COMPLETE, a stage before that, or a negative code. */
 cl_int percycle_cl_event_status(cl_event event);
 
-/* Of a command that has completed. */
+/* Reads the times of a command that has completed, and returns whether it has any. */
 bool percycle_cl_read_times(cl_event event, struct gpu_times *times, struct problem *problem);
 
 /* Returns the event's status as soon as it has completed or failed, or else at the deadline. */

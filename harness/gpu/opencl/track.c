@@ -1,5 +1,6 @@
-/* A callback settles each event. A runtime may be late with that, or never make it for a command that failed, so a
- * flush looks at the events itself. Whichever is first settles. */
+/* Follows the events that a program tracks. A callback records each event's outcome. A runtime may be late with that,
+ * or never make it for a command that failed, so a flush polls the events itself. Whichever is first records the
+ * outcome, and the last thread to use an event releases it. */
 #include "harness/gpu/opencl/backend.h"
 
 #include "base/keep_errno.h"
@@ -59,7 +60,7 @@ static const char *type_of(cl_event event) {
     }
 }
 
-/* NULL for a user event. */
+/* Returns the event's queue, or NULL for a user event. */
 static cl_command_queue queue_handle_of(cl_event event) {
     cl_command_queue handle = NULL;
     percycle_cl.GetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &handle, NULL);
@@ -102,7 +103,8 @@ static void record_outcome(struct tracked_event *tracked, cl_int status) {
     percycle_gpu_record_finish(record, tracked->queue, &times);
 }
 
-/* These two are called under the lock, and let go of it meanwhile. The first is for a looker. */
+/* These two are called under the lock, and let go of it meanwhile. The caller has counted itself among the event's
+ * users. */
 static void record_if_first(struct tracked_event *tracked, cl_int status) {
     if (tracked->is_recorded || status > CL_COMPLETE)
         return;
@@ -112,7 +114,7 @@ static void record_if_first(struct tracked_event *tracked, cl_int status) {
     percycle_gpu_lock();
 }
 
-/* The last to leave a settled watch releases its event. Returns the next in the list. */
+/* The last user of a recorded event releases it. Returns the next in the list. */
 static struct tracked_event *leave(struct tracked_event *tracked) {
     if (--tracked->users > 0 || !tracked->is_recorded)
         return TAILQ_NEXT(tracked, link);
@@ -182,7 +184,7 @@ struct progress {
     size_t closing; /* completed, and still in another thread's hands */
 };
 
-/* Settles what has completed, up to the first that has not unless `polls_all`. */
+/* Records what has completed, up to the first that has not unless `polls_all`. */
 static struct progress poll_events(uint64_t last_serial, bool polls_all) {
     struct progress progress = {0};
     cl_command_queue flushed = NULL;
@@ -225,7 +227,7 @@ size_t percycle_cl_flush(uint64_t deadline_ns) {
     }
 }
 
-/* Just before the trace is closed. The report has counted these already. */
+/* This runs just before the trace is closed. The report has counted these commands already. */
 __attribute__((destructor(102))) static void trace_what_never_completed(void) {
     if (!__atomic_load_n(&events_tracked, __ATOMIC_RELAXED))
         return;
