@@ -1,6 +1,6 @@
 #include "harness/cli/gpus.h"
 
-#include "harness/gpu/backends.h"
+#include "harness/runtime/gpu.h"
 
 #include <math.h>
 #include <string.h>

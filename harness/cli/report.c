@@ -69,9 +69,8 @@ static int report_comparison(const struct request *request, struct json_object *
 }
 
 static bool can_write(const struct output_options *output, struct problem *problem) {
-    for (size_t i = 0; i < output->paths.count; i++)
-        if (!percycle_output_check(output->type, output->paths.items[i], problem))
-            return false;
+    if (!percycle_output_check_formats(output, problem))
+        return false;
     return output->format != FORMAT_JUNIT ||
            PROBLEM(problem, "--format: junit is for a comparison, and this is a result");
 }

@@ -1,7 +1,6 @@
 #include "harness/gpu/command.h"
 
 #include "counters/ticks.h"
-#include "harness/gpu/pace.h"
 #include "harness/gpu/record.h"
 
 #include <stdio.h>

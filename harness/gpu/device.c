@@ -2,7 +2,6 @@
 #include "harness/gpu/device.h"
 
 #include "base/keep_errno.h"
-#include "harness/gpu/pace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

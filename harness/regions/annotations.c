@@ -1,8 +1,8 @@
 /* Work and metrics that the caller adds to the region that is open. */
-#include "harness/regions/annotations.h"
 
 #include "harness/regions/dropped_calls.h"
 #include "harness/regions/frames.h"
+#include "harness/regions/registry.h"
 #include "harness/regions/timing.h"
 
 #include <math.h>

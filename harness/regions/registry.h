@@ -66,4 +66,7 @@ void percycle_registry_forget_parent(bool holds_lock);
 /* Closes every counter, and frees every table but those that the trace owns. The caller is on the slow path. */
 void percycle_registry_free(void);
 
+/* Where this is set, the thread's metrics go here and not to a region. A benchmark's body uses it outside its loop. */
+extern PERCYCLE_INTERNAL PERCYCLE_THREAD_LOCAL void (*percycle_metric_sink)(const char *name, double value);
+
 #endif

@@ -5,7 +5,6 @@
 #include "counters/ticks.h"
 #include "harness/gpu/hsa/backend.h"
 #include "harness/gpu/opencl/backend.h"
-#include "harness/gpu/pace.h"
 #include "harness/gpu/record.h"
 #include "harness/runtime/lifecycle.h"
 

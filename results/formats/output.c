@@ -68,12 +68,6 @@ bool percycle_output_check_writable(const char *path, struct problem *problem) {
     return !error || PROBLEM(problem, "cannot write %s: %s", path, strerror(error));
 }
 
-bool percycle_output_check(const struct document_type *type, const char *path, struct problem *problem) {
-    enum format format;
-    return percycle_output_check_writable(path, problem) &&
-           percycle_output_format_by_extension(type, path, &format, problem);
-}
-
 /* The caller frees `*text`. Returns 0 or an errno. */
 static int render(const struct document_type *type, const void *document, enum format format, bool in_colour,
                   char **text, size_t *size) {

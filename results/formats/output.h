@@ -33,8 +33,8 @@ bool percycle_output_format_by_name(const struct document_type *type, const char
 bool percycle_output_format_by_extension(const struct document_type *type, const char *path, enum format *format,
                                          struct problem *problem);
 
-/* Returns whether the extension names a format and the file could be written. It leaves nothing behind. */
-bool percycle_output_check(const struct document_type *type, const char *path, struct problem *problem);
+/* Returns whether the file could be written. It leaves nothing behind. */
+bool percycle_output_check_writable(const char *path, struct problem *problem);
 
 /* Writes the document to `fd`, in colour if that is a terminal and NO_COLOR is not set. Returns false on failure. */
 bool percycle_output_print(const struct document_type *type, const void *document, enum format format, int fd,
@@ -44,8 +44,7 @@ bool percycle_output_print(const struct document_type *type, const void *documen
 bool percycle_output_save(const struct document_type *type, const void *document, const char *path,
                           struct problem *problem);
 
-/* These two do the same for a caller that has chosen the format, and take no notice of the extension. */
-bool percycle_output_check_writable(const char *path, struct problem *problem);
+/* Does the same in a format that the caller has chosen, whatever the extension. */
 bool percycle_output_save_as(const struct document_type *type, const void *document, enum format format,
                              const char *path, struct problem *problem);
 

@@ -1,7 +1,7 @@
 #include "harness/bench/driver/pass_timed.h"
 
 #include "harness/bench/driver/passes.h"
-#include "harness/gpu/pace.h"
+#include "harness/gpu/device.h"
 
 #include <math.h>
 

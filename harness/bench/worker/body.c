@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "harness/bench/worker/team.h"
-#include "harness/regions/annotations.h"
+#include "harness/regions/registry.h"
 
 #include <dlfcn.h>
 #include <string.h>

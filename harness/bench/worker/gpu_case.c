@@ -4,6 +4,7 @@
 #include "harness/bench/worker/requests.h"
 #include "harness/bench/worker/team.h"
 #include "harness/gpu/command.h"
+#include "harness/runtime/gpu.h"
 #include "harness/runtime/setup.h"
 
 #include <math.h>
