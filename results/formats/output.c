@@ -1,5 +1,6 @@
 #include "results/formats/output.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "base/whole_file.h"
 #include "results/formats/formats.h"
@@ -54,9 +55,9 @@ bool percycle_output_format_by_name(const struct document_type *type, const char
 
 bool percycle_output_format_by_extension(const struct document_type *type, const char *path, enum format *format,
                                          struct problem *problem) {
-    const char *extension = strrchr(path, '.');
+    const char *extension = percycle_path_extension(path);
     *format = FORMAT_TABLE;
-    return !extension || strchr(extension, '/') || find_format(type, extension, true, format, problem) ||
+    return !extension || find_format(type, extension, true, format, problem) ||
            PROBLEM(problem, "cannot write %s: the extension '%s' names no format; use one of %s", path, extension,
                    problem->text);
 }

@@ -13,7 +13,7 @@ endif()
 # Only the code that regions run is built again. The linker takes whatever else it wants from the ordinary archive.
 get_property(region_sources GLOBAL PROPERTY percycle_library_sources)
 set(region_folders "base|results/(model|formats)|harness/(regions|trace|runtime)")
-set(region_files "harness/gpu/totals|results/analysis/merge")
+set(region_files "harness/gpu/totals|results/merge/merge")
 set(region_counters "clock|core_pmu|counter|estimate|event_names|sysfs|tick_rate")
 list(FILTER region_sources INCLUDE REGEX "/((${region_folders})/[^/]*|${region_files}|counters/(${region_counters}))\\.c$")
 

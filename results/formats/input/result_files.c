@@ -1,5 +1,6 @@
 #include "results/formats/input/result_files.h"
 
+#include "base/path.h"
 #include "results/analysis/coverage.h"
 #include "results/analysis/merge_files.h"
 #include "results/analysis/roofline.h"
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 static int is_json_file(const struct dirent *entry) {
-    const char *extension = strrchr(entry->d_name, '.');
+    const char *extension = percycle_path_extension(entry->d_name);
     return entry->d_name[0] != '.' && extension && strcasecmp(extension, ".json") == 0;
 }
 
