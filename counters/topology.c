@@ -125,8 +125,7 @@ static void describe_first_cpu(struct topology *topology) {
         const char *type = cache->type == HWLOC_OBJ_CACHE_DATA      ? "data"
                            : cache->type == HWLOC_OBJ_CACHE_UNIFIED ? "unified"
                                                                     : "instruction";
-        if (cache->depth <= 2 && cache->size > topology->own_cache_bytes)
-            topology->own_cache_bytes = cache->size;
+
         topology->caches[topology->cache_count++] =
             (struct cache){(int)cache->depth, type, cache->size, (int)cache->linesize, cpus};
     }

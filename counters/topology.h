@@ -22,7 +22,6 @@ struct topology {
     char core_kind[64]; /* empty unless the CPU is hybrid */
     struct cache caches[PERCYCLE_MAX_CACHES];
     size_t cache_count;
-    uint64_t own_cache_bytes; /* the larger of L1 and L2 */
 
     int *order;         /* the allowed CPUs, best first: separate cores before siblings, and the fastest kind first */
     int allowed;        /* how many those are */

@@ -6,7 +6,6 @@
 #include "harness/runtime/rank.h"
 #include "results/formats/output.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -46,20 +45,6 @@ static bool take_trace(struct settings *settings, const char *pattern, struct pr
     return true;
 }
 
-static bool take_trace_limit(struct settings *settings, const char *text) {
-    static const char *const suffixes[] = {"", "k", "M", "G"};
-    const char *suffix;
-    double limit = percycle_read_decimal(text, &suffix);
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
-        if (strcasecmp(suffix, suffixes[i]) == 0 && limit < 0x1p63 && fabs(limit - round(limit)) < 1e-6) {
-            settings->trace_limit = (uint64_t)round(limit);
-            return true;
-        }
-        limit *= 1000;
-    }
-    return false;
-}
-
 static void read_trace(struct settings *settings, void (*complain)(const char *text, void *state), void *state) {
     const char *pattern = variable("PERCYCLE_TRACE"), *limit = variable("PERCYCLE_TRACE_LIMIT");
     struct problem problem;
@@ -68,7 +53,7 @@ static void read_trace(struct settings *settings, void (*complain)(const char *t
         complain(problem.text, state);
     }
     settings->trace_limit = UINT64_MAX;
-    if (settings->trace && limit && !take_trace_limit(settings, limit)) {
+    if (settings->trace && limit && !percycle_text_parse_count(limit, &settings->trace_limit)) {
         percycle_describe_problem(&problem,
                                   "PERCYCLE_TRACE_LIMIT is '%s'; use a number of calls, like 5000, 200k or 1M", limit);
         complain(problem.text, state);
