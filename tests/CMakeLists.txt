@@ -20,7 +20,7 @@ endforeach()
 
 # The library again, with a scripted clock in place of the machine's, so that tests can assert exact times.
 get_property(scripted_sources GLOBAL PROPERTY percycle_library_sources)
-list(FILTER scripted_sources EXCLUDE REGEX "/counters/(loops|cpu_time)\\.c$")
+list(FILTER scripted_sources EXCLUDE REGEX "/counters/(loops|cpu_time|scheduling)\\.c$")
 add_library(percycle_scripted STATIC ${scripted_sources} scripted/script.c)
 percycle_own_code(percycle_scripted)
 target_compile_options(percycle_scripted PRIVATE -O0) # quicker to build, and no scripted time depends on it

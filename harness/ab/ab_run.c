@@ -22,7 +22,7 @@ static struct pair_outcome run_pair(void *state, const struct pair_request *requ
     return percycle_pair_run(ab->env, each, request);
 }
 
-static void fill_paired_row(const struct run_env *env, struct ab_case *each, const struct stage_samples *samples,
+static void fill_paired_row(const struct run_env *env, struct ab_case *each, const struct pair_samples *samples,
                             int side) {
     struct case_run *run = &each->runs[side];
     const struct numbers *cycles = &samples->cycles.typical.values[side], *ns = &samples->ns.typical.values[side];
@@ -35,7 +35,7 @@ static void fill_paired_row(const struct run_env *env, struct ab_case *each, con
 }
 
 /* A case that only one side can run is measured alone, to tell `missing` and `added` from `failed` and `skipped`. */
-static void fill_rows(struct run_env *env, struct ab_case *each, const struct stage_samples *samples) {
+static void fill_rows(struct run_env *env, struct ab_case *each, const struct pair_samples *samples) {
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
         struct case_run *run = &each->runs[side];
         bool is_alive = run->row && percycle_case_is_alive(run);

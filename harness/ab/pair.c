@@ -3,13 +3,18 @@
 #include "counters/ticks.h"
 #include "harness/ab/turns.h"
 #include "harness/bench/driver/interrupt.h"
+#include "harness/bench/driver/pass_timed.h"
+#include "results/model/derived.h"
+#include "results/model/samples.h"
 
 #include <math.h>
 
-#define SHORTEST_TURNS_NS 5e6
 #define LONGEST_TURNS_NS 200e6
 
-enum { PAIRS_WITH_PASSES = 4 };
+/* A side that is faster by more than this has won whatever its rare costs, so its horizon is cut to save time. */
+#define MOST_SPEED_UP 4.0
+
+enum { PAIRS_WITH_PASSES = 4, MOST_BATCHES = 60000 };
 
 static bool is_alive(const struct ab_case *each) {
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
@@ -18,51 +23,164 @@ static bool is_alive(const struct ab_case *each) {
     return true;
 }
 
-static bool close_side(struct ab_worker sides[static SIDES], int side, uint64_t pass_steps) {
+#define EITHER(each, member) ((each)->runs[SIDE_OLD].member || (each)->runs[SIDE_NEW].member)
+
+static bool has_threads(const struct ab_case *each) {
+    return EITHER(each, own_threads) || EITHER(each, needs_all_cpus) || percycle_case_copies(&each->runs[SIDE_OLD]) > 1;
+}
+
+static bool is_on_gpu(const struct ab_case *each) {
+    return percycle_case_is_on_gpu(&each->runs[SIDE_OLD]) || percycle_case_is_on_gpu(&each->runs[SIDE_NEW]);
+}
+
+/* What the passes find on one side holds for both. */
+static void prepare(struct run_env *env, struct ab_case *each) {
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
+        percycle_passes_before_case(env, &each->runs[side]);
+    bool needs_all_cpus = EITHER(each, needs_all_cpus);
+    each->runs[SIDE_OLD].needs_all_cpus = each->runs[SIDE_NEW].needs_all_cpus = needs_all_cpus;
+}
+
+static bool size_batches(struct ab_worker sides[static SIDES], const struct turn_plan *plan) {
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
+        percycle_turns_set_running(&sides[side], plan, true);
+    bool is_sized = percycle_timed_pass_size_batches(
+        (struct session *[]){&sides[SIDE_OLD].session, &sides[SIDE_NEW].session}, SIDES, 0);
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
+        percycle_turns_set_running(&sides[side], plan, false);
+    return is_sized;
+}
+
+/* Both sides hold the same sizes, which are those of the slower. */
+static void plan_turns(const struct ab_case *each, const struct pair_request *request, struct turn_plan *plan) {
+    const struct case_run *sized = &each->runs[SIDE_OLD];
+    double batch_ns = fmax(sized->batch_ns, 1e3);
+    plan->calls = sized->calls_per_batch;
+    plan->turn_batches = percycle_turn_shape_batches(&each->shape, batch_ns);
+    double warm_up_ns =
+        fmax(percycle_timed_pass_warm_up_ns(sized), percycle_timed_pass_warm_up_ns(&each->runs[SIDE_NEW]));
+    plan->first_batches = sized->needs_warm_up ? (uint64_t)ceil(warm_up_ns / SIDES / batch_ns) : 0;
+    /* A pair that is dear to start is worth measuring for longer. */
+    double length_ns = fmax(request->turns_ns, fmin(each->quickest_start_ns, LONGEST_TURNS_NS));
+    double batches = length_ns / SIDES / batch_ns;
+    if (request->horizon_ns > 0) {
+        double fastest_ns = EITHER(each, prepares) ? batch_ns : each->fastest_call_ns * (double)plan->calls;
+        batches =
+            fmax(batches, PERCYCLE_HORIZON_MARGIN * request->horizon_ns / fmax(fastest_ns, batch_ns / MOST_SPEED_UP));
+        /* A long horizon makes the batches longer, and not more. */
+        double stretch = ceil(batches / MOST_BATCHES);
+        plan->calls *= (uint64_t)stretch;
+        batches /= stretch;
+    }
+    plan->turns = (uint64_t)ceil(batches / (double)plan->turn_batches);
+}
+
+static double time_of(const struct ab_case *each, const struct batch_figures *batch) {
+    if (is_on_gpu(each))
+        return batch->ns;
+    return percycle_case_needs_wall_time(&each->runs[SIDE_OLD]) || percycle_case_needs_wall_time(&each->runs[SIDE_NEW])
+               ? batch->wall_ns
+               : batch->ns - batch->preempted_ns;
+}
+
+static struct turn_figures figures_of(const struct numbers *batches, const struct ab_case *each,
+                                      const struct turn_plan *plan, struct arena *arena) {
+    struct turn_figures figures = {.mean = percycle_mean(batches->items, batches->count)};
+    for (size_t i = 0; i < batches->count; i++)
+        if (i % plan->turn_batches >= (size_t)fmin((double)each->shape.cold_batches, (double)plan->turn_batches / 2))
+            ARENA_APPEND(arena, figures.turns, batches->items[i]);
+    return figures;
+}
+
+static void take_figures(const struct run_env *env, struct ab_case *each, const struct ab_worker sides[static SIDES],
+                         const struct turn_plan *plan, struct pair_outcome *outcome, struct arena *arena) {
+    struct numbers ns[SIDES] = {0}, cycles[SIDES] = {0};
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        for (size_t i = 0; i < sides[side].batches.count; i++) {
+            const struct batch_figures *batch = &sides[side].batches.items[i];
+            double own_ns = time_of(each, batch);
+            /* Estimated cycles are a time too, and hold the same preemptions. */
+            bool was_preempted = !env->clock.uses_pmu && !has_threads(each) && own_ns < batch->ns;
+            ARENA_APPEND(arena, ns[side], own_ns);
+            ARENA_APPEND(arena, cycles[side], was_preempted ? batch->cycles * own_ns / batch->ns : batch->cycles);
+        }
+    }
+    percycle_turn_shape_learn(&each->shape, ns, plan->turn_batches, &each->runs[SIDE_NEW].result->arena);
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        outcome->ns[side] = figures_of(&ns[side], each, plan, arena);
+        outcome->cycles[side] = figures_of(&cycles[side], each, plan, arena);
+    }
+}
+
+/* The sizes came from one early timing, which the turns have since bettered. */
+static void learn_from_turns(struct ab_case *each, const struct pair_outcome *outcome) {
+    double call_ns[SIDES];
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        call_ns[side] = percycle_median(outcome->ns[side].turns.items, outcome->ns[side].turns.count);
+        each->fastest_call_ns = each->fastest_call_ns > 0 ? fmin(each->fastest_call_ns, call_ns[side]) : call_ns[side];
+    }
+    if (!EITHER(each, prepares))
+        percycle_timed_pass_resize((struct case_run *[]){&each->runs[SIDE_OLD], &each->runs[SIDE_NEW]}, SIDES,
+                                   fmax(call_ns[SIDE_OLD], call_ns[SIDE_NEW]));
+}
+
+static bool close_side(struct ab_worker sides[static SIDES], int side, const struct turn_plan *plan,
+                       uint64_t pass_steps) {
     struct session *session = &sides[side].session;
     percycle_session_renew_deadline(session, &sides[!side].session);
-    percycle_turns_set_running(&sides[side], true);
+    percycle_turns_set_running(&sides[side], plan, true);
     percycle_passes_run(session, (struct timed_round){0, pass_steps});
     return percycle_session_close(session);
 }
 
-/* A pair that is dear to start is worth measuring for longer. The first start says little: its pages were cold. */
-static double turns_length_ns(const struct ab_case *each, size_t number) {
-    return fmin(fmax(number > 0 ? each->quickest_start_ns : 0, SHORTEST_TURNS_NS), LONGEST_TURNS_NS);
+/* Returns whether both workers took all their turns and ended well. */
+static bool run_workers(struct run_env *env, struct ab_case *each, const struct pair_request *request,
+                        struct ab_worker sides[static SIDES], struct turn_plan *plan) {
+    uint64_t began_ns = percycle_now_ns();
+    bool is_sized = each->runs[SIDE_OLD].calls_per_batch > 0;
+    *plan = (struct turn_plan){.hands_off =
+                                   is_sized && each->runs[SIDE_OLD].can_hand_off && each->runs[SIDE_NEW].can_hand_off,
+                               .has_threads = has_threads(each)};
+    percycle_run_env_find_quiet_cpu(env);
+    bool is_taken = percycle_turns_open(sides, request->first, env, each->runs, plan, each->quickest_start_ns);
+    if (is_taken) {
+        double start_ns = (double)(percycle_now_ns() - began_ns);
+        each->quickest_start_ns = is_sized ? fmin(each->quickest_start_ns, start_ns) : start_ns;
+        plan->has_threads = has_threads(each);
+        is_taken = is_sized || size_batches(sides, plan);
+    }
+    if (is_taken) {
+        plan_turns(each, request, plan);
+        is_taken = percycle_turns_take(sides, request->first, plan, request->arena);
+    }
+    uint64_t pass_steps = 0;
+    if (is_taken && request->number < PAIRS_WITH_PASSES)
+        pass_steps = plan->calls > 1 ? 3 * plan->calls : (uint64_t)fmin((double)plan->turns, 3);
+    /* A worker gets the pages that were freed last, and some pages are faster than others. Ending in the reverse order
+     * of starting ties the pages to the order, which alternates and is allowed for, and not to a side. */
+    bool second_ended_well = close_side(sides, !request->first, plan, pass_steps);
+    is_taken &= close_side(sides, request->first, plan, pass_steps) && second_ended_well;
+    each->pass_steps += is_taken ? pass_steps : 0;
+    return is_taken;
 }
 
 struct pair_outcome percycle_pair_run(struct run_env *env, struct ab_case *each, const struct pair_request *request) {
-    if (percycle_interrupt_signal() || !is_alive(each))
-        return (struct pair_outcome){.status = percycle_interrupt_signal() ? PAIR_INTERRUPTED : PAIR_CASE_ENDED};
-    uint64_t began_ns = percycle_now_ns(), calls = 0;
-    const struct case_run *old = &each->runs[SIDE_OLD], *new = &each->runs[SIDE_NEW];
-    int first = (int)request->first;
+    uint64_t began_ns = percycle_now_ns();
     struct ab_worker sides[SIDES] = {0};
-    struct pair_outcome outcome = {0};
-    percycle_run_env_find_quiet_cpu(env);
-    if (percycle_turns_open(sides, first, env, each->runs, each->quickest_start_ns)) {
-        double start_ns = (double)(percycle_now_ns() - began_ns);
-        each->quickest_start_ns = request->number > 0 ? fmin(each->quickest_start_ns, start_ns) : start_ns;
-        calls = old->calls_per_batch < new->calls_per_batch ? old->calls_per_batch : new->calls_per_batch;
-        outcome.turns =
-            percycle_turns_take(sides, first, calls, turns_length_ns(each, request->number), request->arena);
+    struct turn_plan plan;
+    struct pair_outcome outcome = {.status = PAIR_MEASURED};
+    if (request->number == 0 && is_alive(each))
+        prepare(env, each);
+    if (percycle_interrupt_signal() || !is_alive(each) || !run_workers(env, each, request, sides, &plan)) {
+        if (!percycle_interrupt_signal() && is_alive(each))
+            each->runs[SIDE_NEW].row->error =
+                "a worker stalled between its turns, so the two sides could not be paired";
+        return (struct pair_outcome){.status = percycle_interrupt_signal() ? PAIR_INTERRUPTED : PAIR_CASE_ENDED};
     }
-    uint64_t pass_steps = 0;
-    if (outcome.turns > 0 && request->number < PAIRS_WITH_PASSES)
-        pass_steps = calls > 1 ? 3 * calls : outcome.turns;
-    /* A worker gets the pages that were freed last, and some pages are faster than others. Ending in the reverse order
-     * of starting ties the pages to the order, which alternates and is allowed for, and not to a side. */
-    bool second_ended_well = close_side(sides, !first, pass_steps);
-    if (close_side(sides, first, pass_steps) && second_ended_well && outcome.turns > 0)
-        each->pass_steps += pass_steps;
-    else
-        outcome.status = percycle_interrupt_signal() ? PAIR_INTERRUPTED : is_alive(each) ? PAIR_LOST : PAIR_CASE_ENDED;
-    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        outcome.cycles[side] = sides[side].cycles;
-        outcome.ns[side] = sides[side].ns;
-    }
+    take_figures(env, each, sides, &plan, &outcome, request->arena);
+    learn_from_turns(each, &outcome);
     outcome.wall_ns = (double)(percycle_now_ns() - began_ns);
-    outcome.own_total_ns = fmax(old->spent_ns, new->spent_ns);
-    outcome.is_on_gpu = percycle_case_is_on_gpu(old) || percycle_case_is_on_gpu(new);
+    outcome.own_total_ns = fmax(each->runs[SIDE_OLD].spent_ns, each->runs[SIDE_NEW].spent_ns);
+    outcome.has_only_time = has_threads(each) || is_on_gpu(each);
     return outcome;
 }

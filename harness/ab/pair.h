@@ -3,6 +3,7 @@
 #define PERCYCLE_HARNESS_AB_PAIR_H
 
 #include "harness/ab/builds.h"
+#include "harness/ab/turn_shape.h"
 #include "harness/bench/driver/passes.h"
 #include "results/compare/paired_runs.h"
 
@@ -10,7 +11,9 @@
 struct ab_case {
     const char *id; /* the case's, behind its binary's name where two binaries have that case */
     struct case_run runs[SIDES];
-    uint64_t pass_steps;      /* that the other passes have made on each side */
+    uint64_t pass_steps; /* that the other passes have made on each side */
+    struct turn_shape shape;
+    double fastest_call_ns;   /* of either side, in any pair */
     double quickest_start_ns; /* of a pair */
 };
 

@@ -6,8 +6,9 @@
 
 bool percycle_gate_init(struct gate *gate, const char *name, double threshold) {
     struct result *store = percycle_result_new();
-    *gate = (struct gate){
-        name, {store, .threshold = threshold}, {&percycle_comparison_type, .arena = store ? &store->arena : NULL}};
+    *gate = (struct gate){name,
+                          {store, .threshold = threshold, .tolerance = 0.1},
+                          {&percycle_comparison_type, .arena = store ? &store->arena : NULL}};
     return store != NULL;
 }
 

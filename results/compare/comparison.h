@@ -60,6 +60,8 @@ struct comparison {
     double threshold;
     enum metric metric;
     bool is_strict;
+    double tolerance;  /* a slowdown above this share must be ruled out */
+    double horizon_ns; /* costs that come at least this often were looked for; 0 if that is not known */
     struct comparison_context context;
     struct {
         struct change *items;

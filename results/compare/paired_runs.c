@@ -1,32 +1,58 @@
-/* Every case is screened. Those not shown to be the same are then measured on fresh pairs, which alone decide. A
- * stage's length is set before it begins, and never follows from its own ratios: stopping when a verdict looks good
- * would make the intervals too narrow. Each stage gets half of the table's risk, shared among its cases. */
+/* Every case gets a few pairs, and a long one that looks for a cost which only rare calls pay. A case that is still
+ * undecided then gets more, up to a cap. Time that is left after that narrows the verdicts that lie near the threshold.
+ *
+ * A case's pairs are looked at only when their number reaches one of a fixed series. Its risk is divided among all
+ * those looks, so its interval holds wherever it has stopped, and so do those of the whole table together. */
 #include "results/compare/paired_runs.h"
 
-#include "results/compare/time_budget.h"
+#include "results/model/derived.h"
 #include "results/model/samples.h"
 
 #include <math.h>
 
-#define SCREENING_SHARE 0.2
-#define MOST_BUDGETS_FOR_A_CASE 4
-#define STAGE_RISK (PERCYCLE_TABLE_RISK / 2)
+static const size_t looks[] = {FEWEST_PAIRS, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384};
+enum { LOOKS = sizeof looks / sizeof *looks, MOST_ROUNDS = 1000 };
 
-/* The standard error to aim for with the default budget, as a share of the threshold. */
-#define WANTED_ERROR 0.05
+/* A small table gives a row no more risk than this, so that a gate which runs often does not alarm often. */
+#define MOST_ROW_RISK 0.001
 
-enum { PAIRS_BEFORE_PLANNING = 2, MOST_PAIRS = 2000 };
+/* A pair's turns last this share of the budget. Shorter ones would spend most of the time on starting workers. */
+#define TURNS_SHARE (1.0 / 45)
 
-/* As in a stored comparison, a GPU row is judged on its time unless cycles are asked for. */
-static const struct metric_samples *samples_in(const struct paired_case *paired, const struct stage_samples *stage,
-                                               enum metric metric) {
-    return metric == METRIC_NS || (metric == METRIC_AUTOMATIC && paired->is_on_gpu) ? &stage->ns : &stage->cycles;
+/* These cap the time of an undecided case, and of the average one, in budgets. */
+enum { MOST_BUDGETS = 10, MOST_MEAN_BUDGETS = 2 };
+
+/* A rare cost comes in each long pair, and noise does not, so it must show in this many. */
+enum { LONG_PAIRS_TO_BELIEVE = 3 };
+
+static const struct metric_samples *deciding(const struct paired_run *run, const struct pair_samples *samples) {
+    /* Cycles leave out sleep and, from a PMU, the kernel. Time leaves out nothing, and pairs cancel the core's speed.
+     */
+    return run->comparison->metric == METRIC_CYCLES ? &samples->cycles : &samples->ns;
 }
 
-static struct paired_estimate estimate_of(const struct paired_run *run, const struct paired_case *paired,
-                                          enum metric metric) {
-    return percycle_estimate_ratio(samples_in(paired, &paired->samples, metric), paired->risk,
+static double rare_cost_limit(const struct paired_run *run) {
+    return log1p(fmax(PERCYCLE_NOTABLE_RARE_COST, run->comparison->threshold / 2));
+}
+
+static double median_log(const struct ratio_series *series) {
+    return percycle_median(series->logs.items, series->logs.count);
+}
+
+static bool is_judged_on_means(const struct paired_run *run, const struct paired_case *paired) {
+    const struct metric_samples *samples = deciding(run, &paired->samples);
+    return paired->rare_horizon_ns > 0 &&
+           fabs(median_log(&samples->mean) - median_log(&samples->typical)) > rare_cost_limit(run);
+}
+
+static struct paired_estimate estimate_from(const struct paired_run *run, const struct paired_case *paired,
+                                            const struct metric_samples *samples) {
+    return percycle_estimate_ratio(is_judged_on_means(run, paired) ? &samples->mean : &samples->typical, run->risk,
                                    run->comparison->threshold);
+}
+
+static struct paired_estimate estimate_of(const struct paired_run *run, const struct paired_case *paired) {
+    return estimate_from(run, paired, deciding(run, &paired->samples));
 }
 
 static bool may_run(const struct paired_run *run, const struct paired_case *paired) {
@@ -35,188 +61,212 @@ static bool may_run(const struct paired_run *run, const struct paired_case *pair
     return !paired->has_ended && has_time && !run->was_interrupted;
 }
 
-static double usual_pair_ns(const struct paired_case *paired) {
-    return percycle_median(paired->pair_times.items, paired->pair_times.count);
-}
+struct stage {
+    const char *name;
+    size_t cases_done;
+};
 
-/* The number is even, so that each side starts first equally often. */
-static bool wants_pair(const struct paired_case *paired) {
-    return paired->stage_pairs < paired->fewest_pairs || paired->stage_pairs % 2 ||
-           (paired->stage_pairs < MOST_PAIRS && paired->spent_ns + 2 * usual_pair_ns(paired) <= paired->until_ns);
-}
-
-static void run_pair(struct paired_run *run, size_t index, const char *stage, size_t cases_done) {
-    struct paired_case *paired = &run->cases[index];
+static void run_pair(struct paired_run *run, struct paired_case *paired, double horizon_ns, struct stage stage) {
     struct arena scratch = {0}, *arena = &run->comparison->store->arena;
     /* The process that starts first gets other pages of memory than the second, so the sides take turns at that too. */
-    struct pair_request request = {index, paired->pairs_run, paired->pairs_run % SIDES, stage, cases_done, &scratch};
+    struct pair_request request = {(size_t)(paired - run->cases),
+                                   paired->pairs_run,
+                                   paired->samples.pairs % SIDES,
+                                   TURNS_SHARE * run->budget_ns,
+                                   horizon_ns,
+                                   stage.name,
+                                   stage.cases_done,
+                                   &scratch};
     struct pair_outcome outcome = run->run_pair(run->state, &request);
     if (outcome.status == PAIR_MEASURED) {
-        percycle_metric_samples_add(&paired->samples.cycles, outcome.cycles, outcome.turns, arena);
-        percycle_metric_samples_add(&paired->samples.ns, outcome.ns, outcome.turns, arena);
+        percycle_metric_samples_add(&paired->samples.ns, outcome.ns, arena);
+        percycle_metric_samples_add(&paired->samples.cycles, outcome.cycles, arena);
         paired->samples.pairs++;
     }
     arena->failed |= !percycle_arena_free(&scratch);
     run->was_interrupted = outcome.status == PAIR_INTERRUPTED || arena->failed;
     paired->has_ended = outcome.status == PAIR_CASE_ENDED;
-    paired->is_on_gpu |= outcome.is_on_gpu;
+    paired->has_only_time |= outcome.has_only_time;
     paired->pairs_run++;
-    paired->stage_pairs++;
     paired->spent_ns += outcome.wall_ns;
+    paired->usual_pair_ns = horizon_ns == paired->rare_horizon_ns ? outcome.wall_ns : paired->usual_pair_ns;
     paired->own_total_ns = fmax(paired->own_total_ns, outcome.own_total_ns);
-    ARENA_APPEND(arena, paired->pair_times, outcome.wall_ns);
+}
+
+static size_t first_look(const struct paired_run *run) {
+    size_t rounds = run->rounds < MOST_ROUNDS ? run->rounds : MOST_ROUNDS;
+    return rounds > FEWEST_PAIRS ? rounds + rounds % 2 : FEWEST_PAIRS;
 }
 
 /* The cases take turns, a pair at a time, so that a passing disturbance spoils little of any one. */
-static void run_stage(struct paired_run *run, const char *stage) {
-    for (size_t running = 1, done = 0; running > 0;) {
-        size_t finished = 0;
+static void run_to_goals(struct paired_run *run, const char *name) {
+    for (size_t running = 1, done = 0; running > 0; done = run->count - running) {
         running = 0;
-        for (size_t i = 0; i < run->count; i++) {
-            struct paired_case *paired = &run->cases[i];
-            if (!paired->is_in_stage || !may_run(run, paired) || !wants_pair(paired)) {
-                finished++;
-                continue;
+        for (struct paired_case *paired = run->cases; paired < run->cases + run->count; paired++) {
+            if (paired->samples.pairs < paired->goal && may_run(run, paired)) {
+                run_pair(run, paired, paired->rare_horizon_ns, (struct stage){name, done});
+                running++;
             }
-            run_pair(run, i, stage, done);
-            running++;
         }
-        done = finished;
     }
 }
 
-static size_t fewest_pairs(const struct paired_run *run, const struct paired_case *paired, size_t rounds_factor) {
-    size_t asked = run->rounds * rounds_factor, fewest = percycle_fewest_pairs(paired->risk);
-    return (size_t)fmin(fmax((double)asked, (double)fewest), MOST_PAIRS);
+static void set_goals(struct paired_run *run, size_t pairs) {
+    for (struct paired_case *paired = run->cases; paired < run->cases + run->count; paired++)
+        paired->goal = paired->state == CASE_DECIDED ? 0 : pairs;
 }
 
-static void share_risk(struct paired_run *run) {
-    double members = 0;
-    for (size_t i = 0; i < run->count; i++)
-        members += run->cases[i].is_in_stage;
-    for (size_t i = 0; i < run->count; i++)
-        if (run->cases[i].is_in_stage)
-            run->cases[i].risk = STAGE_RISK / members;
-}
-
-static void screen(struct paired_run *run) {
-    for (size_t i = 0; i < run->count; i++) {
-        run->cases[i].is_in_stage = true;
-        run->cases[i].fewest_pairs = PAIRS_BEFORE_PLANNING;
+/* Long pairs are ordinary pairs too. If each shows that the means' ratio lies away from the typical one, the case
+ * starts again, with fresh pairs that are all long. */
+static void look_for_rare_cost(struct paired_run *run, struct paired_case *paired) {
+    const struct metric_samples *samples = deciding(run, &paired->samples);
+    double horizon_ns = run->comparison->horizon_ns, first_gap = 0, mean_log = 0;
+    for (int shown = 0; shown < LONG_PAIRS_TO_BELIEVE; shown++) {
+        if (!may_run(run, paired))
+            return;
+        run_pair(run, paired, horizon_ns, (struct stage){"long runs", (size_t)(paired - run->cases)});
+        if (paired->has_ended || run->was_interrupted)
+            return;
+        mean_log = samples->mean.logs.items[samples->mean.logs.count - 1];
+        double gap = mean_log - median_log(&samples->typical);
+        first_gap = shown ? first_gap : gap;
+        paired->has_had_long_run = fabs(gap) <= rare_cost_limit(run) || gap * first_gap < 0;
+        if (paired->has_had_long_run)
+            return;
     }
-    run_stage(run, "starting");
-    for (size_t i = 0; i < run->count; i++)
-        run->cases[i].is_in_stage = !run->cases[i].has_ended;
-    share_risk(run);
-    for (size_t i = 0; i < run->count; i++) {
-        struct paired_case *paired = &run->cases[i];
-        paired->fewest_pairs = paired->is_in_stage ? fewest_pairs(run, paired, 1) : 0;
-        paired->until_ns = run->rounds ? 0 : SCREENING_SHARE * run->budget_ns;
+    if (!may_run(run, paired))
+        return;
+    paired->has_had_long_run = true;
+    /* A cost that is several times the rest needs no longer window to be seen for what it is. */
+    paired->rare_horizon_ns = horizon_ns * fmax(PERCYCLE_HORIZONS_TO_MEASURE / exp(fabs(mean_log)), 1);
+    paired->samples = (struct pair_samples){0};
+}
+
+/* A ratio that has only just crossed the threshold may cross back, unless it lies half its interval's reach beyond. */
+static void look(const struct paired_run *run, struct paired_case *paired) {
+    struct paired_estimate estimate = estimate_of(run, paired);
+    double limit = 1 + run->comparison->threshold;
+    bool is_clear = sqrt(estimate.ratio * estimate.interval.low) > limit ||
+                    sqrt(estimate.ratio * estimate.interval.high) < 1 / limit;
+    if (estimate.verdict == VERDICT_INCONCLUSIVE)
+        paired->state = CASE_UNDECIDED;
+    else
+        paired->state =
+            estimate.verdict == VERDICT_SAME || (is_clear && !run->rounds) ? CASE_DECIDED : CASE_NEAR_THRESHOLD;
+}
+
+static void run_and_look(struct paired_run *run, const char *name) {
+    run_to_goals(run, name);
+    for (struct paired_case *paired = run->cases; paired < run->cases + run->count; paired++) {
+        if (paired->goal > 0 && may_run(run, paired))
+            look(run, paired);
+        paired->goal = 0;
     }
-    run_stage(run, "screening");
 }
 
-static bool needs_confirming(const struct paired_run *run, struct paired_case *paired) {
-    /* A case that is too slow to run as often again keeps what it has. */
-    bool has_time = run->timeout_ns == 0 || 2.2 * paired->own_total_ns < run->timeout_ns;
-    if (!paired->is_in_stage || !may_run(run, paired) || !has_time)
-        return false;
-    struct paired_estimate estimate = estimate_of(run, paired, run->comparison->metric);
-    paired->is_mean_in_doubt = estimate.means_stray;
-    return estimate.verdict != VERDICT_SAME || estimate.means_stray;
-}
-
-/* The time that the other cases have left over goes to those that need confirming, and most of it to the noisiest. */
-static void share_time(struct paired_run *run, double pool_ns) {
-    struct arena *arena = &run->comparison->store->arena;
-    struct {
-        struct need *items;
-        size_t count;
-    } needs = {0};
-    for (size_t i = 0; i < run->count; i++) {
-        const struct paired_case *paired = &run->cases[i];
-        if (!paired->is_in_stage)
+/* Gives each case in that state its next look as its goal, if the caps allow that. Returns whether any has a goal. A
+ * case in which a large slowdown may hide is held to its own cap alone. */
+static bool plan_next_looks(struct paired_run *run, unsigned state, double left_ns) {
+    bool has_goal = false;
+    for (const struct paired_case *paired = run->cases; paired < run->cases + run->count; paired++)
+        left_ns -= paired->has_ended ? 0 : fmin(paired->spent_ns, MOST_BUDGETS * run->budget_ns);
+    for (struct paired_case *paired = run->cases; paired < run->cases + run->count; paired++) {
+        size_t next = 0;
+        while (next < LOOKS && looks[next] <= paired->samples.pairs)
+            next++;
+        if (paired->state != state || next == LOOKS || !may_run(run, paired))
             continue;
-        const struct metric_samples *screening = samples_in(paired, &paired->screening, run->comparison->metric);
-        const struct numbers *logs = paired->is_mean_in_doubt ? &screening->mean.logs : &screening->typical.logs;
-        ARENA_APPEND(arena, needs,
-                     (struct need){usual_pair_ns(paired), percycle_moments(logs->items, logs->count).deviation,
-                                   paired->fewest_pairs,
-                                   .most_ns = MOST_BUDGETS_FOR_A_CASE * run->budget_ns - paired->spent_ns});
-    }
-    double error = WANTED_ERROR * fmax(run->comparison->threshold, 1e-4) * sqrt(PERCYCLE_AB_BUDGET_NS / run->budget_ns);
-    percycle_time_budget_share(needs.items, needs.count, error, pool_ns);
-    for (size_t i = 0, taken = 0; taken < needs.count; i++) {
-        struct paired_case *paired = &run->cases[i];
-        if (paired->is_in_stage)
-            paired->until_ns = paired->spent_ns + needs.items[taken++].granted_ns;
-    }
-}
-
-static void confirm(struct paired_run *run) {
-    double pool_ns = 0;
-    for (size_t i = 0; i < run->count; i++) {
-        struct paired_case *paired = &run->cases[i];
-        pool_ns += paired->is_in_stage ? run->budget_ns - paired->spent_ns : 0;
-        paired->is_in_stage = needs_confirming(run, paired);
-    }
-    share_risk(run);
-    for (size_t i = 0; i < run->count; i++) {
-        struct paired_case *paired = &run->cases[i];
-        paired->screening = paired->samples;
-        if (!paired->is_in_stage)
+        double cost_ns = (double)(looks[next] - paired->samples.pairs) * paired->usual_pair_ns;
+        if (paired->spent_ns + cost_ns > MOST_BUDGETS * run->budget_ns)
             continue;
-        paired->samples = (struct stage_samples){0};
-        paired->stage_pairs = 0;
-        paired->fewest_pairs = fewest_pairs(run, paired, 2);
+        if (cost_ns > left_ns &&
+            !(state == CASE_UNDECIDED && estimate_of(run, paired).interval.high > 1 + run->comparison->tolerance))
+            continue;
+        left_ns -= cost_ns;
+        paired->goal = looks[next];
+        has_goal = true;
     }
-    if (!run->rounds)
-        share_time(run, pool_ns);
-    run_stage(run, "confirming");
-    /* After an interrupt, a case that got no fresh pair still has its screening to show, without a verdict. */
-    for (size_t i = 0; i < run->count; i++) {
-        struct paired_case *paired = &run->cases[i];
-        if (paired->samples.pairs == 0) {
-            paired->samples = paired->screening;
-            paired->risk = run->was_interrupted ? 0 : paired->risk;
-        }
-        if (run->was_interrupted && paired->risk > 0 && paired->samples.pairs < percycle_fewest_pairs(paired->risk))
-            paired->risk = 0;
-    }
+    return has_goal;
 }
 
 void percycle_paired_run_measure(struct paired_run *run) {
-    screen(run);
-    confirm(run);
+    run->comparison->horizon_ns = PERCYCLE_HORIZON_NS * run->budget_ns / PERCYCLE_AB_BUDGET_NS;
+    set_goals(run, first_look(run) - LONG_PAIRS_TO_BELIEVE);
+    run_to_goals(run, "starting");
+    double live_cases = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        look_for_rare_cost(run, &run->cases[i]);
+        live_cases += !run->cases[i].has_ended;
+    }
+    run->risk = fmin(PERCYCLE_TABLE_RISK / live_cases, MOST_ROW_RISK) / (run->rounds ? 2 : LOOKS);
+    set_goals(run, first_look(run));
+    run_and_look(run, "screening");
+    if (run->rounds) {
+        set_goals(run, 2 * first_look(run));
+        run_to_goals(run, "confirming");
+        return;
+    }
+    double most_ns = (MOST_MEAN_BUDGETS * (live_cases - 1) + MOST_BUDGETS) * run->budget_ns;
+    while (plan_next_looks(run, CASE_UNDECIDED, most_ns) ||
+           plan_next_looks(run, CASE_NEAR_THRESHOLD, live_cases * run->budget_ns))
+        run_and_look(run, "narrowing");
+}
+
+static bool do_intervals_meet(struct interval a, struct interval b, double threshold) {
+    return a.low <= b.high * (1 + threshold) && b.low <= a.high * (1 + threshold);
+}
+
+/* The verdict is the time's. The figures are in cycles as long as those have moved with it. */
+static void choose_unit(const struct paired_run *run, const struct paired_case *paired, struct change *change) {
+    struct paired_estimate cycles = estimate_from(run, paired, &paired->samples.cycles);
+    if (!paired->has_only_time && change->metric == METRIC_CYCLES &&
+        do_intervals_meet(cycles.interval, change->interval, run->comparison->threshold / 2)) {
+        change->old_value = cycles.old_value;
+        return;
+    }
+    if (!paired->has_only_time && change->metric == METRIC_CYCLES)
+        percycle_notes_add(&run->comparison->store->arena, &change->notes, NOTE_CLOCK,
+                           "the time decides, and the cycles moved by %+.1f%%: the rest is in the kernel, in a wait, "
+                           "or in the core's speed",
+                           100 * (cycles.ratio - 1));
+    change->metric = METRIC_NS;
+}
+
+static void note_shortfalls(const struct paired_run *run, const struct paired_case *paired, struct change *change) {
+    struct arena *arena = &run->comparison->store->arena;
+    if (isnan(change->interval.low))
+        percycle_notes_add(arena, &change->notes, NOTE_FEW_SAMPLES,
+                           "too few pairs for an interval, before the interrupt");
+    else if (paired->samples.pairs < FEWEST_PAIRS)
+        percycle_notes_add(
+            arena, &change->notes, NOTE_FEW_SAMPLES,
+            "few pairs ran before the --timeout came near, so the interval assumes that pairs differ by about %.0f%%",
+            100 * PERCYCLE_ASSUMED_DEVIATION);
+    if (!paired->has_had_long_run && !run->was_interrupted)
+        percycle_notes_add(arena, &change->notes, NOTE_FEW_SAMPLES,
+                           "the --timeout came near before a rare cost was ruled out");
+    if (is_judged_on_means(run, paired))
+        percycle_notes_add(
+            arena, &change->notes, NOTE_RARE_COST,
+            "the change lies in a cost that only some calls pay, so these figures are means over all calls");
 }
 
 void percycle_paired_run_judge(const struct paired_run *run, const struct paired_case *paired, struct change *change) {
-    struct paired_estimate estimate = estimate_of(run, paired, change->metric),
-                           time = estimate_of(run, paired, METRIC_NS);
+    struct paired_estimate estimate = estimate_of(run, paired);
+    bool is_cut_off = run->was_interrupted && paired->samples.pairs < first_look(run);
     change->ratio = estimate.ratio;
-    change->interval = estimate.interval;
+    change->interval = is_cut_off ? (struct interval){NAN, NAN} : estimate.interval;
     change->pairs = (double)paired->samples.pairs;
-    /* Two medians of a drifting core would not agree with the paired ratio, so the new figure is made to. */
     change->old_value = estimate.old_value;
-    change->new_value = estimate.old_value * estimate.ratio;
+    if (run->comparison->metric == METRIC_AUTOMATIC)
+        choose_unit(run, paired, change);
+    /* Two medians of a drifting core would not agree with the paired ratio, so the new figure is made to. */
+    change->new_value = change->old_value * estimate.ratio;
     if (change->verdict != VERDICT_CHANGED)
-        change->verdict = estimate.verdict;
-    if (isnan(estimate.interval.low))
-        percycle_notes_add(&run->comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
-                           "too few pairs for an interval, before the interrupt");
-    else if (change->pairs < (double)percycle_fewest_pairs(paired->risk))
-        percycle_notes_add(
-            &run->comparison->store->arena, &change->notes, NOTE_FEW_SAMPLES,
-            "few pairs ran before the --timeout came near, so the interval assumes that pairs differ by about %.0f%%",
-            100 * PERCYCLE_ASSUMED_DEVIATION);
-    if (estimate.is_of_means)
-        percycle_notes_add(
-            &run->comparison->store->arena, &change->notes, NOTE_RARE_COST,
-            "the change lies in a cost that only some calls pay, so these figures are means over all calls");
-    else if (estimate.means_stray)
-        percycle_notes_add(
-            &run->comparison->store->arena, &change->notes, NOTE_RARE_COST,
-            "the mean over all calls moved by %+.0f%%: that is noise, or a cost that only some calls pay",
-            100 * (estimate.mean_ratio - 1));
-    percycle_change_note_moved_time(run->comparison, change, time.verdict, time.ratio);
+        change->verdict = is_cut_off ? VERDICT_INCONCLUSIVE : estimate.verdict;
+    if (run->comparison->metric == METRIC_CYCLES) {
+        struct paired_estimate time = estimate_from(run, paired, &paired->samples.ns);
+        percycle_change_note_moved_time(run->comparison, change, time.verdict, time.ratio);
+    }
+    note_shortfalls(run, paired, change);
 }

@@ -10,8 +10,10 @@
 
 struct pair_request {
     size_t case_index;
-    size_t number;   /* among the case's pairs, from 0 */
-    enum side first; /* whose process starts first */
+    size_t number;     /* among the case's pairs, from 0 */
+    enum side first;   /* whose process starts first */
+    double turns_ns;   /* how long the turns of both sides last together, at least */
+    double horizon_ns; /* if not 0, each side makes at least as many calls as typically take this long */
     const char *stage;
     size_t cases_done;   /* in that stage */
     struct arena *arena; /* for the outcome's figures */
@@ -19,54 +21,50 @@ struct pair_request {
 
 enum pair_status {
     PAIR_MEASURED,
-    PAIR_LOST,        /* it gave no figures, but another may */
     PAIR_CASE_ENDED,  /* a side lacks the case, has failed or has skipped it */
     PAIR_INTERRUPTED, /* no pair of any case may follow */
 };
 
 struct pair_outcome {
     enum pair_status status;
-    size_t turns;
-    struct turn_figures cycles[SIDES], ns[SIDES];
+    struct turn_figures ns[SIDES], cycles[SIDES];
     double wall_ns;      /* that the pair took */
     double own_total_ns; /* that the slower side has taken in all its pairs, which is what the timeout limits */
-    bool is_on_gpu;
+    bool has_only_time;  /* its cycles are a device's or several threads', and say nothing of how long a call takes */
 };
 
-struct stage_samples {
+struct pair_samples {
     size_t pairs;
-    struct metric_samples cycles, ns;
+    struct metric_samples ns, cycles;
 };
 
 /* The policy keeps this for each case. It starts as zeros. */
 struct paired_case {
-    struct stage_samples samples; /* of the stage that decides */
-    struct stage_samples screening;
-    double risk;
+    struct pair_samples samples;
     size_t pairs_run;
-    struct numbers pair_times;
     double spent_ns, own_total_ns;
-    bool has_ended, is_on_gpu;
-
-    /* These describe its part in the current stage. */
-    bool is_in_stage, is_mean_in_doubt;
-    size_t stage_pairs, fewest_pairs; /* that it has run, and must run */
-    double until_ns;                  /* it runs more while `spent_ns` stays within this */
+    double usual_pair_ns; /* of its latest pair, long runs apart */
+    size_t goal;          /* the pairs that it is running up to */
+    bool has_ended, has_only_time;
+    enum { CASE_UNDECIDED, CASE_NEAR_THRESHOLD, CASE_DECIDED } state; /* at its last look */
+    bool has_had_long_run;                                            /* so a rare cost has been looked for */
+    double rare_horizon_ns; /* if not 0, a rare cost differs between its sides, and each of its pairs is this long */
 };
 
 struct paired_run {
-    struct comparison *comparison; /* gives the threshold, the metric and the arena */
+    struct comparison *comparison; /* gives the threshold, the tolerance, the metric and the arena */
     struct paired_case *cases;
     size_t count;
     double budget_ns;  /* of a case, on average */
     double timeout_ns; /* of a side of a case; 0 for none */
-    size_t rounds;     /* if not 0, the pairs of screening, whatever the budget */
+    size_t rounds;     /* if not 0, a case gets so many pairs, or twice as many, whatever the budget */
     struct pair_outcome (*run_pair)(void *state, const struct pair_request *request);
     void *state;
+    double risk; /* of one look at one case */
     bool was_interrupted;
 };
 
-/* Runs pairs until every case has had its share. */
+/* Runs pairs until every case is decided or has had its share, and sets the comparison's horizon. */
 void percycle_paired_run_measure(struct paired_run *run);
 
 /* Then gives a comparable change its figures, its verdict and its notes, from the pairs of its case. */

@@ -46,14 +46,14 @@ static const struct codec origin_pointer_codec = POINTER_CODEC(&origin_codec);
 
 const struct codec percycle_context_codec = STRUCT_CODEC(
     struct context, FACT(version), FACT(date), FACT(program), FACT(pid), FACT(rank), FACT(rank_count), FACT(shard),
-    FACT(shard_count), FACT(rounds), FACT(budget_ns), FACT(host), FACT(kernel), FACT(architecture), FACT(cpu),
-    FACT(machine), FACT(core_kind), FACT(governor), FACT(turbo), FACT(virtual_machine), FACT(packages), FACT(cores),
-    FACT(cpus), FACT(cpus_allowed), FACT(threads_per_core), FACT(numa_nodes), FACT_WITH(caches, caches_codec),
-    FACT_WITH(gpu_devices, gpus_codec), FACT(gpu_absent), FACT(clock), FACT(clock_reason), FACT(clock_cause),
-    FACT(clock_remedy), FACT(counter_read_ns), FACT(ghz), FACT(quiet_level), FACT(quiet_time_share),
-    FACT(wrapper_cycles), FACT(fenced), FACT(compiler), FACT(flags), FACT(library_build_type), FACT(optimised),
-    FACT_WITH(peaks, peaks_pointer_codec), FACT_WITH(peaks_from, origin_pointer_codec), FACT_WITH(parts, parts_codec),
-    FACT(mixed_cpus), FACT(mixed_programs), OTHER_MEMBERS(struct context, others));
+    FACT(shard_count), FACT(rounds), FACT(budget_ns), FACT(horizon_ns), FACT(host), FACT(kernel), FACT(architecture),
+    FACT(cpu), FACT(machine), FACT(core_kind), FACT(governor), FACT(turbo), FACT(virtual_machine), FACT(packages),
+    FACT(cores), FACT(cpus), FACT(cpus_allowed), FACT(threads_per_core), FACT(numa_nodes),
+    FACT_WITH(caches, caches_codec), FACT_WITH(gpu_devices, gpus_codec), FACT(gpu_absent), FACT(clock),
+    FACT(clock_reason), FACT(clock_cause), FACT(clock_remedy), FACT(counter_read_ns), FACT(ghz), FACT(quiet_level),
+    FACT(quiet_time_share), FACT(wrapper_cycles), FACT(fenced), FACT(compiler), FACT(flags), FACT(library_build_type),
+    FACT(optimised), FACT_WITH(peaks, peaks_pointer_codec), FACT_WITH(peaks_from, origin_pointer_codec),
+    FACT_WITH(parts, parts_codec), FACT(mixed_cpus), FACT(mixed_programs), OTHER_MEMBERS(struct context, others));
 
 void percycle_context_add_gpu(struct context *context, struct arena *arena, const struct context_gpu *gpu) {
     for (size_t i = 0; i < context->gpu_devices.count; i++)

@@ -64,7 +64,7 @@ struct peaks_origin {
 struct context {
     /* The run. */
     const char *version, *date, *program;
-    double pid, rank, rank_count, shard, shard_count, rounds, budget_ns;
+    double pid, rank, rank_count, shard, shard_count, rounds, budget_ns, horizon_ns;
 
     /* The machine. `machine` stands in for `cpu` in Google Benchmark's files, which name none. */
     const char *host, *kernel, *architecture, *cpu, *machine, *core_kind, *governor, *turbo;

@@ -77,4 +77,16 @@ double percycle_row_quiet_cycles(const struct row *row);
  * samples, and the quiet ones, if any, are lower. */
 bool percycle_row_is_disturbed(const struct row *row);
 
+/* A default run looks for a cost that comes at least once in this much of a kernel's own time. */
+#define PERCYCLE_HORIZON_NS 50e6
+
+/* A call that was timed on a busy core says too little of how many fit in that time on a quiet one. */
+#define PERCYCLE_HORIZON_MARGIN 1.2
+
+/* A window holds a whole number of rare costs, so one horizon can miss half of their share. This many measure it. */
+#define PERCYCLE_HORIZONS_TO_MEASURE 4.0
+
+/* Such a cost counts once it adds this share. */
+#define PERCYCLE_NOTABLE_RARE_COST 0.05
+
 #endif

@@ -171,6 +171,7 @@ const struct row_field percycle_row_fields[] = {
     {NAMED("mean_cycles_per_call"), STORED(mean_cycles_per_call, MERGE_MEAN)},
     {.key = "spread", .get = percycle_row_spread},
     {NAMED("quiet_share"), .get = percycle_row_quiet_share},
+    {.key = "rare_cost_share", STORED(rare_cost_share, MERGE_RUN_MEAN)},
     {.key = "jitter", STORED(jitter, MERGE_MAX_KNOWN)},
     {.key = "memory_bytes", STORED(memory_bytes, MERGE_MAX_KNOWN)},
     {.key = "working_set_bytes", .get = percycle_row_working_set, .applies_to = has_memory},

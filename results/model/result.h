@@ -113,6 +113,7 @@ struct row {
     /* Benchmarks. */
     double mean_cycles_per_call;  /* over every batch, where `cycles_per_call` favours the fast ones */
     struct numbers quiet_samples; /* for each sample, 1 if the core was quiet and 0 if not */
+    double rare_cost_share;       /* what rare calls add to its figures in a long run, as a share of them */
     double jitter;                /* how far the batches of a process spread, as a share of its sample */
     double memory_bytes;          /* that the case had in use */
     struct team team;

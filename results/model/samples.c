@@ -41,6 +41,13 @@ double percycle_median(const double *values, size_t count) {
     return percycle_quantile(values, count, 0.5);
 }
 
+double percycle_mean(const double *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return count ? sum / (double)count : NAN;
+}
+
 double percycle_middle_mean(const double *values, size_t count) {
     double *sorted = sorted_copy(values, count), sum = 0;
     size_t outside = (count + 1) / 4;

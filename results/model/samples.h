@@ -16,6 +16,9 @@ double percycle_quantile(const double *values, size_t count, double share);
 /* Returns the median. */
 double percycle_median(const double *values, size_t count);
 
+/* Returns the plain mean. */
+double percycle_mean(const double *values, size_t count);
+
 /* Returns the mean of the middle half, which resists outliers as the median does, and varies less. */
 double percycle_middle_mean(const double *values, size_t count);
 

@@ -1,6 +1,7 @@
 /* Stands in for the known loops and the scheduler: a core with a multiplier of 3 cycles, 4 instructions wide. */
 #include "counters/cpu_time.h"
 #include "counters/loops.h"
+#include "counters/scheduling.h"
 #include "counters/ticks.h"
 
 #include <math.h>
@@ -63,4 +64,17 @@ uint64_t percycle_process_cpu_ns(void) {
 
 uint64_t percycle_preemptions(void) {
     return 0;
+}
+
+void percycle_preemption_start(struct preemption_timer *timer) {
+    (void)timer;
+}
+
+struct preemption percycle_preemption_stop(struct preemption_timer *timer) {
+    (void)timer;
+    return (struct preemption){0};
+}
+
+struct cpu_time_bounds percycle_other_threads_cpu_time(void) {
+    return (struct cpu_time_bounds){0};
 }

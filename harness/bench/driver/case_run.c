@@ -19,6 +19,10 @@ bool percycle_case_is_on_gpu(const struct case_run *run) {
     return run->row->kind == ROW_GPU;
 }
 
+bool percycle_case_needs_wall_time(const struct case_run *run) {
+    return run->own_threads || run->needs_all_cpus || run->uses_processes || percycle_case_copies(run) > 1;
+}
+
 bool percycle_case_is_alive(const struct case_run *run) {
     return !run->row->error && !run->row->skipped;
 }

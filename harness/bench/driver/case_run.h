@@ -20,6 +20,10 @@ struct case_run {
     double gpu_ghz;          /* its device's rated clock, or NaN */
     bool prepares, has_regions, can_hand_off;
 
+    /* The threads pass sets these. */
+    bool needs_all_cpus; /* the kernel has threads that it has not declared */
+    bool uses_processes;
+
     /* Sizing the batches sets these. */
     uint64_t calls_per_batch; /* 0 until then */
     double batch_ns;          /* the wall time of such a batch, with its preparation */
@@ -37,6 +41,10 @@ int percycle_case_copies(const struct case_run *run);
 
 /* Returns whether a device times the case. That is known once a worker has reached the loop. */
 bool percycle_case_is_on_gpu(const struct case_run *run);
+
+/* Returns whether the case has threads or processes of its own. Those may be what preempts its loop, so its time is
+ * its whole wall time. */
+bool percycle_case_needs_wall_time(const struct case_run *run);
 
 /* Returns whether the row has neither failed nor been skipped. */
 bool percycle_case_is_alive(const struct case_run *run);

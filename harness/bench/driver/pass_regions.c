@@ -177,5 +177,10 @@ static void free_batches(void *state) {
         percycle_result_free(batches->items[i].regions);
 }
 
-const struct driver_pass percycle_driver_pass_regions = {sizeof(struct region_batches), measure_cost, run_batches,
-                                                         add_child_rows, free_batches};
+const struct driver_pass percycle_driver_pass_regions = {
+    .state_size = sizeof(struct region_batches),
+    .cost = measure_cost,
+    .run = run_batches,
+    .add_to_row = add_child_rows,
+    .free = free_batches,
+};

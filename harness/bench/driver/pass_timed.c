@@ -29,31 +29,68 @@ static double usual_batch_ns(const struct case_run *run) {
     return run->own_threads ? OWN_THREADS_BATCH_NS : PERCYCLE_BATCH_NS;
 }
 
-bool percycle_timed_pass_size_batches(struct session *session, double shortest_ns) {
-    struct case_run *run = session->run;
-    double batch_ns = fmax(usual_batch_ns(run), shortest_ns), first_call_ns = 0;
+/* These are of the slowest session. */
+struct trial {
+    double timed_ns, wall_ns; /* of a batch, without and with its preparation */
+    bool prepares, is_on_gpu;
+};
+
+static bool try_calls(struct session *const *sessions, size_t count, struct run_request request, struct trial *trial) {
     struct arena scratch = {0};
-    for (uint64_t calls = 1, tries = 0; session->is_open && !run->calls_per_batch; tries++) {
-        double began_ns = percycle_session_age_ns(session);
-        struct run_request request = {.calls = calls, .batches = tries && first_call_ns < LONG_CALL_NS ? 2 : 1};
+    bool is_open = true;
+    for (size_t i = 0; is_open && i < count; i++) {
         struct run_reply reply;
-        if (!percycle_session_measure(session, request, &scratch, &reply))
-            break;
-        const struct batches *batches = &reply.batches;
-        double timed_ns = fmin(batches->items[0].wall_ns, batches->items[batches->count - 1].wall_ns) * (double)calls;
-        double wall_ns = (percycle_session_age_ns(session) - began_ns) / (double)request.batches;
+        double began_ns = percycle_session_age_ns(sessions[i]);
+        is_open = percycle_session_measure(sessions[i], request, &scratch, &reply);
+        double call_ns = INFINITY;
+        for (size_t j = 0; j < reply.batches.count; j++)
+            call_ns = fmin(call_ns, reply.batches.items[j].wall_ns);
+        trial->timed_ns = fmax(trial->timed_ns, call_ns * (double)request.calls);
+        trial->wall_ns =
+            fmax(trial->wall_ns, (percycle_session_age_ns(sessions[i]) - began_ns) / (double)request.batches);
+        trial->prepares |= sessions[i]->run->prepares;
+        trial->is_on_gpu |= percycle_case_is_on_gpu(sessions[i]->run);
+    }
+    percycle_arena_free(&scratch);
+    return is_open;
+}
+
+bool percycle_timed_pass_size_batches(struct session *const *sessions, size_t count, double shortest_ns) {
+    double batch_ns = shortest_ns, first_call_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        batch_ns = fmax(batch_ns, usual_batch_ns(sessions[i]->run));
+    for (uint64_t calls = 1, tries = 0; !sessions[0]->run->calls_per_batch; tries++) {
+        struct trial trial = {0};
+        struct run_request request = {.calls = calls, .batches = tries && first_call_ns < LONG_CALL_NS ? 2 : 1};
+        if (!try_calls(sessions, count, request, &trial))
+            return false;
         /* Preparation is not timed, so it needs a bound of its own. */
-        double growth = fmin(batch_ns / fmax(timed_ns, 1), run->prepares ? 5 * batch_ns / wall_ns : INFINITY);
+        double growth =
+            fmin(batch_ns / fmax(trial.timed_ns, 1), trial.prepares ? 5 * batch_ns / trial.wall_ns : INFINITY);
         /* A GPU case has launched once already, so a long launch need not be timed twice. */
-        bool is_warm = percycle_case_is_on_gpu(run) && timed_ns > LONG_CALL_NS;
-        first_call_ns = tries ? first_call_ns : timed_ns;
-        if ((growth < 1.25 && (tries > 0 || is_warm)) || (double)calls >= MOST_CALLS_PER_BATCH) {
+        bool is_warm = trial.is_on_gpu && trial.timed_ns > LONG_CALL_NS;
+        first_call_ns = tries ? first_call_ns : trial.timed_ns;
+        for (size_t i = 0;
+             i < count && ((growth < 1.25 && (tries > 0 || is_warm)) || (double)calls >= MOST_CALLS_PER_BATCH); i++) {
+            struct case_run *run = sessions[i]->run;
             run->calls_per_batch = calls;
-            run->needs_warm_up = timed_ns < LONG_CALL_NS || first_call_ns > 1.1 * timed_ns;
-            run->batch_ns = run->prepares ? wall_ns : timed_ns;
+            run->needs_warm_up = trial.timed_ns < LONG_CALL_NS || first_call_ns > 1.1 * trial.timed_ns;
+            run->batch_ns = trial.prepares ? trial.wall_ns : trial.timed_ns;
         }
         calls = (uint64_t)fmin(ceil((double)calls * fmin(growth, 100)), MOST_CALLS_PER_BATCH);
     }
-    percycle_arena_free(&scratch);
-    return session->is_open;
+    return true;
+}
+
+void percycle_timed_pass_resize(struct case_run *const *runs, size_t count, double call_ns) {
+    double batch_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        batch_ns = fmax(batch_ns, usual_batch_ns(runs[i]));
+    /* A loop that the compiler has deleted takes no time, however many calls it makes. */
+    double most_calls = fmin(100 * (double)runs[0]->calls_per_batch, MOST_CALLS_PER_BATCH);
+    double calls = fmax(fmin(round(batch_ns / call_ns), most_calls), 1);
+    for (size_t i = 0; i < count; i++) {
+        runs[i]->calls_per_batch = (uint64_t)calls;
+        runs[i]->batch_ns = calls * call_ns;
+    }
 }

@@ -11,8 +11,12 @@
 /* Returns how long a fresh worker runs the case before a batch counts. */
 double percycle_timed_pass_warm_up_ns(const struct case_run *run);
 
-/* Finds how many calls make a batch, unless the case knows that already, and warms the kernel up as it does. The batch
- * lasts at least `shortest_ns`. Returns false if the session has ended. */
-bool percycle_timed_pass_size_batches(struct session *session, double shortest_ns);
+/* Finds how many calls make a batch, unless that is known already, and warms the kernel up as it does. The batch lasts
+ * at least `shortest_ns`. Several sessions make the same calls, and get the sizes that suit the slowest. Returns false
+ * if one has ended. */
+bool percycle_timed_pass_size_batches(struct session *const *sessions, size_t count, double shortest_ns);
+
+/* Gives the cases the sizes for a call that is now known to take `call_ns`. */
+void percycle_timed_pass_resize(struct case_run *const *runs, size_t count, double call_ns);
 
 #endif

@@ -1,5 +1,7 @@
 #include "harness/bench/driver/passes.h"
 
+#include "harness/bench/driver/interrupt.h"
+
 #define DRIVER_PASS(id, name) &percycle_driver_pass_##name,
 static const struct driver_pass *const passes[PASS_COUNT] = {PASSES(DRIVER_PASS)};
 
@@ -8,6 +10,22 @@ static void *state_of(struct case_run *run, enum pass pass) {
     if (!run->pass_states[pass])
         run->pass_states[pass] = percycle_arena_alloc(&run->result->arena, passes[pass]->state_size);
     return run->pass_states[pass];
+}
+
+static bool may_start_worker(struct case_run *run, enum pass pass) {
+    return percycle_case_is_alive(run) && !percycle_interrupt_signal() && state_of(run, pass);
+}
+
+void percycle_passes_before_case(struct run_env *env, struct case_run *run) {
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++)
+        if (passes[pass]->before_case && may_start_worker(run, pass))
+            passes[pass]->before_case(env, run, state_of(run, pass));
+}
+
+void percycle_passes_after_case(struct run_env *env, struct case_run *run) {
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++)
+        if (passes[pass]->after_case && may_start_worker(run, pass))
+            passes[pass]->after_case(env, run, state_of(run, pass));
 }
 
 double percycle_passes_cost(struct session *session) {

@@ -20,6 +20,9 @@ struct kept_rounds {
 
 struct driver_pass {
     size_t state_size;
+    /* These two may start workers of their own, before the case's first timed worker and after its last. */
+    void (*before_case)(struct run_env *env, struct case_run *run, void *state);
+    void (*after_case)(struct run_env *env, struct case_run *run, void *state);
     /* Returns how long the pass will take, as a multiple of the timed batches. It may measure that in the session. */
     double (*cost)(struct session *session, void *state);
     void (*run)(struct session *session, void *state, struct timed_round round);
@@ -31,6 +34,8 @@ struct driver_pass {
 PASSES(DECLARE_DRIVER_PASS)
 
 /* Each of these calls that hook of every pass. A hook that talks to the worker may find that the session has ended. */
+void percycle_passes_before_case(struct run_env *env, struct case_run *run);
+void percycle_passes_after_case(struct run_env *env, struct case_run *run);
 double percycle_passes_cost(struct session *session);
 void percycle_passes_run(struct session *session, struct timed_round round);
 void percycle_passes_add_to_row(struct case_run *run, struct kept_rounds kept);

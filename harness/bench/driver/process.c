@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -38,8 +39,10 @@ static _Noreturn void become_worker(const struct program *program, int fd, int d
         fcntl(program->peer_socket, F_SETFD, 0);
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     dup2(null, STDIN_FILENO);
-    if (program->is_silenced)
+    if (program->is_silenced) {
         dup2(null, STDERR_FILENO);
+        unsetenv("PERCYCLE_TRACE");
+    }
     dup2(STDERR_FILENO, STDOUT_FILENO); /* a kernel may print, but stdout belongs to the result */
 
     char flag[64];

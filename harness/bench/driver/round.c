@@ -75,13 +75,16 @@ void percycle_round_run(struct run_env *env, struct measured_case *measured, dou
     struct case_run *run = &measured->run;
     struct event_list events;
     choose_events(env, measured, &events);
+    if (measured->rounds.count == 0)
+        percycle_passes_before_case(env, run);
     percycle_run_env_find_quiet_cpu(env);
     struct session session;
-    if (!percycle_session_open(&session, env, run, (struct worker_options){.events = &events}))
+    if (!percycle_case_is_alive(run) ||
+        !percycle_session_open(&session, env, run, (struct worker_options){.events = &events}))
         return;
 
     bool is_first = run->calls_per_batch == 0;
-    percycle_timed_pass_size_batches(&session, round_ns / MOST_BATCHES_IN_A_ROUND);
+    percycle_timed_pass_size_batches((struct session *[]){&session}, 1, round_ns / MOST_BATCHES_IN_A_ROUND);
     double passes_cost = percycle_passes_cost(&session), began_ns = percycle_session_age_ns(&session);
     struct run_reply reply;
     if (!session.is_open ||

@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-#define DEFAULT_BUDGET_NS 260e6
-
 enum { DEFAULT_ROUNDS = 10, FEWEST_ROUNDS = 3 };
 
 struct schedule {
@@ -103,7 +101,7 @@ void percycle_schedule_measure_once(struct run_env *env, struct case_run *run) {
         *run, .events = percycle_arena_alloc(&run->result->arena, env->events.count * sizeof *measured.events)};
     measured.run.spent_ns = 0;
     if (measured.events && may_run(&schedule, &measured))
-        percycle_round_run(env, &measured, DEFAULT_BUDGET_NS / DEFAULT_ROUNDS);
+        percycle_round_run(env, &measured, PERCYCLE_BUDGET_NS / DEFAULT_ROUNDS);
     finish_row(&schedule, &measured);
     percycle_passes_free(&measured.run);
 }
@@ -115,7 +113,7 @@ void percycle_schedule_measure_cases(struct run_env *env, const struct program *
                                 cases->count, options->rounds ? (size_t)options->rounds : DEFAULT_ROUNDS,
                                 options->budget_ns};
     if (schedule.budget_ns == 0)
-        schedule.budget_ns = DEFAULT_BUDGET_NS * fmax((double)schedule.rounds / DEFAULT_ROUNDS, 1);
+        schedule.budget_ns = PERCYCLE_BUDGET_NS * fmax((double)schedule.rounds / DEFAULT_ROUNDS, 1);
     for (size_t i = 0; schedule.cases && i < cases->count; i++) {
         struct measured_case *measured = &schedule.cases[i];
         percycle_case_begin(&measured->run, env, program, &cases->items[i], cases->items[i].id, result);
@@ -125,11 +123,14 @@ void percycle_schedule_measure_cases(struct run_env *env, const struct program *
         return;
     run_planned_rounds(&schedule);
     run_extra_rounds(&schedule);
-    percycle_progress_clear();
+
     for (size_t i = 0; i < cases->count; i++) {
+        percycle_progress_show("long runs", i, cases->count, cases->items[i].id);
         finish_row(&schedule, &schedule.cases[i]);
+        percycle_passes_after_case(env, &schedule.cases[i].run);
         percycle_passes_free(&schedule.cases[i].run);
     }
+    percycle_progress_clear();
     result->partial = percycle_interrupt_signal() != 0;
     result->context.rounds = (double)schedule.rounds;
     result->context.budget_ns = schedule.budget_ns;

@@ -67,6 +67,7 @@ static struct start_request start_request(const struct session *session, struct 
         .device = env->options->device,
         .cold = spec->cold,
         .uses_pmu = env->clock.uses_pmu && options.pass == PASS_TIMED,
+        .has_all_cpus = options.has_all_cpus,
         .cpus = {env->topology.order, (size_t)env->topology.allowed},
         .pass = options.pass,
         .callgrind_dumps = options.callgrind_dumps,
@@ -93,7 +94,15 @@ bool percycle_session_start(struct session *session, struct run_env *env, struct
     struct program program = *run->program;
     program.wrapper = options.wrapper;
     program.peer_socket = options.peer_socket;
-    if (!percycle_process_start(&session->process, &program, deadline_ns, &problem))
+    program.is_silenced = options.is_silenced;
+    /* A worker inherits the driver's CPUs, and runtimes size their pools by those as they load. */
+    options.has_all_cpus |= run->needs_all_cpus;
+    if (options.has_all_cpus)
+        percycle_topology_bind(&env->topology, env->topology.order, env->topology.allowed);
+    bool has_started = percycle_process_start(&session->process, &program, deadline_ns, &problem);
+    if (options.has_all_cpus)
+        percycle_topology_bind(&env->topology, env->topology.order, 1);
+    if (!has_started)
         return end(session, &problem);
     struct arena scratch = {0};
     send(session, (struct message){MESSAGE_START, .start = start_request(session, options, &scratch)});
@@ -120,11 +129,12 @@ static bool divide_by_calls(struct session *session, struct batches *batches) {
     double calls = (double)session->requested_calls, all_calls = calls * percycle_case_copies(session->run);
     for (size_t i = 0; i < batches->count; i++) {
         struct batch_figures *batch = &batches->items[i];
-        if (isnan(batch->cycles + batch->ns + batch->wall_ns + batch->nops))
+        if (isnan(batch->cycles + batch->ns + batch->wall_ns + batch->preempted_ns + batch->nops))
             return false;
         batch->cycles /= all_calls;
         batch->ns /= all_calls;
         batch->wall_ns /= calls;
+        batch->preempted_ns /= calls;
         if (!percycle_case_is_on_gpu(session->run))
             percycle_quiet_record(&session->env->quiet, batch->nops);
     }
@@ -178,5 +188,23 @@ bool percycle_session_close(struct session *session) {
     send(session, (struct message){.type = MESSAGE_FINISH});
     bool ended_well = receive(session, MESSAGE_DONE, &scratch, &(struct message){0});
     percycle_arena_free(&scratch);
+    return ended_well;
+}
+
+bool percycle_side_run_open(struct side_run *side, struct run_env *env, const struct case_run *run,
+                            struct worker_options options) {
+    *side = (struct side_run){.run = *run, .row = percycle_row_blank()};
+    side->row.kind = run->row->kind;
+    side->run.row = &side->row;
+    side->run.queue_ns = (struct numbers){0};
+    options.is_silenced = true;
+    return percycle_session_open(&side->session, env, &side->run, options);
+}
+
+bool percycle_side_run_close(struct side_run *side, struct case_run *run) {
+    bool ended_well = percycle_session_close(&side->session);
+    run->spent_ns = side->run.spent_ns;
+    if (side->session.process.timed_out)
+        run->row->error = side->row.error;
     return ended_well;
 }

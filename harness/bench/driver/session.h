@@ -20,6 +20,8 @@ struct session {
 struct worker_options {
     const struct event_list *events; /* it counts as many as fit, in this order */
     enum pass pass;
+    bool has_all_cpus;          /* even if the case is not known to need them */
+    bool is_silenced;           /* it prints nothing and writes no trace */
     const char *const *wrapper; /* a command to run it under */
     const char *callgrind_dumps;
     int peer_socket; /* its end of a socket to the other build's worker */
@@ -49,6 +51,21 @@ bool percycle_session_close(struct session *session);
 
 /* Gives `session` its time again if `other` has timed out, since it only waited for that one. */
 void percycle_session_renew_deadline(struct session *session, const struct session *other);
+
+/* A side run is a worker that a pass starts for itself. It has a copy of the case with a row of its own, so that its
+ * notes, metrics and failures stay out of the case's row. */
+struct side_run {
+    struct session session;
+    struct case_run run;
+    struct row row;
+};
+
+/* Opens its session, silenced. The caller closes it whatever the outcome. */
+bool percycle_side_run_open(struct side_run *side, struct run_env *env, const struct case_run *run,
+                            struct worker_options options);
+
+/* Charges its time to the case, which fails if that has run out. Returns whether the worker ended well. */
+bool percycle_side_run_close(struct side_run *side, struct case_run *run);
 
 /* Returns the wall time since the session was started. */
 double percycle_session_age_ns(const struct session *session);

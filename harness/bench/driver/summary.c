@@ -107,6 +107,11 @@ static void add_warnings(const struct run_env *env, const struct case_run *run, 
                            "the processes disagree by more than 10%%; `samples` in the JSON has each");
     if (percycle_case_copies(run) > env->topology.separate_cores)
         percycle_notes_add(&result->arena, &row->notes, NOTE_THREADS, "some threads share a core");
+    if (run->needs_all_cpus)
+        percycle_notes_add(&result->arena, &row->notes, NOTE_THREADS,
+                           "the kernel has threads of its own, so it was given all %d allowed CPUs; "
+                           "percycle_uses_threads sets how many",
+                           run->own_threads);
     double wall_cycles = row->team.wall_ns * env->ghz_sum / env->ghz_count;
     if (run->own_threads > 1 && row->team.core_cycles < 1.1 * wall_cycles)
         percycle_notes_add(&result->arena, &row->notes, NOTE_THREADS,

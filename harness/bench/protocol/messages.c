@@ -102,6 +102,7 @@ static const struct codec start_codec = STRUCT_CODEC(
     MEMBER(struct start_request, device),
     MEMBER(struct start_request, cold),
     MEMBER(struct start_request, uses_pmu),
+    MEMBER(struct start_request, has_all_cpus),
     MEMBER_WITH(struct start_request, cpus, &cpus_codec),
     MEMBER_WITH(struct start_request, events, &events_codec),
     MEMBER_WITH(struct start_request, pass, &pass_codec),
@@ -132,7 +133,7 @@ static const struct codec run_codec = STRUCT_CODEC(
     MEMBER(struct run_request, quiet_wanted),
     MEMBER(struct run_request, quiet_level),
     MEMBER(struct run_request, longest_ns),
-    MEMBER(struct run_request, hands_off));
+    MEMBER(struct run_request, turn_batches));
 
 static const struct codec measured_codec = STRUCT_CODEC(
     struct run_reply,
@@ -144,6 +145,8 @@ static const struct codec measured_codec = STRUCT_CODEC(
     MEMBER(struct run_reply, absent_events),
     MEMBER(struct run_reply, scaled_events),
     MEMBER(struct run_reply, has_regions),
+    MEMBER(struct run_reply, uses_threads),
+    MEMBER(struct run_reply, uses_processes),
     MEMBER(struct run_reply, rows));
 
 static const struct codec done_codec = STRUCT_CODEC(

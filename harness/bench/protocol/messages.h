@@ -41,6 +41,7 @@ struct start_request {
     int threads; /* copies of the body */
     int device;  /* -1 unless --device names one */
     bool cold, uses_pmu;
+    bool has_all_cpus; /* it was started on all of `cpus`, for threads that the kernel has not declared */
     struct {
         int *items; /* the worker is on the first already */
         size_t count;
@@ -75,14 +76,15 @@ struct run_request {
     double shortest_ns;
     uint64_t quiet_wanted; /* batches at `quiet_level`, which it waits for until `longest_ns` */
     double quiet_level, longest_ns;
-    bool hands_off; /* each batch waits for its turn from the peer, and then passes it back */
+    uint64_t turn_batches; /* if not 0, it waits for its turn from the peer, and passes that back after so many */
 };
 
 /* The figures of one batch are summed over its calls and threads. One that was not counted is NaN. */
 struct batch_figures {
     double cycles, ns;
-    double wall_ns; /* from the first thread's start to the last one's end */
-    double nops;    /* the lower of the quiet probes around it; 0 if it was preempted or the core changed speed */
+    double wall_ns;      /* from the first thread's start to the last one's end */
+    double preempted_ns; /* the part of `ns` in which another process had the CPU; 0 in a case with threads */
+    double nops;         /* the lower of the quiet probes around it; 0 if it was preempted or the core changed speed */
 };
 
 struct batches {
@@ -100,6 +102,9 @@ struct run_reply {
     struct named_texts absent_events;
     struct texts scaled_events;
     bool has_regions; /* the kernel has met one */
+
+    /* The threads pass gives these. */
+    bool uses_threads, uses_processes;
 
     /* The regions pass gives this. percycle_rows_decode() reads it. */
     const char *rows;

@@ -1,14 +1,16 @@
 /* A pass asks one question of a case, with batches of its own, so that the timed batches stay bare.
  *
- * A line here makes the enumerator PASS_ID, and expects `percycle_worker_pass_name` in worker/pass_name.c and
- * `percycle_driver_pass_name` in driver/pass_name.c. worker/passes.h and driver/passes.h say what each has to supply.
- */
+ * A line here makes the enumerator PASS_ID, and expects `percycle_driver_pass_name` in driver/pass_name.c. A pass that
+ * needs more of a worker than plain batches also has worker/pass_name.c, and an entry in the table in
+ * worker/requests.c. driver/passes.h and worker/passes.h say what each side can supply. */
 #ifndef PERCYCLE_HARNESS_BENCH_PROTOCOL_PASSES_H
 #define PERCYCLE_HARNESS_BENCH_PROTOCOL_PASSES_H
 
-#define PASSES(PASS)                                                       \
-    PASS(TIMED, timed)               /* It gives the row's own figures. */ \
-    PASS(REGIONS, regions)           /* It gives the child rows. */        \
+#define PASSES(PASS)                                                                            \
+    PASS(TIMED, timed)               /* It gives the row's own figures. */                      \
+    PASS(THREADS, threads)           /* It notices threads that the kernel has not declared. */ \
+    PASS(LONG_RUN, long_run)         /* It finds a cost that only rare calls pay. */            \
+    PASS(REGIONS, regions)           /* It gives the child rows. */                             \
     PASS(INSTRUCTIONS, instructions) /* It counts under Valgrind, in place of the timed pass. */
 
 #define PASS_ENUMERATOR(id, name) PASS_##id,

@@ -146,7 +146,7 @@ void percycle_uses_threads(percycle_bench *bench, int count) {
 void percycle_body_run(percycle_bench *bench) {
     percycle_body_route_metrics(bench, true);
     if (setjmp(bench->exit_point) == 0) {
-        percycle_team_open_meter(bench, false);
+        percycle_team_open_meter(bench, bench->job->own_threads > 0);
         if (!bench->job->benchmark->body)
             percycle_body_fail(bench, "the benchmark was registered with no function");
         bench->job->benchmark->body(bench);

@@ -42,7 +42,7 @@ static void run_batch(percycle_bench *bench, const struct gpu_command *command) 
         }
     }
     job->gpu.batch = (struct batch_figures){(double)device_ns * command->gpu->info.rated_mhz / 1e3, (double)device_ns,
-                                            (double)wall_ns, 0};
+                                            .wall_ns = (double)wall_ns};
 }
 
 static void measure(percycle_bench *bench, const struct gpu_command *command) {

@@ -4,6 +4,7 @@
 #define PERCYCLE_HARNESS_BENCH_WORKER_JOB_H
 
 #include "counters/estimate.h"
+#include "counters/scheduling.h"
 #include "harness/bench/cases/benchmark_list.h"
 #include "harness/bench/protocol/channel.h"
 #include "harness/bench/worker/meter.h"
@@ -72,10 +73,11 @@ struct percycle_bench {
     double costs[MEASURES];              /* of timing a slice */
     double sums[MEASURES];               /* of this batch */
     bool slice_is_exact, batch_is_exact; /* no read of a counter in it had to start over */
-    uint64_t empty_slices, calls_left, switches_before;
+    uint64_t empty_slices, calls_left;
+    struct preemption_timer preemption_timer;
 
-    struct probe probe; /* taken after the last batch */
-    double speed, nops; /* of the batch that has just ended */
+    struct probe probe;               /* taken after the last batch */
+    double speed, nops, preempted_ns; /* of the batch that has just ended */
 };
 
 struct job {

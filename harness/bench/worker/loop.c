@@ -1,7 +1,6 @@
 /* This is the worker's side of PROFILE_LOOP. The caller's loop asks again and again how many calls to make, and each
  * answer is one timed slice. A batch is one slice of many calls, or, where each call needs preparing, many slices of
  * one. */
-#include "counters/cpu_time.h"
 #include "counters/tick_rate.h"
 #include "harness/bench/worker/body.h"
 #include "harness/bench/worker/passes.h"
@@ -38,7 +37,7 @@ void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
     if (bench->gpus.count > 0 && !bench->job->own_threads)
         percycle_team_bind(bench->job, 0, 1);
     bench->work = work;
-    const struct worker_pass *pass = percycle_worker_passes[bench->job->start.pass];
+    const struct worker_pass *pass = percycle_worker_pass(bench->job->start.pass);
     if (pass->enter_loop)
         pass->enter_loop(bench);
     bench->stage = STAGE_STARTING;
@@ -62,6 +61,8 @@ static void learn_costs(percycle_bench *bench) {
 static int64_t prepare_slice(percycle_bench *bench) {
     if (bench->before_each)
         bench->before_each(bench->before_each_argument);
+    if (bench->calls_left == bench->job->request.calls)
+        percycle_preemption_start(&bench->preemption_timer);
     if (bench->job->start.cold)
         percycle_buffers_evict(bench);
     __atomic_thread_fence(__ATOMIC_SEQ_CST); /* the preparation's stores must not drain on the kernel's time */
@@ -91,7 +92,7 @@ static int64_t start_batch(percycle_bench *bench) {
     /* After a wait for the driver, the last probe is out of date. */
     if (bench->job->batches_made == 0)
         bench->probe = percycle_probe();
-    bench->switches_before = percycle_preemptions();
+
     bench->calls_left = bench->job->request.calls;
     bench->batch_is_exact = true;
     for (size_t i = 0; i < bench->meter.measure_count; i++)
@@ -109,8 +110,10 @@ static void probe_after_batch(percycle_bench *bench) {
     bench->speed = dip < 1     ? dip * after.cycles_per_tick
                    : is_steady ? (before.cycles_per_tick + after.cycles_per_tick) / 2
                                : fmax(before.cycles_per_tick, after.cycles_per_tick);
-    bool was_preempted = percycle_preemptions() != bench->switches_before;
-    bench->nops = is_steady && !was_preempted ? fmin(before.nops_per_cycle, after.nops_per_cycle) : 0;
+    struct preemption preemption = percycle_preemption_stop(&bench->preemption_timer);
+    /* One that is longer than the timed calls fell between them. */
+    bench->preempted_ns = preemption.ns * percycle_ticks_per_ns() < bench->sums[MEASURE_TICKS] ? preemption.ns : 0;
+    bench->nops = is_steady && !preemption.happened ? fmin(before.nops_per_cycle, after.nops_per_cycle) : 0;
     bench->probe = after;
 }
 

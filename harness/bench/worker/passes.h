@@ -21,6 +21,7 @@ struct worker_pass {
 #define DECLARE_WORKER_PASS(id, name) extern const struct worker_pass percycle_worker_pass_##name;
 PASSES(DECLARE_WORKER_PASS)
 
-extern const struct worker_pass *const percycle_worker_passes[PASS_COUNT];
+/* Returns the hooks of a pass, which are all NULL if it has no file on this side. */
+const struct worker_pass *percycle_worker_pass(enum pass pass);
 
 #endif

@@ -14,8 +14,16 @@ enum { HARNESS_BYTES = 32 << 10 }; /* what its own stack and heap may grow by du
 #define MOST_CALLS 0x1p40
 #define SHARE_OF_TIME_LEFT 0.9
 
-#define WORKER_PASS(id, name) &percycle_worker_pass_##name,
-const struct worker_pass *const percycle_worker_passes[PASS_COUNT] = {PASSES(WORKER_PASS)};
+const struct worker_pass *percycle_worker_pass(enum pass pass) {
+    static const struct worker_pass plain;
+    static const struct worker_pass *const passes[PASS_COUNT] = {
+        [PASS_TIMED] = &percycle_worker_pass_timed,
+        [PASS_THREADS] = &percycle_worker_pass_threads,
+        [PASS_REGIONS] = &percycle_worker_pass_regions,
+        [PASS_INSTRUCTIONS] = &percycle_worker_pass_instructions,
+    };
+    return passes[pass] ? passes[pass] : &plain;
+}
 
 bool percycle_requests_receive(struct channel *channel, struct arena *arena, struct message *message) {
     enum receive_status status;
@@ -49,7 +57,7 @@ static void reply_and_take_request(struct job *job, const struct message *reply)
                        !percycle_requests_receive(job->channel, &job->totals.arena, &next) || next.type != MESSAGE_RUN;
     job->request = within_limits(job->is_finished ? (struct run_request){0} : next.run);
     job->deadline_ns = percycle_requests_deadline(&next);
-    job->pass = percycle_worker_passes[job->request.pass];
+    job->pass = percycle_worker_pass(job->request.pass);
     if (job->pass->begin_request)
         job->pass->begin_request(job);
     job->batches_made = 0;
@@ -122,6 +130,7 @@ static void record_batch(struct job *job) {
         batch.nops = fmin(batch.nops, member->nops);
         totals->speed_sum += member->speed * percycle_ticks_per_ns() / job->start.threads;
     }
+    batch.preempted_ns = job->start.threads == 1 && !job->own_threads ? job->members[0].preempted_ns : 0;
     record_events(job);
     totals->quiet_batches += percycle_is_quiet(batch.nops, job->request.quiet_level);
     ARENA_APPEND(&totals->arena, totals->batches, batch);
@@ -145,10 +154,17 @@ static bool is_request_done(const struct job *job) {
            (totals->quiet_batches >= request->quiet_wanted || spent_ns >= request->longest_ns);
 }
 
+/* Each batch of the warm-up is a turn of its own. */
+static bool is_between_turns(const struct job *job) {
+    const struct run_request *request = &job->request;
+    return request->turn_batches && (job->batches_made <= request->warm_ups ||
+                                     (job->batches_made - request->warm_ups) % request->turn_batches == 0);
+}
+
 /* If the other worker has died or hung, the request ends with the next batch, so that this one is not blamed. */
 void percycle_requests_await_turn(struct job *job) {
     bool has_turn = job->batches_made == 0 && job->start.goes_first;
-    if (job->request.hands_off && !has_turn && !percycle_peer_await_turn(&job->peer))
+    if (is_between_turns(job) && !has_turn && !percycle_peer_await_turn(&job->peer))
         job->request.warm_ups = job->request.batches = 0;
 }
 
@@ -176,7 +192,7 @@ void percycle_requests_end_batch(struct job *job) {
         job->is_finished = true;
         return;
     }
-    if (job->request.hands_off)
+    if (is_between_turns(job))
         percycle_peer_pass_turn(&job->peer);
     if (is_request_done(job))
         reply_with_batches(job);

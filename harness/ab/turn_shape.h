@@ -1,0 +1,24 @@
+/* When a worker gets the CPU back, the other side has had the caches and the branch predictor, so its first batches
+ * may be slower than in a plain run. That would dilute a change, or hide one in how much memory the kernel uses. How
+ * many batches it takes differs from none to dozens, so it is measured, and the larger number holds for both sides. */
+#ifndef PERCYCLE_HARNESS_AB_TURN_SHAPE_H
+#define PERCYCLE_HARNESS_AB_TURN_SHAPE_H
+
+#include "results/compare/paired_estimate.h"
+
+enum { MOST_TURN_BATCHES = 33 };
+
+/* It starts as zeros. */
+struct turn_shape {
+    size_t cold_batches;                             /* at the start of a turn, which are not typical */
+    struct numbers ratios[SIDES][MOST_TURN_BATCHES]; /* of each place in a turn, over that turn's last batch */
+};
+
+/* Returns how many batches the next pair's turns have, if each takes `batch_ns`. At least half of them are typical. */
+size_t percycle_turn_shape_batches(const struct turn_shape *shape, double batch_ns);
+
+/* Learns from the times of both sides' batches, which came in turns of `turn_batches`. */
+void percycle_turn_shape_learn(struct turn_shape *shape, const struct numbers times[static SIDES], size_t turn_batches,
+                               struct arena *arena);
+
+#endif
