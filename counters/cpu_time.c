@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 
 /* The kernel's number for a thread's CPU clock, which the C library only gives for a pthread_t. */
@@ -21,9 +20,4 @@ uint64_t percycle_process_cpu_ns(void) {
         closedir(threads);
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
-
-uint64_t percycle_preemptions(void) {
-    struct rusage usage;
-    return getrusage(RUSAGE_THREAD, &usage) == 0 ? (uint64_t)usage.ru_nivcsw : 0;
 }

@@ -1,4 +1,4 @@
-/* What the scheduler has counted. */
+/* The kernel counts the CPU time of a process, which stands in for cycles where a kernel has threads of its own. */
 #ifndef PERCYCLE_COUNTERS_CPU_TIME_H
 #define PERCYCLE_COUNTERS_CPU_TIME_H
 
@@ -6,8 +6,5 @@
 
 /* Returns the CPU time of all this process's threads, living and dead, up to now. */
 uint64_t percycle_process_cpu_ns(void);
-
-/* Returns how often this thread has been made to give up its CPU. */
-uint64_t percycle_preemptions(void);
 
 #endif

@@ -62,10 +62,6 @@ uint64_t percycle_process_cpu_ns(void) {
     return percycle_now_ns();
 }
 
-uint64_t percycle_preemptions(void) {
-    return 0;
-}
-
 void percycle_preemption_start(struct preemption_timer *timer) {
     (void)timer;
 }

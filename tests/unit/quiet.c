@@ -49,8 +49,9 @@ TEST(a_narrow_core_has_its_own_level) {
 TEST(a_sample_prefers_quiet_batches) {
     struct batch_figures items[100];
     for (int i = 0; i < 100; i++)
-        items[i] = i < 4 ? (struct batch_figures){100, 50, 50, 5} : (struct batch_figures){160, 80, 80, 2.7};
-    items[50] = (struct batch_figures){70, 80, 80, 0};
+        items[i] =
+            i < 4 ? (struct batch_figures){100, 50, 50, .nops = 5} : (struct batch_figures){160, 80, 80, .nops = 2.7};
+    items[50] = (struct batch_figures){70, 80, 80, .nops = 0};
     struct sample sample = percycle_sample_of(&(struct batches){items, 100}, 5);
     assert_true(sample.is_quiet);
     assert_near(sample.cycles, 100, 0);

@@ -1,0 +1,57 @@
+/* How many batches of a turn are cold, from scripted times. */
+#include "harness/ab/turn_shape.h"
+
+#include "tests/unit/unit.h"
+
+#define BATCH_NS 120e3
+
+/* Runs pairs in which so many batches of each side's turn are half as slow again, and returns the last turn's length.
+ */
+static size_t settle(struct turn_shape *shape, size_t old_cold, size_t new_cold, double batch_ns) {
+    struct arena arena = {0};
+    size_t length = 0;
+    for (int pair = 0; pair < 4; pair++) {
+        struct numbers times[SIDES] = {0};
+        length = percycle_turn_shape_batches(shape, batch_ns);
+        for (size_t batch = 0; batch < 12 * length; batch++) {
+            /* One turn in four starts with an interrupt, which is no sign of cold caches. */
+            double noise = batch % (4 * length) == 0 ? 2 : 1;
+            ARENA_APPEND(&arena, times[SIDE_OLD], noise * (batch % length < old_cold ? 150 : 100));
+            ARENA_APPEND(&arena, times[SIDE_NEW], noise * (batch % length < new_cold ? 150 : 100));
+        }
+        percycle_turn_shape_learn(shape, times, length, &arena);
+    }
+    assert_true(percycle_arena_free(&arena));
+    return length;
+}
+
+TEST(a_kernel_that_is_never_cold_gets_the_shortest_turns) {
+    struct turn_shape shape = {0};
+    assert_int_equal(settle(&shape, 0, 0, BATCH_NS), 2);
+    assert_int_equal(shape.cold_batches, 0);
+}
+
+TEST(the_colder_side_sets_the_turn_of_both) {
+    for (size_t cold = 1; cold <= 14; cold++) {
+        struct turn_shape there = {0}, back = {0};
+        assert_int_equal(settle(&there, cold, 0, BATCH_NS), 2 * cold + 1);
+        assert_int_equal(settle(&back, 0, cold, BATCH_NS), 2 * cold + 1);
+        assert_int_equal(there.cold_batches, cold);
+        assert_int_equal(back.cold_batches, cold);
+    }
+}
+
+TEST(long_calls_get_short_turns) {
+    struct turn_shape shape = {0};
+    assert_int_equal(settle(&shape, 1, 1, 10e6), 3);
+    assert_int_equal(shape.cold_batches, 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_kernel_that_is_never_cold_gets_the_shortest_turns),
+        cmocka_unit_test(the_colder_side_sets_the_turn_of_both),
+        cmocka_unit_test(long_calls_get_short_turns),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
