@@ -31,6 +31,7 @@ foreach(layer IN LISTS layers)
     set_property(GLOBAL APPEND PROPERTY percycle_${product}_sources ${sources})
 endforeach()
 set_target_properties(percycle_harness_bench_main PROPERTIES C_VISIBILITY_PRESET default)
+target_compile_definitions(percycle_harness_revisions PRIVATE PERCYCLE_INSTALL_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
 
 set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 

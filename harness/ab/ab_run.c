@@ -1,6 +1,7 @@
 #include "harness/ab/ab_run.h"
 
 #include "harness/ab/ab_cases.h"
+#include "harness/ab/libraries.h"
 #include "harness/bench/driver/interrupt.h"
 #include "harness/bench/driver/pass_instructions.h"
 #include "harness/bench/driver/progress.h"
@@ -78,6 +79,7 @@ static void compare_instructions(struct ab_run *ab) {
     for (size_t i = 0; i < ab->cases.count; i++) {
         struct case_run *old = &ab->cases.items[i].runs[SIDE_OLD], *new = &ab->cases.items[i].runs[SIDE_NEW];
         percycle_progress_show("counting", i, ab->cases.count, ab->cases.items[i].id);
+        percycle_libraries_check_case(ab->env, ab->cases.items[i].runs);
         if (old->row)
             percycle_instructions_pass_run(ab->env, old);
         /* Calls may differ in their cost, so both sides count the same ones. */

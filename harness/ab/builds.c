@@ -1,11 +1,11 @@
 #include "harness/ab/builds.h"
 
 #include "counters/ticks.h"
+#include "harness/ab/elf_note.h"
+#include "harness/ab/folder_search.h"
 #include "harness/ab/libraries.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,54 +13,38 @@
 #define GREETING_NS 5000000000
 #define REBUILD "; one that was built against percycle 0.2 or earlier must be rebuilt"
 
-static void add_binary(struct arena *arena, struct build *build, const char *path, const char *key) {
-    ARENA_APPEND(arena, *build, (struct binary){key, .program = {path, .name = path}});
-}
-
-static int is_worth_a_look(const struct dirent *entry) {
-    const char *name = entry->d_name, *library = strstr(name, ".so");
-    return name[0] != '.' && strcmp(name, "CMakeFiles") != 0 && strcmp(name, "_deps") != 0 &&
-           !(library && (library[3] == '\0' || library[3] == '.'));
-}
-
-/* A binary's key starts as its path below the build folder. */
-static void search_folder(struct arena *arena, struct build *build, const char *folder, const char *below) {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, is_worth_a_look, alphasort);
-    for (int i = 0; i < count; i++) {
-        const char *path = percycle_arena_path(arena, "%s/%s", folder, entries[i]->d_name);
-        const char *key = percycle_arena_path(arena, "%s%s", below, entries[i]->d_name);
-        struct stat status;
-        if (lstat(path, &status) == 0) {
-            if (S_ISDIR(status.st_mode) && access(percycle_arena_path(arena, "%s/.percycle-ignore", path), F_OK) != 0)
-                search_folder(arena, build, path, percycle_arena_path(arena, "%s/", key));
-            else if (access(path, X_OK) == 0 && percycle_file_kind(path) == FILE_BENCH_BINARY)
-                add_binary(arena, build, path, key);
-        }
-        free(entries[i]);
-    }
-    free(entries);
-}
-
-static bool find_binaries(struct arena *arena, const char *path, struct build *build, struct problem *problem) {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return PROBLEM(problem, "%s: %s", path, strerror(errno));
-    if (S_ISDIR(status.st_mode)) {
-        search_folder(arena, build, path, "");
-        return build->count > 0 ||
-               PROBLEM(problem, "%s: there is no percycle bench binary in this folder" REBUILD, path);
-    }
+static bool take_file(struct arena *arena, struct build *build, struct problem *problem) {
+    const char *path = build->path;
     enum file_kind kind = percycle_file_kind(path);
-    build->is_script = kind == FILE_SCRIPT;
+    build->script = kind == FILE_SCRIPT ? path : NULL;
     if (access(path, X_OK) != 0)
-        return PROBLEM(
-            problem, "%s is not a percycle benchmark: it is not executable. For stored results, use `percycle compare`",
-            path);
-    if (kind == FILE_OTHER)
+        return PROBLEM(problem, "%s is not a percycle benchmark: it is not executable. %s", path,
+                       kind == FILE_BENCH_BINARY ? "Run `chmod +x` on it"
+                                                 : "For stored results, use `percycle compare`");
+    if (kind == FILE_UNREADABLE)
+        return PROBLEM(problem, "%s cannot be read", path);
+    if (kind != FILE_SCRIPT && kind != FILE_BENCH_BINARY)
         return PROBLEM(problem, "%s is not a percycle benchmark: it is not linked with percycle::main" REBUILD, path);
-    add_binary(arena, build, strchr(path, '/') ? path : percycle_arena_path(arena, "./%s", path), "");
+    path = strchr(path, '/') ? path : percycle_arena_path(arena, "./%s", path);
+    ARENA_APPEND(arena, *build, (struct binary){"", .program = {path, .name = path}});
     return true;
+}
+
+static bool find_binaries(struct arena *arena, struct build *build, const struct build *other,
+                          struct problem *problem) {
+    struct stat status;
+    if (build->path && stat(build->path, &status) != 0)
+        return PROBLEM(problem, "%s: %s", build->path, strerror(errno));
+    build->is_folder = !build->path || S_ISDIR(status.st_mode);
+    if (!build->is_folder)
+        return take_file(arena, build, problem);
+    if (build->path && !percycle_folder_search_binaries(arena, build, other->path, problem))
+        return false;
+    if (build->count > 0 || build->may_be_empty)
+        return true;
+    if (build->notes.count > 0)
+        return PROBLEM(problem, "%s: there is no percycle bench binary to run; %s", build->name, build->notes.items[0]);
+    return PROBLEM(problem, "%s: there is no percycle bench binary in this folder" REBUILD, build->name);
 }
 
 /* Binaries match by their file name, or by their path where a name stands twice on a side. */
@@ -78,15 +62,14 @@ static void shorten_keys(struct build builds[static SIDES]) {
     }
 }
 
-static bool ask_for_benchmarks(struct arena *arena, struct binary *binary, struct texts *libraries,
-                               struct problem *problem) {
+static bool ask_for_benchmarks(struct arena *arena, struct binary *binary, struct problem *problem) {
     struct process process;
     struct program silenced = binary->program;
     silenced.is_silenced = true;
     struct message reply;
     bool has_replied = percycle_process_start(&process, &silenced, percycle_now_ns() + GREETING_NS, problem);
     if (has_replied) {
-        percycle_libraries_list(arena, process.pid, libraries);
+        percycle_libraries_record(arena, binary, process.pid);
         percycle_process_send(&process, &(struct message){.type = MESSAGE_LIST});
         has_replied = percycle_process_receive(&process, arena, &reply, problem) &&
                       (reply.type == MESSAGE_BENCHMARKS || PROBLEM(problem, "the worker answered out of turn"));
@@ -102,15 +85,15 @@ static bool ask_for_benchmarks(struct arena *arena, struct binary *binary, struc
     return true;
 }
 
-bool percycle_builds_open(struct run_options *options, const char *const paths[static SIDES],
-                          struct build builds[static SIDES], struct problem *problem) {
+bool percycle_builds_open(struct run_options *options, struct build builds[static SIDES], struct library_check *check,
+                          struct problem *problem) {
     struct arena *arena = &options->arena;
-    if (!find_binaries(arena, paths[SIDE_OLD], &builds[SIDE_OLD], problem) ||
-        !find_binaries(arena, paths[SIDE_NEW], &builds[SIDE_NEW], problem))
+    if (!find_binaries(arena, &builds[SIDE_OLD], &builds[SIDE_NEW], problem) ||
+        !find_binaries(arena, &builds[SIDE_NEW], &builds[SIDE_OLD], problem))
         return false;
     if (arena->failed)
         return PROBLEM(problem, "out of memory");
-    if (!builds[SIDE_OLD].items[0].key[0] != !builds[SIDE_NEW].items[0].key[0])
+    if (builds[SIDE_OLD].is_folder != builds[SIDE_NEW].is_folder)
         return PROBLEM(problem, "give two bench binaries or two folders, not one of each");
     shorten_keys(builds);
 
@@ -119,7 +102,9 @@ bool percycle_builds_open(struct run_options *options, const char *const paths[s
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
         for (size_t i = 0; i < builds[side].count; i++) {
             struct binary *binary = &builds[side].items[i];
-            if (!ask_for_benchmarks(arena, binary, &builds[side].libraries, problem))
+            binary->program.folder = builds[side].working_folder;
+            binary->check = check;
+            if (!ask_for_benchmarks(arena, binary, problem))
                 return false;
             if (!percycle_cases_expand(options, &binary->benchmarks, &binary->cases, problem))
                 return PROBLEM(problem, "%s: %s", binary->program.path, problem->text);
@@ -128,6 +113,6 @@ bool percycle_builds_open(struct run_options *options, const char *const paths[s
             cases += binary->cases.count;
         }
     }
-    return percycle_libraries_check(arena, paths, builds, problem) &&
+    return percycle_libraries_check_builds(check, arena, builds, problem) &&
            percycle_cases_check_choice(options, &everything, cases, problem);
 }

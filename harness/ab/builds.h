@@ -6,27 +6,37 @@
 #include "harness/bench/driver/process.h"
 #include "results/compare/paired_estimate.h"
 
+struct library_check;
+
 struct binary {
     const char *key; /* what the other side's must be called to match; empty where a side is one file */
     struct program program;
     struct benchmark_list benchmarks;
     struct cases cases;
+    const char *executable;      /* the real path of what runs, also behind a script */
+    struct texts libraries;      /* what it has loaded at its start, by real path */
+    struct library_check *check; /* the same for all binaries */
 };
 
 struct build {
+    /* The caller sets these. */
+    const char *path;           /* a binary or a folder; NULL for a side that has nothing */
+    const char *name;           /* what messages and results call it */
+    const char *working_folder; /* of its workers, or NULL for the current one; with it, `path` is absolute */
+    bool may_be_empty;
+
     struct binary *items;
     size_t count;
-    struct texts libraries; /* by real path */
-    bool is_script;
+    const char *script; /* the first that stands for a binary, or NULL */
+    bool is_folder;
+    const char *root;   /* the real path of the folder that holds the build */
+    struct texts files; /* all in that folder, among which are the build's own libraries */
+    struct texts notes; /* on what the search has left out */
 };
 
-enum file_kind { FILE_OTHER, FILE_SCRIPT, FILE_BENCH_BINARY };
-
-/* Looks into the file without running it. A bench binary is known by its ELF note. */
-enum file_kind percycle_file_kind(const char *path);
-
-/* Finds the bench binaries of two files or two folders, and asks each for its cases. */
-bool percycle_builds_open(struct run_options *options, const char *const paths[static SIDES],
-                          struct build builds[static SIDES], struct problem *problem);
+/* Finds the bench binaries of two files or two folders, and asks each for its cases. `check` must live as long as the
+ * builds do. */
+bool percycle_builds_open(struct run_options *options, struct build builds[static SIDES], struct library_check *check,
+                          struct problem *problem);
 
 #endif

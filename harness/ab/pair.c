@@ -1,6 +1,7 @@
 #include "harness/ab/pair.h"
 
 #include "counters/ticks.h"
+#include "harness/ab/libraries.h"
 #include "harness/ab/turns.h"
 #include "harness/bench/driver/interrupt.h"
 #include "harness/bench/driver/pass_timed.h"
@@ -153,6 +154,9 @@ static bool run_workers(struct run_env *env, struct ab_case *each, const struct 
         plan_turns(each, request, plan);
         is_taken = percycle_turns_take(sides, request->first, plan, request->arena);
     }
+    /* By now the bodies have loaded what they need, also with dlopen(). */
+    if (is_taken && request->number == 0)
+        is_taken = percycle_libraries_check_workers(&sides[SIDE_OLD].session, &sides[SIDE_NEW].session);
     uint64_t pass_steps = 0;
     if (is_taken && request->number < PAIRS_WITH_PASSES)
         pass_steps = plan->calls > 1 ? 3 * plan->calls : (uint64_t)fmin((double)plan->turns, 3);

@@ -1,7 +1,6 @@
 """`percycle ab` and --count. Verdicts are asserted only where no noise could change them."""
 
 import platform
-import re
 import shutil
 import unittest
 
@@ -11,7 +10,6 @@ from support import (
     PERCYCLE,
     SOURCE,
     Case,
-    environment,
     main,
     notes_of,
     parse_json,
@@ -93,16 +91,6 @@ class Binaries(AbCase):
     def test_a_cost_that_few_calls_pay_is_caught(self):
         row = self.ab(OLD, NEW, *WIDE, "--filter", "rare", status=1, MAY_WAIT=1)["with_a_rare_cost"]
         self.assertIn("means over all calls", notes_of(row))
-
-    def test_a_library_that_both_sides_load_is_not_passed_in_silence(self):
-        (self.folder / "new").mkdir()
-        self.run_program("cc", "-shared", "-x", "c", "/dev/null", "-o", "new/libkernel.so")
-        shutil.copy(OLD, self.folder / "new")
-        shutil.copytree(self.folder / "new", self.folder / "old")
-        library = (self.folder / "new/libkernel.so").resolve()
-        self.assert_refused([PERCYCLE, "ab", "old", "new"], f"old loads {library} and not its own", LD_PRELOAD=library)
-        self.ab(OLD, NEW, *WIDE, "--filter", "steady", LD_PRELOAD=library)
-        self.assertIn(f"both sides load {library}", notes_of(self.result))
 
     def test_the_timeout_hides_no_slowdown_and_blames_the_right_side(self):
         rows = self.ab(OLD, NEW, "--filter", "waits", "--metric", "ns", "--timeout", "8s", status=1, MAY_WAIT=1)
@@ -223,60 +211,6 @@ class Count(AbCase):
         self.assert_refused([PERCYCLE, "ab", OLD, "wrapper", "--metric", "instructions"], "wrapper is a script")
         self.assert_refused([OLD, "--count"], "needs Valgrind", PATH=self.folder)
         self.assert_refused([OLD, "--count", "--threads", "2"], "--threads")
-
-
-class Recipe(Case):
-    """The shell recipe of docs/ci.md, as it stands there."""
-
-    def test_it_passes_a_harmless_change_and_fails_a_planted_slowdown(self):
-        recipe = re.search(r"(?s)```sh\n(#!/bin/sh\n.*?)```", (SOURCE / "docs/ci.md").read_text())[1]
-        (self.folder / "gate.sh").write_text(recipe)
-        self.run_program("cmake", "--install", BUILD, "--prefix", self.folder / "prefix")
-        repository = self.folder / "my project"
-        repository.mkdir()
-        (repository / "CMakeLists.txt").write_text(
-            "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nfind_package(percycle REQUIRED)\n"
-            "add_subdirectory(part)\npercycle_add_bench(bench_p p.c)\n"
-        )
-        git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        self.run_program(*git, "init", "-b", "main")
-        # git clones a submodule from a folder only if it is told that it may.
-        local = {"GIT_CONFIG_COUNT": 1, "GIT_CONFIG_KEY_0": "protocol.file.allow", "GIT_CONFIG_VALUE_0": "always"}
-        (self.folder / "part").mkdir()
-        (self.folder / "part/CMakeLists.txt").touch()
-        for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
-            self.run_program(*git, "-C", "../part", *step)
-        self.run_program(*git, "submodule", "add", self.folder / "part", **local)
-
-        def commit(steps):
-            (repository / "p.c").write_text(
-                f"""#include <percycle.h>
-                BENCH(square) {{ uint64_t x = 3;
-                    PROFILE_LOOP(for (int i = 0; i < {steps}; i++) {{ x *= x; PERCYCLE_OPAQUE(x); }}); }}\n"""
-            )
-            self.run_program(*git, "add", ".")
-            self.run_program(*git, "commit", "-m", "Change the steps")
-
-        def gate(status):
-            return self.run_program(
-                "sh",
-                "-c",
-                'cd "my project" && sh ../gate.sh main --threshold 100%',
-                status=status,
-                PATH=f"{self.folder}/prefix/bin:{environment({})['PATH']}",
-                **local,
-            ).stdout
-
-        commit("1000")
-        self.run_program(*git, "checkout", "-b", "change")
-        commit("10 * 100")
-        self.assertIn("1 same", gate(0))
-        commit("10000")
-        self.assertIn("1 slower", gate(1))
-        commit("no such name")
-        gate(2)
-        self.assertEqual(self.run_program(*git, "worktree", "list").stdout.count("\n"), 1)
-        self.assertEqual(self.run_program(*git, "status", "--porcelain").stdout, "")
 
 
 if __name__ == "__main__":

@@ -53,9 +53,10 @@ static _Noreturn void become_worker(const struct program *program, int fd, int d
         arguments[count] = program->wrapper[count];
     arguments[count] = count ? program->path : program->name;
     arguments[count + 1] = flag;
-    if (getppid() == driver && program->wrapper)
+    bool is_in_place = !program->folder || (chdir(program->folder) == 0 && setenv("PWD", program->folder, 1) == 0);
+    if (is_in_place && getppid() == driver && program->wrapper)
         execvp(arguments[0], (char *const *)arguments);
-    else if (getppid() == driver)
+    else if (is_in_place && getppid() == driver)
         execv(program->path, (char *const *)arguments);
     percycle_channel_send(&(struct channel){.fd = fd},
                           &(struct message){MESSAGE_EXEC_FAILURE, .exec_failure = {errno}});

@@ -14,6 +14,7 @@ struct program {
     const char *path;           /* NULL runs this binary's own benchmarks on a thread */
     const char *name;           /* its argv[0] */
     const char *const *wrapper; /* a command to run it under, or NULL */
+    const char *folder;         /* its working folder, or NULL; with one, `path` is absolute */
     bool is_silenced;           /* its output is thrown away */
     int peer_socket;            /* one more descriptor for it to inherit, or 0 */
 };
