@@ -2,6 +2,7 @@
 
 #include "base/problem.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -23,6 +24,22 @@ bool percycle_is_written_in_place(const char *path) {
         !strncmp(path, "/dev/std", 8) || !strncmp(path, "/dev/fd/", 8) || !strncmp(path, "/proc/", 6);
     struct stat status;
     return stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || names_descriptor);
+}
+
+bool percycle_is_same_file(const char *left, const char *right) {
+    struct stat a, b;
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool percycle_is_elf_file(const char *path) {
+    struct stat status;
+    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    char start[SELFMAG];
+    bool is_elf = pread(fd, start, SELFMAG, 0) == SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0;
+    close(fd);
+    return is_elf;
 }
 
 static int find_target(const char *path, struct target *target) {

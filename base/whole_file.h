@@ -15,4 +15,10 @@ int percycle_write_whole_file(const char *path, const char *bytes, size_t size);
 /* Returns 0 if that would be allowed, or else the errno. It leaves no file behind. */
 int percycle_check_writable(const char *path);
 
+/* Returns whether both paths exist and lead to one file or folder, through any links. */
+bool percycle_is_same_file(const char *left, const char *right);
+
+/* Returns whether `path` leads to an ELF file, such as a program or a library. */
+bool percycle_is_elf_file(const char *path);
+
 #endif

@@ -36,9 +36,15 @@ void percycle_callgrind_start(void) {
 
 bool percycle_callgrind_stop(struct callgrind *callgrind, uint64_t *instructions) {
     ask(DUMP_COUNTS);
-    char path[PATH_MAX], total[32];
+    char path[PATH_MAX], total[32], summary[96];
     snprintf(path, sizeof path, "%s.%u", callgrind->dumps, ++callgrind->dumps_made);
     bool is_there = percycle_read_field("", path, "totals", total, sizeof total);
+    /* The totals may hold system calls from before the start, and the summary does not. They follow the instructions.
+     */
+    char *rest;
+    percycle_read_field("", path, "summary", summary, sizeof summary);
+    (void)strtoull(summary, &rest, 10);
+    callgrind->system_calls += strtoull(rest, NULL, 10);
     unlink(path);
     *instructions = strtoull(total, NULL, 10);
     return is_there;

@@ -14,6 +14,7 @@
 struct callgrind {
     const char *dumps; /* its --callgrind-out-file */
     unsigned dumps_made;
+    uint64_t system_calls; /* each stop adds those since the start; it needs --collect-systime=yes */
 };
 
 /* Starts counting from 0. */

@@ -27,6 +27,10 @@ static bool take_old_revision(void *target, const char *value, struct problem *p
 static void describe(const struct run_env *env, const struct build *build, struct result *result, bool counts) {
     percycle_run_env_describe(env, build->count > 0 ? build->items[0].benchmarks.items : NULL, result);
     result->context.program = percycle_arena_text_if_any(&result->arena, build->name);
+    if (env->options->shard.count > 0) {
+        result->context.shard = env->options->shard.index;
+        result->context.shard_count = env->options->shard.count;
+    }
     if (counts)
         percycle_instructions_pass_describe(result);
 }
@@ -67,15 +71,13 @@ static int compare_builds(struct gate *gate, struct run_options *options, struct
         percycle_interrupt_catch();
         percycle_ab_run(&env, builds, results, &gate->comparison);
         percycle_libraries_note_shared(&libraries, gate->comparison.store);
-        for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
-            note_left_out(&builds[side], gate->comparison.store);
-            describe(&env, &builds[side], results[side], counts);
-        }
         ok = !libraries.is_refused || PROBLEM(problem, "%s", libraries.refusal.text);
     }
-    int status = !ok        ? refuse(problem)
-                 : has_work ? percycle_gate_finish(gate, results[SIDE_OLD], results[SIDE_NEW])
-                            : STATUS_FINE;
+    for (int side = SIDE_OLD; ok && side <= SIDE_NEW; side++) {
+        note_left_out(&builds[side], gate->comparison.store);
+        describe(&env, &builds[side], results[side], counts);
+    }
+    int status = ok ? percycle_gate_finish(gate, results[SIDE_OLD], results[SIDE_NEW]) : refuse(problem);
     percycle_run_env_close(&env);
     percycle_result_free(results[SIDE_OLD]);
     percycle_result_free(results[SIDE_NEW]);
@@ -127,6 +129,8 @@ static int run(struct gate *gate, struct run_options *options, const struct side
         return refuse(problem);
     if (sides->old_revision)
         return compare_revisions(gate, options, sides, problem);
+    if (!percycle_output_spares(&gate->output, &sides->operands, problem))
+        return refuse(problem);
     const char *const *paths = sides->operands.items;
     struct build builds[SIDES] = {{paths[SIDE_OLD], .name = paths[SIDE_OLD]},
                                   {paths[SIDE_NEW], .name = paths[SIDE_NEW]}};
@@ -136,7 +140,7 @@ static int run(struct gate *gate, struct run_options *options, const struct side
 int percycle_ab_command(int argc, char **argv) {
     struct problem problem = {"out of memory"};
     struct gate gate;
-    if (!percycle_gate_init(&gate, NAME, 0.02))
+    if (!percycle_gate_init(&gate, NAME, 0.02, 0.1))
         return percycle_refuse(NAME, &problem);
     gate.output.is_per_rank = true;
     struct run_options options;
@@ -147,7 +151,7 @@ int percycle_ab_command(int argc, char **argv) {
          take_old_revision, &sides},
         {"build", "COMMAND", "With --git: run this at the top of each tree (default: a CMake Release build)",
          percycle_take_text, &sides.build_command},
-        PERCYCLE_GATE_FLAGS(&gate, "2%"),
+        PERCYCLE_GATE_FLAGS(&gate, "2%", "10%"),
         PERCYCLE_CASE_FLAGS(&options),
         {"budget", "TIME", "Wall time for a case, on average (default 900ms)", percycle_take_time, &options.budget_ns},
         {"rounds", "N", "Screen on N pairs of processes and confirm on 2N, whatever the time", percycle_take_positive,
@@ -158,8 +162,7 @@ int percycle_ab_command(int argc, char **argv) {
         NAME, "OLD NEW [flags]",
         "Runs two bench binaries, or those of two build folders, against each other.\n"
         "`percycle ab --git OLD [NEW]` builds two revisions first, each in a temporary tree. Without NEW,\n"
-        "it compares the working tree with its merge base with OLD.\n"
-        "Exit status: 0 fine, 1 slower, 2 bad usage or nothing to compare, 3 a case failed or went missing.",
+        "it compares the working tree with its merge base with OLD.\n" PERCYCLE_GATE_STATUSES,
         flags, &sides.operands};
     int status = percycle_flags_parse(&command, &options.arena, argc, argv);
     if (status == STATUS_GO_ON)

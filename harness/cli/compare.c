@@ -1,6 +1,7 @@
 /* `percycle compare`: two sides of stored results. */
 #include "harness/cli/commands.h"
 #include "harness/cli/gate.h"
+#include "results/formats/input/input_paths.h"
 #include "results/formats/input/result_files.h"
 
 #define NAME "percycle compare"
@@ -25,27 +26,30 @@ static void apply_filter(struct comparison *comparison, const struct filter *fil
     comparison->changes.count = kept;
 }
 
+static bool find_inputs(struct gate *gate, const struct side *side, struct input_paths *inputs,
+                        struct problem *problem) {
+    if (!percycle_input_paths_find(side->arena, &side->paths, inputs, problem))
+        return false;
+    percycle_input_paths_name_outputs(side->arena, inputs, &gate->output.paths,
+                                      &gate->comparison.context.folder_outputs);
+    return percycle_output_spares(&gate->output, &inputs->files, problem);
+}
+
 static int compare(struct gate *gate, const struct side *old_side, const struct side *new_side,
                    const struct filter *filter) {
     struct problem problem;
-    for (size_t i = 0; i < gate->output.paths.count; i++) {
-        const char *out = gate->output.paths.items[i];
-        if (percycle_result_files_include(out, &old_side->paths) ||
-            percycle_result_files_include(out, &new_side->paths)) {
-            percycle_describe_problem(&problem, "--out: %s is among the files to compare, and would be replaced", out);
-            return percycle_refuse(NAME, &problem);
-        }
-    }
-    struct result *old = percycle_result_files_load(&old_side->paths, NULL, &problem);
-    struct result *new = old ? percycle_result_files_load(&new_side->paths, NULL, &problem) : NULL;
-    bool ok = new != NULL;
-    if (ok && (!old->rows.root.first_child || !new->rows.root.first_child))
-        ok = PROBLEM(&problem, "%s: nothing to compare: it has no rows",
-                     old->rows.root.first_child ? new_side->paths.items[0] : old_side->paths.items[0]);
+    struct input_paths old_inputs = {0}, new_inputs = {0};
+    if (!find_inputs(gate, old_side, &old_inputs, &problem) || !find_inputs(gate, new_side, &new_inputs, &problem))
+        return percycle_refuse(NAME, &problem);
+    struct result *old = percycle_result_files_load(&old_inputs.files, NULL, &problem);
+    struct result *new = old ? percycle_result_files_load(&new_inputs.files, NULL, &problem) : NULL;
+    bool ok = new != NULL, is_shard = ok &&new->context.shard > 0;
+    if (ok && !new->rows.root.first_child && !is_shard)
+        ok = PROBLEM(&problem, "%s: nothing to compare: it has no rows", new_side->paths.items[0]);
     if (ok) {
         percycle_comparison_match_rows(&gate->comparison, old, new);
         apply_filter(&gate->comparison, filter);
-        ok = gate->comparison.changes.count > 0 || !filter->text ||
+        ok = gate->comparison.changes.count > 0 || !filter->text || is_shard ||
              PROBLEM(&problem, "--filter: '%s' matches no row", filter->text);
     }
     if (ok)
@@ -59,14 +63,14 @@ static int compare(struct gate *gate, const struct side *old_side, const struct 
 int percycle_compare_command(int argc, char **argv) {
     struct problem problem = {"out of memory"};
     struct gate gate;
-    if (!percycle_gate_init(&gate, NAME, 0.05))
+    if (!percycle_gate_init(&gate, NAME, 0.05, 0.25))
         return percycle_refuse(NAME, &problem);
     struct arena *arena = &gate.comparison.store->arena;
     struct side old = {.arena = arena}, new = {.arena = arena};
     struct texts operands = {0};
     struct filter filter = {0};
     const struct flag flags[] = {
-        PERCYCLE_GATE_FLAGS(&gate, "5%"),
+        PERCYCLE_GATE_FLAGS(&gate, "5%", "25%"),
         {"filter", "REGEX", "Compare only the rows whose ID matches", percycle_take_filter, &filter},
         {"old", "FILE", "One more file or folder for the old side", take_path, &old},
         {"new", "FILE", "One more file or folder for the new side", take_path, &new},
@@ -75,8 +79,7 @@ int percycle_compare_command(int argc, char **argv) {
     struct command command = {
         NAME, "OLD NEW [flags]",
         "Compares stored JSON results, percycle's or Google Benchmark's. A side is a file, a folder of\n"
-        "files, or several joined by commas.\n"
-        "Exit status: 0 fine, 1 slower, 2 bad input or nothing to compare, 3 a case failed or went missing.",
+        "files, or several joined by commas.\n" PERCYCLE_GATE_STATUSES,
         flags, &operands};
     int status = percycle_flags_parse(&command, arena, argc, argv);
     if (operands.count == 2) {

@@ -2,13 +2,14 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
 
-bool percycle_gate_init(struct gate *gate, const char *name, double threshold) {
+bool percycle_gate_init(struct gate *gate, const char *name, double threshold, double tolerance) {
     struct result *store = percycle_result_new();
     *gate = (struct gate){name,
-                          {store, .threshold = threshold, .tolerance = 0.1},
-                          {&percycle_comparison_type, .arena = store ? &store->arena : NULL}};
+                          {store, .threshold = threshold, .tolerance = tolerance},
+                          .output = {&percycle_comparison_type, .arena = store ? &store->arena : NULL}};
     return store != NULL;
 }
 
@@ -33,56 +34,94 @@ bool percycle_take_metric(void *target, const char *value, struct problem *probl
     return PROBLEM(problem, "unknown metric '%s'; use cycles, ns or instructions", value);
 }
 
-static bool has_compared(const struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->changes.count; i++)
-        if (percycle_change_is_comparable(&comparison->changes.items[i]) ||
-            comparison->changes.items[i].verdict == VERDICT_SLOWER)
-            return true;
-    return false;
+/* A metric's name may hold an equals sign, so only a number after the last one is a threshold. */
+static bool take_metric_gate(struct gate *gate, const char *value, bool is_higher_better, struct problem *problem) {
+    struct arena *arena = &gate->comparison.store->arena;
+    struct metric_gate taken = {.is_higher_better = is_higher_better, .threshold = NAN};
+    const char *sign = strrchr(value, '='), *rest;
+    bool has_threshold = sign && !isnan(percycle_read_decimal(sign + 1, &rest));
+    if (has_threshold && !percycle_take_threshold(&taken.threshold, sign + 1, problem))
+        return false;
+    taken.name =
+        percycle_arena_text(arena, "%.*s", (int)(has_threshold ? (size_t)(sign - value) : strlen(value)), value);
+    ARENA_APPEND(arena, gate->metric_gates, taken);
+    return taken.name[0] || PROBLEM(problem, "the metric's name is empty");
 }
 
-static int status_of(const struct comparison *comparison) {
-    int status = has_compared(comparison) ? STATUS_FINE : STATUS_USAGE;
+bool percycle_take_lower_is_better(void *gate, const char *value, struct problem *problem) {
+    return take_metric_gate(gate, value, false, problem);
+}
+
+bool percycle_take_higher_is_better(void *gate, const char *value, struct problem *problem) {
+    return take_metric_gate(gate, value, true, problem);
+}
+
+static int status_of_rows(const struct comparison *comparison) {
+    int status = comparison->store->partial ? STATUS_UNDECIDED : STATUS_FINE;
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
-        if (change->verdict <= VERDICT_MISSING)
+        if (change->verdict <= VERDICT_MISSING || percycle_change_has_outcome(change, OUTCOME_LOST))
             return STATUS_FAILED;
-        status = status == STATUS_FINE && percycle_change_fails_gate(comparison, change) ? STATUS_SLOWER : status;
+        if (percycle_change_fails_gate(comparison, change))
+            status = STATUS_SLOWER;
+        else if (change->may_hide_slowdown && status == STATUS_FINE)
+            status = STATUS_UNDECIDED;
     }
     return status;
 }
 
-/* Declared work that follows the output, as a compressor's does, changes with almost any edit. */
-static void note_hidden_slowdowns(struct comparison *comparison) {
-    for (size_t i = 0; i < comparison->changes.count && !comparison->is_strict; i++) {
-        struct change *change = &comparison->changes.items[i];
-        double work = change->work_ratio;
-        struct interval interval = {change->interval.low / work, change->interval.high / work};
-        if (change->verdict == VERDICT_CHANGED &&
-            percycle_verdict_of(change->ratio / work, interval, comparison->threshold) == VERDICT_SLOWER)
-            percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_VERDICT,
-                               "slower even for each unit of its work, but `changed` fails the gate only under "
-                               "--strict; declare only work that the input fixes");
+/* Added rows have nothing to be compared with, and a shard may have drawn no case that runs. */
+static bool has_purpose(const struct comparison *comparison, bool is_shard) {
+    if (percycle_comparison_has_compared(comparison))
+        return true;
+    bool has_rows = is_shard;
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        const struct change *change = &comparison->changes.items[i];
+        if (change->verdict == VERDICT_SKIPPED)
+            has_rows |= change->may_hide_slowdown;
+        else if (isnan(change->new_value) || (change->verdict != VERDICT_ADDED && isnan(change->old_value)))
+            return false;
+        else
+            has_rows |= change->verdict == VERDICT_ADDED;
     }
+    return has_rows;
+}
+
+static bool check_command(const struct gate *gate, bool is_shard, struct problem *problem) {
+    const struct comparison *comparison = &gate->comparison;
+    if (has_purpose(comparison, is_shard)) {
+        /* The rows with the metric may all be in other shards. */
+        const struct metric_gate *unknown =
+            is_shard ? NULL : percycle_user_metrics_find_unknown(comparison, &gate->metric_gates);
+        return !unknown || PROBLEM(problem, "--%s-is-better: no row has a percycle_metric named '%s'",
+                                   unknown->is_higher_better ? "higher" : "lower", unknown->name);
+    }
+    if (comparison->metric == METRIC_AUTOMATIC || comparison->changes.count == 0)
+        return PROBLEM(problem, "nothing to compare: no row was measured on both sides");
+    return PROBLEM(problem, "nothing to compare: no row has %s on both sides%s",
+                   percycle_metric_names[comparison->metric],
+                   comparison->metric == METRIC_INSTRUCTIONS ? "; a bench binary's --count measures them" : "");
 }
 
 int percycle_gate_finish(struct gate *gate, const struct result *old, const struct result *new) {
     struct comparison *comparison = &gate->comparison;
     percycle_comparison_note_differences(comparison, old, new);
     /* Where no row has the metric on both sides, the mistake is in the command. */
-    if (has_compared(comparison))
+    if (percycle_comparison_has_compared(comparison))
         percycle_comparison_mark_lost_figures(comparison);
-    note_hidden_slowdowns(comparison);
+    else
+        comparison->horizon_ns = 0;
+    percycle_comparison_settle(comparison, old, new);
+    percycle_user_metrics_compare(comparison, &gate->metric_gates);
     percycle_comparison_sort(comparison);
 
-    int status = status_of(comparison);
-    bool is_written =
-        comparison->changes.count == 0 || percycle_output_write(&gate->output, comparison, true, gate->name);
-    if (status == STATUS_USAGE && comparison->metric != METRIC_AUTOMATIC && comparison->changes.count > 0)
-        percycle_say(gate->name, "nothing to compare: no row has %s on both sides%s",
-                     percycle_metric_names[comparison->metric],
-                     comparison->metric == METRIC_INSTRUCTIONS ? "; a bench binary's --count measures them" : "");
-    else if (status == STATUS_USAGE)
-        percycle_say(gate->name, "nothing to compare: no row was measured on both sides");
+    /* An empty shard writes its files, so that `report` can tell it from a missing one. */
+    bool is_shard = new->context.shard > 0;
+    bool is_written = (comparison->changes.count == 0 && !is_shard) ||
+                      percycle_output_write(&gate->output, comparison, true, gate->name);
+    int status = status_of_rows(comparison);
+    struct problem problem;
+    if (status != STATUS_FAILED && !check_command(gate, is_shard, &problem))
+        return percycle_refuse(gate->name, &problem);
     return is_written || status != STATUS_FINE ? status : STATUS_USAGE;
 }

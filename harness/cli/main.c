@@ -26,7 +26,8 @@ static void print_help(FILE *stream) {
     for (int i = 0; i < COMMANDS; i++)
         fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].job);
     fputs("\n`percycle COMMAND --help` says more, and `percycle --version` prints the version.\n"
-          "Exit status: 0 fine, 1 slower, 2 bad usage or input, 3 a case failed or went missing.\n",
+          "Exit status: 0 fine, 1 slower, 2 bad usage or input, 3 a case failed or went missing,\n"
+          "4 could not tell, and a large slowdown may hide there.\n",
           stream);
 }
 

@@ -1,10 +1,11 @@
 /* `percycle report`: merges result files, and writes any format. */
-#include "base/json.h"
 #include "harness/cli/commands.h"
 #include "harness/options/output_options.h"
 #include "results/analysis/roofline.h"
+#include "results/compare/merge_shards.h"
 #include "results/formats/comparison/formats.h"
 #include "results/formats/input/input.h"
+#include "results/formats/input/input_paths.h"
 #include "results/formats/input/result_files.h"
 #include "results/model/peaks.h"
 
@@ -15,6 +16,8 @@ struct request {
     const char *peaks_path;
     struct output_options output;
     bool is_strict;
+    struct input_paths inputs;
+    struct texts folder_outputs;
 };
 
 static bool copy_peaks_from(struct result *result, const char *path, struct problem *problem) {
@@ -46,25 +49,53 @@ static bool prints(const struct output_options *output) {
     return output->has_format || !output->paths.count;
 }
 
-/* Takes over `file`. The comparison was judged when it was made, so a slower row is no failure here. */
-static int report_comparison(const struct request *request, struct json_object *file) {
+/* Returns whether --strict, if it was given, is satisfied. */
+static bool check_whole(const struct request *request, const struct result *result) {
+    bool is_whole = check_coverage(result, prints(&request->output) && request->output.format == FORMAT_TABLE);
+    if (request->is_strict && result->partial)
+        percycle_say(NAME, "--strict: a run was interrupted, so cases may be missing");
+    return !request->is_strict || (is_whole && !result->partial);
+}
+
+/* Each shard is read into a store of its own, which `shards` keeps for the caller to free. */
+static bool merge_comparisons(const struct comparison_files *files, struct comparison *shards,
+                              struct comparison *merged, struct problem *problem) {
+    for (size_t i = 0; i < files->count; i++) {
+        shards[i].store = percycle_result_new();
+        if (!shards[i].store || !percycle_comparison_from_json(&shards[i], files->items[i].json, problem) ||
+            !percycle_shards_add(merged, &shards[i], i == 0, problem))
+            return PROBLEM(problem, "%s: %s", files->items[i].path, problem->text);
+    }
+    percycle_shards_finish(merged);
+    return true;
+}
+
+/* The comparisons were judged when they were made, so a slower row is no failure here. */
+static int report_comparisons(struct request *request, const struct comparison_files *files) {
     struct problem problem = {"out of memory"};
-    struct comparison comparison = {.store = percycle_result_new()};
-    struct output_options output = request->output;
-    output.type = &percycle_comparison_type;
-    bool suits = !request->peaks_path && !request->is_strict && output.format != FORMAT_GBENCH;
-    bool ok = comparison.store &&
-              (suits || PROBLEM(&problem, "this is a comparison; --peaks, --strict and gbench are for results")) &&
-              percycle_comparison_from_json(&comparison, file, &problem);
-    if (!ok)
-        percycle_say(NAME, "%s: %s", request->paths.items[0], problem.text);
-    int status = ok && percycle_output_write(&output, &comparison, prints(&output), NAME) ? STATUS_FINE : STATUS_USAGE;
-    if (ok && percycle_comparison_count(&comparison, VERDICT_FAILED) +
-                      percycle_comparison_count(&comparison, VERDICT_MISSING) >
-                  0)
-        status = STATUS_FAILED;
-    percycle_result_free(comparison.store);
-    json_object_put(file);
+    struct comparison merged = {.store = percycle_result_new()};
+    struct comparison *shards = percycle_arena_alloc(request->output.arena, files->count * sizeof *shards);
+    request->output.type = &percycle_comparison_type;
+    bool suits = !request->peaks_path && request->output.format != FORMAT_GBENCH;
+    bool ok = merged.store && shards &&
+              (suits || PROBLEM(&problem, "%s: this is a comparison; --peaks and gbench are for results",
+                                files->items[0].path)) &&
+              merge_comparisons(files, shards, &merged, &problem);
+    int status = ok ? STATUS_FINE : percycle_refuse(NAME, &problem);
+    if (ok) {
+        /* One file that is named by itself is only written in another format. */
+        bool is_as_stored = files->count == 1 && request->inputs.folders.count == 0 && !request->is_strict;
+        struct comparison *comparison = is_as_stored ? shards : &merged;
+        comparison->context.folder_outputs = request->folder_outputs;
+        if (!percycle_output_write(&request->output, comparison, prints(&request->output), NAME))
+            status = STATUS_USAGE;
+        if (!check_whole(request, comparison->store) || percycle_comparison_count(comparison, VERDICT_FAILED) > 0 ||
+            percycle_comparison_count(comparison, VERDICT_MISSING) > 0)
+            status = STATUS_FAILED;
+    }
+    for (size_t i = 0; shards && i < files->count; i++)
+        percycle_result_free(shards[i].store);
+    percycle_result_free(merged.store);
     return status;
 }
 
@@ -75,12 +106,27 @@ static bool can_write(const struct output_options *output, struct problem *probl
            PROBLEM(problem, "--format: junit is for a comparison, and this is a result");
 }
 
-static int report(const struct request *request) {
-    struct problem problem;
-    struct json_object *comparison = NULL;
-    struct result *merged = percycle_result_files_load(&request->paths, &comparison, &problem);
-    if (comparison)
-        return report_comparison(request, comparison);
+static bool find_inputs(struct request *request, struct problem *problem) {
+    const struct output_options *output = &request->output;
+    if (!percycle_input_paths_find(output->arena, &request->paths, &request->inputs, problem))
+        return false;
+    percycle_input_paths_name_outputs(output->arena, &request->inputs, &output->paths, &request->folder_outputs);
+    return percycle_output_spares(output, &request->inputs.files, problem) &&
+           percycle_output_spares(output, &(struct texts){&request->peaks_path, request->peaks_path != NULL}, problem);
+}
+
+static int report(struct request *request) {
+    struct problem problem = {"out of memory"};
+    struct comparison_files comparisons = {0};
+    struct result *merged = find_inputs(request, &problem)
+                                ? percycle_result_files_load(&request->inputs.files, &comparisons, &problem)
+                                : NULL;
+    if (comparisons.count > 0) {
+        int status = comparisons.arena.failed ? percycle_refuse(NAME, &(struct problem){"out of memory"})
+                                              : report_comparisons(request, &comparisons);
+        percycle_comparison_files_free(&comparisons);
+        return status;
+    }
     struct output_options output = request->output;
     output.type = &percycle_result_type;
     if (!merged || !can_write(&output, &problem) ||
@@ -89,14 +135,11 @@ static int report(const struct request *request) {
         return percycle_refuse(NAME, &problem);
     }
     percycle_roofline_place_rows(merged);
+    merged->context.folder_outputs = request->folder_outputs;
     int status = percycle_status_of_result(merged, percycle_output_write(&output, merged, prints(&output), NAME));
-    bool is_whole = check_coverage(merged, prints(&output) && output.format == FORMAT_TABLE);
-    if (request->is_strict && merged->partial) {
-        percycle_say(NAME, "--strict: a run was interrupted, so cases may be missing");
-        is_whole = false;
-    }
+    status = check_whole(request, merged) ? status : STATUS_FAILED;
     percycle_result_free(merged);
-    return request->is_strict && !is_whole ? STATUS_FAILED : status;
+    return status;
 }
 
 int percycle_report_command(int argc, char **argv) {
@@ -118,7 +161,7 @@ int percycle_report_command(int argc, char **argv) {
     struct command command = {
         NAME, "FILE.json|FOLDER... [flags]",
         "Merges result files, such as shards or ranks: totals of the same row are summed, and its samples pooled.\n"
-        "Given one stored comparison, it writes that in another format.",
+        "Given stored comparisons, such as those of shards, it joins their rows and judges nothing again.",
         flags, &request.paths};
     int status = percycle_flags_parse(&command, &arena, argc, argv);
     status = status == STATUS_GO_ON ? report(&request) : status;

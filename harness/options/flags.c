@@ -14,7 +14,7 @@ static void print_help(const struct command *command) {
     printf("Usage: %s %s\n\n%s\n\n", command->name, command->usage, command->about);
     for (const struct flag *flag = command->flags; flag->name; flag++) {
         int width = printf("  --%s %s", flag->name, flag->value_name ? flag->value_name : "");
-        printf("%*s%s\n", 22 - width, "", flag->help);
+        printf("%*s%s\n", width < 20 ? 22 - width : 2, "", flag->help);
     }
     printf("  %-20s%s\n", "--help", "Show this text");
 }

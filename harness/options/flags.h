@@ -8,7 +8,7 @@
 #include <regex.h>
 
 /* These are the exit statuses of every percycle program. */
-enum { STATUS_FINE, STATUS_SLOWER, STATUS_USAGE, STATUS_FAILED };
+enum { STATUS_FINE, STATUS_SLOWER, STATUS_USAGE, STATUS_FAILED, STATUS_UNDECIDED };
 
 struct flag {
     const char *name;       /* without the dashes; NULL ends a table */

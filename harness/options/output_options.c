@@ -1,8 +1,10 @@
 #include "harness/options/output_options.h"
 
+#include "base/whole_file.h"
 #include "harness/runtime/out_file.h"
 #include "harness/runtime/rank.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool percycle_take_format(void *target, const char *value, struct problem *problem) {
@@ -30,6 +32,19 @@ bool percycle_output_check_formats(const struct output_options *output, struct p
     for (size_t i = 0; i < output->patterns.count; i++)
         if (!percycle_out_file_format(output->type, output->patterns.items[i], &format, problem))
             return false;
+    return true;
+}
+
+bool percycle_output_spares(const struct output_options *output, const struct texts *inputs, struct problem *problem) {
+    for (size_t i = 0; i < output->paths.count; i++) {
+        const char *path = output->paths.items[i];
+        struct stat status;
+        /* A terminal may be both read and written. */
+        bool holds_data = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+        for (size_t j = 0; holds_data && j < inputs->count; j++)
+            if (percycle_is_same_file(path, inputs->items[j]))
+                return PROBLEM(problem, "--out: %s is among the files to read, and would be replaced", path);
+    }
     return true;
 }
 

@@ -23,6 +23,9 @@ bool percycle_take_out(void *output, const char *value, struct problem *problem)
 /* Returns whether `type` has the format of every file. A command that narrows `type` after the flags asks this. */
 bool percycle_output_check_formats(const struct output_options *output, struct problem *problem);
 
+/* Returns false if an --out file is one of `inputs`, by any path. A command asks this before it does any work. */
+bool percycle_output_spares(const struct output_options *output, const struct texts *inputs, struct problem *problem);
+
 /* Writes the files, and stdout if `prints`. If a file fails, stdout is written regardless, so that nothing is lost.
  * Returns false after a message. */
 bool percycle_output_write(const struct output_options *output, const void *document, bool prints, const char *speaker);

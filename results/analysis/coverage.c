@@ -134,7 +134,8 @@ static void note_missing_shards(struct result *result, struct arena *arena, stru
                            parts.items->program, missing.text);
 }
 
-static void note_duplicates(struct result *result, struct arena *arena, struct parts parts, bool has_ranks) {
+static void note_duplicates(struct result *result, struct arena *arena, struct parts parts, bool has_ranks,
+                            const char *fate) {
     struct list twice = {arena, "", 0};
     for (size_t i = 1; i < parts.count; i++) {
         struct part *part = &parts.items[i];
@@ -148,9 +149,8 @@ static void note_duplicates(struct result *result, struct arena *arena, struct p
             add_item(&twice, shard);
     }
     if (twice.count > 0)
-        percycle_notes_add(&result->arena, &result->notes, NOTE_COVERAGE,
-                           "duplicate results of %s were added up as repeated runs: %s", parts.items->program,
-                           twice.text);
+        percycle_notes_add(&result->arena, &result->notes, NOTE_COVERAGE, "duplicate results of %s %s: %s",
+                           parts.items->program, fate, twice.text);
 }
 
 /* Each split holds every case, so a complete one beside another leaves no gap to notice. */
@@ -225,7 +225,7 @@ static void note_ranks(struct result *result, struct arena *arena, struct parts 
     }
 }
 
-void percycle_coverage_note_gaps(struct result *result) {
+void percycle_coverage_note_gaps(struct result *result, const char *fate_of_duplicates) {
     struct arena scratch = {0};
     struct parts all = parts_of(&scratch, result);
     if (all.count > 0) {
@@ -238,7 +238,7 @@ void percycle_coverage_note_gaps(struct result *result) {
             has_ranks |= all.items[end].rank > 0 || all.items[end].rank_count > 1;
         struct parts parts = {all.items + first, end - first};
         note_missing_shards(result, &scratch, parts);
-        note_duplicates(result, &scratch, parts, has_ranks);
+        note_duplicates(result, &scratch, parts, has_ranks, fate_of_duplicates);
         note_mixed_splits(result, parts);
         note_mixed_caches(result, parts);
         note_ranks(result, &scratch, parts);

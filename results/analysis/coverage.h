@@ -11,7 +11,8 @@ void percycle_coverage_merge_parts(struct result *into, const struct result *fro
 /* Returns whether any part of the result is a shard. */
 bool percycle_coverage_has_shards(const struct result *result);
 
-/* Replaces the notes that name missing, duplicate and mismatched parts. */
-void percycle_coverage_note_gaps(struct result *result);
+/* Replaces the notes that name missing, duplicate and mismatched parts. `fate_of_duplicates` says what became of those,
+ * as in "were added up". */
+void percycle_coverage_note_gaps(struct result *result, const char *fate_of_duplicates);
 
 #endif

@@ -13,6 +13,8 @@ const char *const percycle_metric_names[METRICS] = {NULL, "cycles", "ns", "instr
 const char *const percycle_verdict_names[VERDICTS] = {"failed", "missing", "slower", "changed", "inconclusive",
                                                       "faster", "same",    "added",  "skipped"};
 
+const char *const percycle_outcome_names[OUTCOMES] = {"moved", "worse", "lost"};
+
 double percycle_metric_value(const struct row *row, enum metric metric) {
     if (!row || row->skipped)
         return NAN;
@@ -108,7 +110,9 @@ static void add_change(struct comparison *comparison, const struct result *old, 
                             .ratio = NAN,
                             .work_ratio = NAN,
                             .interval = {NAN, NAN},
-                            .pairs = NAN};
+                            .pairs = NAN,
+                            .assured_ratio = NAN,
+                            .highest_ratio = NAN};
     /* One old run that failed must not switch the gate off, where others measured the row. */
     bool has_old = is_measured(change.old_row), has_new = is_measured(change.new_row) && !change.new_row->error;
     if (change.metric == METRIC_AUTOMATIC && (has_old || has_new))
@@ -133,10 +137,11 @@ static void add_change(struct comparison *comparison, const struct result *old, 
                                "the two sides ran on different devices: '%s' and '%s'", old_device, new_device);
         carry_notes(comparison, &change, change.old_row, change.new_row, "old: ");
         carry_notes(comparison, &change, change.new_row, change.old_row, "new: ");
-        if (has_work_changed(&change))
-            change.verdict = VERDICT_CHANGED;
-        else if (change.old_value == 0 && change.new_value > CLEARLY_ABOVE_ZERO)
+        change.has_other_work = has_work_changed(&change);
+        if (change.old_value == 0 && change.new_value > CLEARLY_ABOVE_ZERO)
             change.verdict = VERDICT_SLOWER;
+        else if (change.has_other_work)
+            change.verdict = VERDICT_CHANGED;
         if (change.new_row->kind != ROW_REGION && has_metric(change.old_row, METRIC_CYCLES) &&
             has_metric(change.new_row, METRIC_CYCLES)) {
             find_most_moved_child(&change, change.new_row, &old->rows, true);
@@ -155,10 +160,19 @@ void percycle_comparison_match_rows(struct comparison *comparison, const struct 
             add_change(comparison, old, new, row->id);
 }
 
+bool percycle_comparison_has_compared(const struct comparison *comparison) {
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        if (percycle_change_is_comparable(&comparison->changes.items[i]) ||
+            comparison->changes.items[i].verdict == VERDICT_SLOWER)
+            return true;
+    return false;
+}
+
 void percycle_comparison_mark_lost_figures(struct comparison *comparison) {
     for (size_t i = 0; i < comparison->changes.count; i++) {
         struct change *change = &comparison->changes.items[i];
-        if (change->verdict == VERDICT_INCONCLUSIVE && !isnan(change->old_value) && isnan(change->new_value))
+        bool is_open = change->verdict == VERDICT_INCONCLUSIVE || change->verdict == VERDICT_CHANGED;
+        if (is_open && !isnan(change->old_value) && isnan(change->new_value))
             change->verdict = VERDICT_MISSING;
     }
 }
@@ -191,8 +205,10 @@ void percycle_change_note_moved_time(struct comparison *comparison, struct chang
 void percycle_comparison_note_differences(struct comparison *comparison, const struct result *old,
                                           const struct result *new) {
     struct result *store = comparison->store;
-    comparison->context =
-        (struct comparison_context){new->context.clock, new->context.clock_reason, &old->context, .new = &new->context};
+    comparison->context.clock = new->context.clock;
+    comparison->context.clock_reason = new->context.clock_reason;
+    comparison->context.old = &old->context;
+    comparison->context.new = &new->context;
     struct context_differences differences = percycle_context_differences(&old->context, &new->context, &store->arena);
     for (size_t i = 0; i < differences.count; i++)
         percycle_notes_add(&store->arena, &store->notes, NOTE_MISMATCH,
@@ -230,15 +246,31 @@ size_t percycle_comparison_count(const struct comparison *comparison, enum verdi
     return count;
 }
 
+const struct change *percycle_comparison_find_highest(const struct comparison *comparison) {
+    const struct change *highest = NULL;
+    for (size_t i = 0; i < comparison->changes.count; i++)
+        if (comparison->changes.items[i].highest_ratio > (highest ? highest->highest_ratio : 0))
+            highest = &comparison->changes.items[i];
+    return highest;
+}
+
+bool percycle_change_has_outcome(const struct change *change, enum metric_outcome outcome) {
+    for (size_t i = 0; i < change->metrics.count; i++)
+        if (change->metrics.items[i].outcome == outcome)
+            return true;
+    return false;
+}
+
 bool percycle_change_fails_gate(const struct comparison *comparison, const struct change *change) {
-    return change->verdict <= (comparison->is_strict ? VERDICT_INCONCLUSIVE : VERDICT_SLOWER);
+    return change->verdict <= (comparison->is_strict ? VERDICT_INCONCLUSIVE : VERDICT_SLOWER) ||
+           percycle_change_has_outcome(change, OUTCOME_WORSE) || percycle_change_has_outcome(change, OUTCOME_LOST);
 }
 
 double percycle_comparison_mean_ratio(const struct comparison *comparison) {
     double sum = 0, count = 0;
     for (size_t i = 0; i < comparison->changes.count; i++) {
         const struct change *change = &comparison->changes.items[i];
-        if (change->ratio > 0 && change->verdict != VERDICT_CHANGED) {
+        if (change->ratio > 0 && !change->has_other_work) {
             sum += log(change->ratio);
             count++;
         }

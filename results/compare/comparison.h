@@ -29,6 +29,17 @@ enum verdict {
 extern const char *const percycle_metric_names[METRICS];
 extern const char *const percycle_verdict_names[VERDICTS];
 
+enum metric_outcome { OUTCOME_MOVED, OUTCOME_WORSE, OUTCOME_LOST, OUTCOMES };
+
+extern const char *const percycle_outcome_names[OUTCOMES];
+
+/* This is a percycle_metric() that differs between the sides. Only one that a flag gates on is worse or lost. */
+struct metric_change {
+    const char *name;
+    double old_value, new_value;
+    enum metric_outcome outcome;
+};
+
 /* A figure that does not apply is NaN, and a text NULL. */
 struct change {
     const char *id;
@@ -45,16 +56,26 @@ struct change {
     /* The child row that moved most, with its cycles in one call of the case. */
     const char *child;
     double child_old, child_new;
+
+    bool has_other_work;    /* the declared work per call differs */
+    double assured_ratio;   /* of stored runs: what is left of the ratio after their noise and the machine's drift */
+    double highest_ratio;   /* the largest that was not ruled out; infinite if nothing bounds it */
+    bool may_hide_slowdown; /* it could not be told, and one beyond the tolerance was not ruled out */
+    struct {
+        struct metric_change *items;
+        size_t count;
+    } metrics;
 };
 
 /* The context of a comparison is that of each side, and the clock of the new one. */
 struct comparison_context {
     const char *clock, *clock_reason;
     const struct context *old, *new;
+    struct texts folder_outputs; /* as in a result's context */
     struct named_texts others;
 };
 
-/* The caller sets the first four fields. `store` is an empty result, which holds the texts and the notes. */
+/* The caller sets the first five fields. `store` is an empty result, which holds the texts and the notes. */
 struct comparison {
     struct result *store;
     double threshold;
@@ -71,6 +92,9 @@ struct comparison {
 
 /* Adds a change for each row of either side that gates, with its values. The results must outlive the comparison. */
 void percycle_comparison_match_rows(struct comparison *comparison, const struct result *old, const struct result *new);
+
+/* Returns whether some row has a ratio or is slower. */
+bool percycle_comparison_has_compared(const struct comparison *comparison);
 
 /* Makes a row `missing` if only its old side has the metric that was asked for. */
 void percycle_comparison_mark_lost_figures(struct comparison *comparison);
@@ -90,6 +114,10 @@ void percycle_change_note_moved_time(struct comparison *comparison, struct chang
 /* Gives every comparable change its interval and verdict, from the samples of two separate runs. */
 void percycle_stored_runs_judge(struct comparison *comparison, const struct result *old, const struct result *new);
 
+/* Follows either judge. It makes a `changed` row `slower` if it is so both per call and per unit of work. It then gives
+ * each row its highest ratio, and marks those that may hide a slowdown. */
+void percycle_comparison_settle(struct comparison *comparison, const struct result *old, const struct result *new);
+
 /* Sets the context, notes where the sides do not belong together, and carries over their own notes. */
 void percycle_comparison_note_differences(struct comparison *comparison, const struct result *old,
                                           const struct result *new);
@@ -100,7 +128,13 @@ void percycle_comparison_sort(struct comparison *comparison);
 /* Returns how many changes have that verdict. */
 size_t percycle_comparison_count(const struct comparison *comparison, enum verdict verdict);
 
-/* Returns whether the change makes the exit status other than 0. */
+/* Returns the change with the highest ratio that was not ruled out, or NULL if none has such a ratio. */
+const struct change *percycle_comparison_find_highest(const struct comparison *comparison);
+
+/* Returns whether one of the change's metrics has that outcome. */
+bool percycle_change_has_outcome(const struct change *change, enum metric_outcome outcome);
+
+/* Returns whether the change makes the exit status 1 or 3. One that only may hide a slowdown does not. */
 bool percycle_change_fails_gate(const struct comparison *comparison, const struct change *change);
 
 /* Returns the geometric mean of the ratios of rows that both sides measured with the same work, or NaN if there are

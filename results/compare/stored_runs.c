@@ -5,7 +5,10 @@
  *
  * The samples show how processes differ, but not how the machine drifted between the runs. So a last step estimates the
  * ratio that a busy neighbour or, in a VM, the other guests could have caused. A verdict that this could explain
- * becomes `inconclusive`, with a note. */
+ * becomes `inconclusive`, with a note.
+ *
+ * A side's samples are first scaled to what the row is judged on: a team's wall time, the time at the other side's
+ * clock speed, or the cost with that of rare calls. */
 #include "results/compare/comparison.h"
 #include "results/model/derived.h"
 #include "results/model/samples.h"
@@ -80,6 +83,29 @@ static struct side side_of(const struct row *row, enum metric metric) {
     return side;
 }
 
+static void scale_side(struct side *side, double factor) {
+    for (size_t i = 0; i < side->count; i++)
+        side->logs[i] += log(factor);
+    side->moments.mean += log(factor);
+    side->value *= factor;
+    side->fastest *= factor;
+}
+
+static bool has_team(const struct row *row) {
+    return row->team.wall_ns > 0 && row->ns_per_call > 0;
+}
+
+/* A file has no samples of a team's wall time, so they are taken to spread as those of its threads do. */
+static double wall_time_factor(const struct row *row) {
+    return has_team(row) ? row->team.wall_ns / row->ns_per_call : 1;
+}
+
+/* A run's window can miss one of its rare costs, and a share that is not notable reads 0. */
+static bool has_larger_rare_cost(const struct row *row, const struct row *other) {
+    double most = fmax(other->rare_cost_share, PERCYCLE_NOTABLE_RARE_COST) / (1 - 1 / PERCYCLE_HORIZONS_TO_MEASURE);
+    return other->rare_cost_share >= 0 && 1 + row->rare_cost_share > (1 + most) * (1 + PERCYCLE_NOTABLE_RARE_COST);
+}
+
 static struct interval interval_of(const struct side *old, const struct side *new, double risk) {
     struct interval shift = percycle_shift_interval(old->logs, old->count, new->logs, new->count, risk);
     if (isnan(shift.low))
@@ -112,10 +138,16 @@ static double from_other_guests(const struct row *row, const struct result *resu
 struct sides {
     const struct result *old_result, *new_result;
     struct side old, new;
+    double speed_ratio; /* the new side's time is multiplied by this */
 };
 
-static void allow_for_drift(struct comparison *comparison, struct change *change, const struct sides *sides) {
-    bool is_slower = change->verdict == VERDICT_SLOWER, has_moved = is_slower || change->verdict == VERDICT_FASTER;
+/* These are the ratios that the machine could have made by itself, in one direction. */
+struct drift {
+    double by_neighbour, by_guests;
+    bool leaves_core;
+};
+
+static struct drift drift_of(const struct change *change, const struct sides *sides, bool is_slower) {
     double old_excess = from_neighbour(change->old_row, &sides->old),
            new_excess = from_neighbour(change->new_row, &sides->new);
     /* A neighbour only ever slows. Where it slowed both runs, about half of its effect cancels. */
@@ -130,23 +162,35 @@ static void allow_for_drift(struct comparison *comparison, struct change *change
     /* A core can be throttled for a whole run in a way that no probe detects. Its processes then disagree. */
     if (by_guests == FROM_HOST_CLOCK)
         by_guests = fmin(by_guests + (is_slower ? sides->new.spread : sides->old.spread), FROM_SHARED_MEMORY);
+    return (struct drift){by_neighbour, change->metric == METRIC_INSTRUCTIONS ? 1 : by_guests, leaves_core};
+}
+
+static double assured_ratio_of(const struct change *change, const struct sides *sides) {
+    struct drift drift = drift_of(change, sides, true);
+    double low = fmin(change->interval.low, change->ratio), allowance = fmax(drift.by_neighbour, drift.by_guests);
+    return allowance > 1 ? fmin(low, sides->new.fastest / sides->old.fastest / allowance) : low;
+}
+
+static void allow_for_drift(struct comparison *comparison, struct change *change, const struct sides *sides) {
+    bool is_slower = change->verdict == VERDICT_SLOWER, has_moved = is_slower || change->verdict == VERDICT_FASTER;
+    struct drift drift = drift_of(change, sides, is_slower);
     /* Interference only adds time, so it moves the fastest processes least. */
     double size = pow(sides->new.fastest / sides->old.fastest, is_slower ? 1 : -1);
 
-    if ((sides->old.is_disturbed || sides->new.is_disturbed) && (!has_moved || size <= by_neighbour)) {
+    if ((sides->old.is_disturbed || sides->new.is_disturbed) && (!has_moved || size <= drift.by_neighbour)) {
         change->verdict = VERDICT_INCONCLUSIVE;
         percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_DISTURBED,
                            "%s disturbed by a busy core; `percycle ab` needs no quiet",
                            !sides->new.is_disturbed   ? "the old run was"
                            : !sides->old.is_disturbed ? "the new run was"
                                                       : "both runs were");
-    } else if (has_moved && by_guests > 1 && size <= by_guests && change->metric != METRIC_INSTRUCTIONS) {
+    } else if (has_moved && drift.by_guests > 1 && size <= drift.by_guests) {
         change->verdict = VERDICT_INCONCLUSIVE;
         percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_VERDICT,
                            "in a VM, the fastest process of %s can differ by %.0f%% between two runs of one build; "
                            "`percycle ab` can tell",
-                           leaves_core ? "a case that leaves the core's own caches" : "this case",
-                           100 * (by_guests - 1));
+                           drift.leaves_core ? "a case that leaves the core's own caches" : "this case",
+                           100 * (drift.by_guests - 1));
     } else if (change->verdict == VERDICT_SAME && (sides->old.has_many_outliers || sides->new.has_many_outliers)) {
         change->verdict = VERDICT_INCONCLUSIVE;
         percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_VERDICT,
@@ -166,23 +210,74 @@ static void check_time(struct comparison *comparison, struct change *change, dou
     free(new.logs);
 }
 
-static void judge(struct comparison *comparison, struct change *change, struct sides sides, double risk) {
+/* Returns whether the rare costs of the sides clearly differ. Their figures then include those costs. */
+static bool include_rare_costs(struct comparison *comparison, struct change *change, struct sides *sides) {
+    const struct row *old = change->old_row, *new = change->new_row;
+    if (change->metric == METRIC_INSTRUCTIONS || !(has_larger_rare_cost(new, old) || has_larger_rare_cost(old, new)))
+        return false;
+    scale_side(&sides->old, 1 + old->rare_cost_share);
+    scale_side(&sides->new, 1 + new->rare_cost_share);
+    percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_RARE_COST,
+                       "these figures include what rare calls add: %.0f%% to the old one and %.0f%% to the new",
+                       100 * old->rare_cost_share, 100 * new->rare_cost_share);
+    return true;
+}
+
+/* A share is a ratio within one process, so no allowance for drift applies to it. */
+static void judge_rare_cost(struct comparison *comparison, struct change *change, const struct sides *sides,
+                            bool is_included) {
+    struct arena *arena = &comparison->store->arena;
+    double growth = (1 + change->new_row->rare_cost_share) / (1 + change->old_row->rare_cost_share);
+    double ratio = is_included ? change->ratio : change->ratio * growth;
+    if (change->metric == METRIC_INSTRUCTIONS || !(fmin(growth, ratio) > 1 + comparison->threshold))
+        return;
+    enum verdict verdict = VERDICT_INCONCLUSIVE;
+    if (!is_included) {
+        if (change->verdict == VERDICT_SLOWER)
+            return;
+        change->interval.high *= growth;
+        percycle_notes_add(
+            arena, &change->notes, NOTE_RARE_COST,
+            "rare calls add more in the new run, but one run's share can be that far off; `percycle ab` can tell");
+    } else if (sides->new_result->context.horizon_ns > sides->old_result->context.horizon_ns) {
+        change->assured_ratio /= growth;
+        verdict =
+            change->verdict == VERDICT_SLOWER && change->assured_ratio > 1 && ratio / growth > 1 + comparison->threshold
+                ? VERDICT_SLOWER
+                : verdict;
+        percycle_notes_add(arena, &change->notes, NOTE_RARE_COST,
+                           "the old run had a smaller --budget, and may have been too short to meet the rare cost");
+    } else {
+        change->assured_ratio = ratio;
+        verdict = VERDICT_SLOWER;
+    }
+    change->verdict = change->has_other_work ? VERDICT_CHANGED : verdict;
+}
+
+static void judge_on_metric(struct comparison *comparison, struct change *change, struct sides sides, double risk) {
     sides.old = side_of(change->old_row, change->metric);
     sides.new = side_of(change->new_row, change->metric);
     comparison->store->arena.failed |= !sides.old.logs || !sides.new.logs;
+    if (sides.old.value != percycle_metric_value(change->old_row, change->metric) ||
+        sides.new.value != percycle_metric_value(change->new_row, change->metric))
+        percycle_notes_add(
+            &comparison->store->arena, &change->notes, NOTE_VERDICT,
+            "a disturbed side's figure is that of its quiet processes, so it differs from its own table");
+    if (change->metric == METRIC_NS) {
+        scale_side(&sides.old, wall_time_factor(change->old_row));
+        scale_side(&sides.new, wall_time_factor(change->new_row) * sides.speed_ratio);
+    }
+    bool has_rare_costs = include_rare_costs(comparison, change, &sides);
     change->old_value = sides.old.value;
     change->new_value = sides.new.value;
     change->ratio = sides.new.value / sides.old.value;
     change->interval = interval_of(&sides.old, &sides.new, risk);
-    if (change->verdict != VERDICT_CHANGED) {
+    change->assured_ratio = assured_ratio_of(change, &sides);
+    if (change->verdict != VERDICT_CHANGED)
         change->verdict = percycle_verdict_of(change->ratio, change->interval, comparison->threshold);
+    judge_rare_cost(comparison, change, &sides, has_rare_costs);
+    if (change->verdict != VERDICT_CHANGED && !(change->verdict == VERDICT_SLOWER && change->assured_ratio > 1))
         allow_for_drift(comparison, change, &sides);
-    }
-    if (change->old_value != percycle_metric_value(change->old_row, change->metric) ||
-        change->new_value != percycle_metric_value(change->new_row, change->metric))
-        percycle_notes_add(
-            &comparison->store->arena, &change->notes, NOTE_VERDICT,
-            "a disturbed side's figure is that of its quiet processes, so it differs from its own table");
     bool is_exact = change->metric == METRIC_INSTRUCTIONS && change->new_row->clock == ROW_CLOCK_NONE &&
                     change->old_row->clock == ROW_CLOCK_NONE;
     if (isnan(change->interval.low) && !is_exact)
@@ -197,12 +292,60 @@ static void judge(struct comparison *comparison, struct change *change, struct s
     free(sides.new.logs);
 }
 
+/* A profiled program's speed is its cycles over its time, which with a PMU falls with every wait. */
+static double speed_ratio_of(const struct change *change, const struct sides *sides) {
+    double ratio = sides->new_result->context.ghz / sides->old_result->context.ghz;
+    return change->new_row->kind == ROW_BENCH && ratio > 0 && isfinite(ratio) ? ratio : 1;
+}
+
+/* A PMU's cycles leave out sleep and the kernel, and a team's leave out its waits. The time decides for both. A PMU's
+ * cycles are still the figures shown, as long as they agree with it. */
+static void judge(struct comparison *comparison, struct change *change, struct sides sides, double risk) {
+    struct arena *arena = &comparison->store->arena;
+    bool is_team = has_team(change->old_row) || has_team(change->new_row);
+    bool has_times = change->old_row->ns_per_call > 0 && change->new_row->ns_per_call > 0;
+    bool time_decides = comparison->metric == METRIC_AUTOMATIC && change->metric == METRIC_CYCLES && has_times &&
+                        (is_team || change->new_row->clock == ROW_CLOCK_PMU);
+    if (is_team && (time_decides || change->metric == METRIC_NS))
+        percycle_notes_add(arena, &change->notes, NOTE_THREADS,
+                           "it runs on several threads, so these figures are the wall time of a step");
+    if (!time_decides) {
+        judge_on_metric(comparison, change, sides, risk);
+        return;
+    }
+    struct change by_time = *change;
+    by_time.metric = METRIC_NS;
+    by_time.notes = (struct notes){0};
+    percycle_notes_add_all(arena, &by_time.notes, &change->notes);
+    sides.speed_ratio = speed_ratio_of(change, &sides);
+    judge_on_metric(comparison, &by_time, sides, risk);
+    if (!is_team) {
+        judge_on_metric(comparison, change, sides, risk);
+        if (change->verdict == by_time.verdict &&
+            fabs(log(change->ratio / by_time.ratio)) <= log1p(comparison->threshold / 2))
+            return;
+        percycle_notes_add(
+            arena, &by_time.notes, NOTE_CLOCK,
+            "the time decides, and the cycles moved by %+.1f%%: a PMU counts neither the kernel nor a wait",
+            100 * (change->ratio - 1));
+    }
+    if (sides.speed_ratio != 1)
+        percycle_notes_add(arena, &by_time.notes, NOTE_CLOCK,
+                           "the new time is scaled from %.3f GHz to the old run's %.3f GHz",
+                           sides.new_result->context.ghz, sides.old_result->context.ghz);
+    *change = by_time;
+}
+
 void percycle_stored_runs_judge(struct comparison *comparison, const struct result *old, const struct result *new) {
     double comparable = 0;
     for (size_t i = 0; i < comparison->changes.count; i++)
         comparable += percycle_change_is_comparable(&comparison->changes.items[i]);
     for (size_t i = 0; i < comparison->changes.count; i++)
         if (percycle_change_is_comparable(&comparison->changes.items[i]))
-            judge(comparison, &comparison->changes.items[i], (struct sides){.old_result = old, .new_result = new},
+            judge(comparison, &comparison->changes.items[i],
+                  (struct sides){.old_result = old, .new_result = new, .speed_ratio = 1},
                   PERCYCLE_TABLE_RISK / comparable);
+    bool has_horizon =
+        old->context.horizon_ns > 0 && new->context.horizon_ns > 0 && comparison->metric != METRIC_INSTRUCTIONS;
+    comparison->horizon_ns = has_horizon ? fmin(old->context.horizon_ns, new->context.horizon_ns) : 0;
 }

@@ -62,9 +62,17 @@ bool percycle_output_format_by_extension(const struct document_type *type, const
                    problem->text);
 }
 
+/* A name with no extension is a table's, so a misplaced argument could replace a bench binary. */
+static bool spares_programs(const char *path, struct problem *problem) {
+    return !percycle_is_elf_file(path) ||
+           PROBLEM(problem, "cannot write %s: it is a program or a library, and would be replaced", path);
+}
+
 bool percycle_output_check_writable(const char *path, struct problem *problem) {
     if (!path[0])
         return PROBLEM(problem, "the output file's name is empty");
+    if (!spares_programs(path, problem))
+        return false;
     int error = percycle_check_writable(path);
     return !error || PROBLEM(problem, "cannot write %s: %s", path, strerror(error));
 }
@@ -97,6 +105,8 @@ bool percycle_output_print(const struct document_type *type, const void *documen
 
 bool percycle_output_save_as(const struct document_type *type, const void *document, enum format format,
                              const char *path, struct problem *problem) {
+    if (!spares_programs(path, problem))
+        return false;
     char *text = NULL;
     size_t size = 0;
     int error = render(type, document, format, false, &text, &size);

@@ -97,6 +97,7 @@ struct context {
         size_t count;
     } parts;
     bool mixed_cpus, mixed_programs;
+    struct texts folder_outputs; /* the names under which it was written into a folder that it was made from */
 
     struct named_texts others;
 };

@@ -230,8 +230,10 @@ const struct row_field percycle_row_fields[] = {
 
     {.key = "events", .csv = "event", .heading = "/call", STORED(events, MERGE_POOL)},
     {.key = "metrics", .csv = "metric", .heading = "", STORED(metrics, MERGE_POOL)},
+    {.key = "metric_deviations", STORED(metric_deviations, MERGE_POOL)},
     {"calls_counted", "events", WEIGHTS(events)},
     {"calls_counted", "metrics", WEIGHTS(metrics)},
+    {"calls_counted", "metric_deviations", WEIGHTS(metric_deviations)},
 
     {.key = "notes", STORED(notes, MERGE_POOL)},
     {.csv = "notes", TEXT(joined_notes)},

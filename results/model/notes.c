@@ -29,6 +29,13 @@ bool percycle_notes_include(const struct notes *notes, const struct note *note) 
     return false;
 }
 
+bool percycle_notes_have_kind(const struct notes *notes, enum note_kind kind) {
+    for (size_t i = 0; i < notes->count; i++)
+        if (notes->items[i].kind == kind)
+            return true;
+    return false;
+}
+
 /* The note is made in `scratch`, which this frees, so that one that is there already does not grow the arena. */
 static void keep(struct arena *arena, struct notes *notes, struct note note, struct arena *scratch) {
     if (!percycle_notes_include(notes, &note)) {

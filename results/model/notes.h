@@ -26,6 +26,8 @@
     KIND(PARTIAL_PEAKS, "partial-peaks")   \
     KIND(ROOFLINE, "roofline")             \
     KIND(BELOW_ROOFLINE, "below-roofline") \
+    KIND(SYSTEM_CALLS, "system-calls")     \
+    KIND(NATIVE_PATH, "native-path")       \
     KIND(VERDICT, "verdict")               \
     KIND(OTHER, "other")
 
@@ -63,6 +65,9 @@ void percycle_notes_add_all(struct arena *arena, struct notes *notes, const stru
 
 /* Returns whether a note of the same kind and text is among them. */
 bool percycle_notes_include(const struct notes *notes, const struct note *note);
+
+/* Returns whether a note of that kind is among them. */
+bool percycle_notes_have_kind(const struct notes *notes, enum note_kind kind);
 
 /* Removes every note of that kind. */
 void percycle_notes_drop(struct notes *notes, enum note_kind kind);

@@ -161,6 +161,18 @@ void percycle_figure_add(struct result *result, struct figures *figures, struct 
     }
 }
 
+/* This is Welford's update, which keeps the deviation of equal values at exactly 0. */
+void percycle_row_add_metric(struct result *result, struct row *row, const char *name, double value) {
+    const struct figure *mean = percycle_figure_find(&row->metrics, name);
+    if (mean && !percycle_figure_find(&row->metric_deviations, name))
+        percycle_figure_add(result, &row->metric_deviations, (struct figure){name, 0, 1, NULL});
+    struct figure *deviation = percycle_figure_find(&row->metric_deviations, name);
+    if (mean && deviation)
+        deviation->value = hypot(deviation->value * sqrt((mean->weight - 1) / mean->weight),
+                                 (value - mean->value) / sqrt(mean->weight + 1));
+    percycle_figure_add(result, &row->metrics, (struct figure){name, value, 1, NULL});
+}
+
 void percycle_result_count_dropped(struct result *result, const char *name, double count) {
     struct figure *held = percycle_figure_find(&result->dropped, name);
     if (held)

@@ -92,6 +92,7 @@ struct row {
     double cycles_per_call, ns_per_call;
     struct numbers cycle_samples, ns_samples;
     struct figures events, metrics;
+    struct figures metric_deviations; /* the standard deviation of each metric between a case's processes */
     bool weighs_by_calls; /* their weights are calls, as in a row that was read, and so are worth keeping in a file */
     struct notes notes;
     const char *error, *skipped;
@@ -188,6 +189,9 @@ struct figure *percycle_figure_find(const struct figures *figures, const char *n
 
 /* Adds `figure`, or folds it into the mean of that name. Its texts are copied. */
 void percycle_figure_add(struct result *result, struct figures *figures, struct figure figure);
+
+/* Folds what one process has recorded into the mean and the deviation of that metric. */
+void percycle_row_add_metric(struct result *result, struct row *row, const char *name, double value);
 
 /* Adds `count` to the dropped count of that name. */
 void percycle_result_count_dropped(struct result *result, const char *name, double count);

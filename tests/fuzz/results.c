@@ -1,6 +1,7 @@
 /* One or two files, as `report` and `compare` take them: results in either format, or a stored comparison. */
 #include "base/json.h"
 #include "results/analysis/roofline.h"
+#include "results/compare/user_metrics.h"
 #include "results/formats/comparison/formats.h"
 #include "results/formats/input/input.h"
 #include "results/formats/input/result_files.h"
@@ -46,6 +47,8 @@ static void compare(const struct result *old, const struct result *new, enum met
     percycle_comparison_match_rows(&comparison, old, new);
     percycle_stored_runs_judge(&comparison, old, new);
     percycle_comparison_note_differences(&comparison, old, new);
+    percycle_comparison_settle(&comparison, old, new);
+    percycle_user_metrics_compare(&comparison, &(struct metric_gates){0});
     percycle_comparison_sort(&comparison);
     write_every_format(&percycle_comparison_type, &comparison);
     percycle_result_free(comparison.store);

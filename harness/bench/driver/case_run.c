@@ -52,6 +52,5 @@ void percycle_case_take_done(struct case_run *run, const struct done_reply *done
         run->row->skipped = percycle_arena_text(&result->arena, "%s", done->skipped);
     percycle_notes_add_all(&result->arena, &run->row->notes, &done->notes);
     for (size_t i = 0; i < done->metrics.count; i++)
-        percycle_figure_add(result, &run->row->metrics,
-                            (struct figure){done->metrics.items[i].name, done->metrics.items[i].value, 1, NULL});
+        percycle_row_add_metric(result, run->row, done->metrics.items[i].name, done->metrics.items[i].value);
 }

@@ -22,6 +22,13 @@
 #define MOST_LATER_CALLS 10000
 #define NOTABLE_DIFFERENCE 0.02
 
+/* A call that is prepared, is long, or makes system calls is slow under Valgrind, so only so many are counted. */
+enum { FEW_CALLS = 10 };
+
+/* The native run lasts for both of these, so that it has hundreds of samples on a busy machine too. */
+#define NATIVE_NS 25e6
+enum { NATIVE_BATCHES = 100, NATIVE_BATCH_INSTRUCTIONS = 300000 };
+
 /* This pass has workers of its own, and follows no timed batches. */
 const struct driver_pass percycle_driver_pass_instructions = {0};
 
@@ -47,13 +54,15 @@ bool percycle_instructions_pass_check(const struct run_options *options, struct 
                    "counting instructions needs Valgrind, which is not on the PATH (apt-get install valgrind)");
 }
 
-/* Returns the instructions per call of one batch, or NaN if the session has ended. */
-static double count_batch(struct session *session, uint64_t calls) {
+/* Returns the instructions per call of one batch, or NaN if the session has ended. It sets `*has_system_calls` if it
+ * met any. */
+static double count_batch(struct session *session, uint64_t calls, bool *has_system_calls) {
     struct arena scratch = {0};
     struct run_reply reply;
     struct run_request request = {PASS_INSTRUCTIONS, calls, .batches = 1};
     bool is_counted = session->is_open && percycle_session_measure(session, request, &scratch, &reply);
     double instructions = is_counted ? reply.batches.items[0].cycles : NAN;
+    *has_system_calls |= is_counted && reply.system_calls > 0;
     percycle_arena_free(&scratch);
     return instructions;
 }
@@ -63,15 +72,19 @@ static void count(struct run_env *env, struct case_run *run, struct worker_optio
     struct session session;
     if (!percycle_session_open(&session, env, run, options))
         return;
-    count_batch(&session, 1); /* the first call binds symbols and fills tables */
-    double instructions = count_batch(&session, 1);
+    count_batch(&session, 1, &(bool){false}); /* the first call binds symbols and fills tables */
+    bool has_system_calls = false;
+    double instructions = count_batch(&session, 1, &has_system_calls);
     if (!run->calls_per_batch || (double)run->calls_per_batch * instructions > MOST_INSTRUCTIONS)
-        run->calls_per_batch = instructions > 1e7 ? 1 : instructions > 1e4 || run->prepares ? 10 : 1000;
+        run->calls_per_batch = instructions > 1e7 ? 1 : instructions > 1e4 || run->prepares ? FEW_CALLS : 1000;
+    if (has_system_calls && run->calls_per_batch > FEW_CALLS)
+        run->calls_per_batch = FEW_CALLS;
     uint64_t calls = run->calls_per_batch;
-    instructions = calls > 1 ? count_batch(&session, calls) : instructions;
-    uint64_t later_calls =
-        run->prepares ? calls : (uint64_t)fmin(LATER_INSTRUCTIONS / fmax(instructions, 1), MOST_LATER_CALLS);
-    double later = later_calls > 0 ? count_batch(&session, later_calls) : instructions;
+    instructions = calls > 1 ? count_batch(&session, calls, &has_system_calls) : instructions;
+    uint64_t later_calls = run->prepares || has_system_calls
+                               ? calls
+                               : (uint64_t)fmin(LATER_INSTRUCTIONS / fmax(instructions, 1), MOST_LATER_CALLS);
+    double later = later_calls > 0 ? count_batch(&session, later_calls, &has_system_calls) : instructions;
     if (!percycle_session_close(&session))
         return;
     percycle_summary_set_totals(run, calls);
@@ -85,6 +98,10 @@ static void count(struct run_env *env, struct case_run *run, struct worker_optio
                            "its calls differ: this is the mean of %" PRIu64 ", and the next %" PRIu64
                            " averaged %.0f instructions",
                            calls, later_calls, later);
+    if (has_system_calls)
+        percycle_notes_add(
+            &run->result->arena, &run->row->notes, NOTE_SYSTEM_CALLS,
+            "the loop makes system calls, whose work is not counted; only its time can show a change there");
     if (run->own_threads)
         percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_THREADS,
                            "threads that wait for each other make the count vary");
@@ -97,6 +114,8 @@ static void explain_failure(struct case_run *run, const char *log_path) {
         if (strstr(line, "unhandled instruction") || strstr(line, "unhandled arm64 instruction")) {
             run->row->error = NULL;
             run->row->skipped = "Valgrind does not know one of its instructions; it has no AVX-512 or SVE";
+            percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_NATIVE_PATH,
+                               "Valgrind cannot run it, so only its time can show a change");
         } else if (strstr(line, "debuginfo reader")) {
             run->row->error =
                 "Valgrind cannot read the program's debug information; compile with -gdwarf-4, or without -g";
@@ -135,6 +154,7 @@ static void count_in_folder(struct run_env *env, struct case_run *run) {
                                    "--instr-atstart=no",
                                    "--dump-line=no",
                                    "--vgdb=no",
+                                   "--collect-systime=yes",
                                    percycle_arena_path(arena, "--callgrind-out-file=%s", for_valgrind(arena, dumps)),
                                    percycle_arena_path(arena, "--log-file=%s", for_valgrind(arena, log)),
                                    NULL};
@@ -143,9 +163,51 @@ static void count_in_folder(struct run_env *env, struct case_run *run) {
     nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
 }
 
+static bool has_other_variant(const struct row *native, const struct row *counted) {
+    for (size_t i = 0; i < native->notes.count; i++)
+        if (native->notes.items[i].kind == NOTE_VARIANT &&
+            !percycle_notes_include(&counted->notes, &native->notes.items[i]))
+            return true;
+    return false;
+}
+
+/* This runs the case without Valgrind, and notes any sign that other code ran under it. */
+static void check_native_path(struct run_env *env, struct case_run *run) {
+    struct arena scratch = {0}, *arena = &run->result->arena;
+    struct side_run side;
+    struct run_reply reply = {0};
+    const struct figure *counted = percycle_figure_find(&run->row->events, "instructions");
+    bool reaches_loop = percycle_side_run_open(&side, env, run, (struct worker_options){.pass = PASS_INSTRUCTIONS});
+    if (reaches_loop && counted) {
+        double calls = NATIVE_BATCH_INSTRUCTIONS / fmax(counted->value, 1);
+        struct run_request request = {PASS_INSTRUCTIONS, run->prepares ? 1 : (uint64_t)ceil(calls),
+                                      .shortest_ns = NATIVE_NS,
+                                      .batches = (uint64_t)ceil(NATIVE_BATCHES * fmin(calls, 1))};
+        percycle_session_measure(&side.session, request, &scratch, &reply);
+    }
+    percycle_side_run_close(&side, run);
+    if (reply.hidden_extension)
+        percycle_notes_add(arena, &run->row->notes, NOTE_NATIVE_PATH,
+                           "it really runs %s code, which Valgrind's CPU lacks, so the count is of another path",
+                           reply.hidden_extension);
+    else if (reaches_loop && !counted)
+        percycle_notes_add(arena, &run->row->notes, NOTE_NATIVE_PATH,
+                           "it runs on this CPU, but skips itself on Valgrind's");
+    else if (has_other_variant(&side.row, run->row))
+        percycle_notes_add(arena, &run->row->notes, NOTE_NATIVE_PATH,
+                           "it really runs another variant than on Valgrind's CPU");
+    percycle_arena_free(&scratch);
+}
+
 void percycle_instructions_pass_run(struct run_env *env, struct case_run *run) {
-    if (percycle_case_is_alive(run) && !percycle_interrupt_signal())
+    if (percycle_case_is_alive(run) && !percycle_interrupt_signal()) {
         count_in_folder(env, run);
+        /* The signals of the samples would cut a system call short, and such a row is in doubt already. */
+        bool is_in_doubt = percycle_notes_have_kind(&run->row->notes, NOTE_SYSTEM_CALLS) ||
+                           percycle_notes_have_kind(&run->row->notes, NOTE_NATIVE_PATH);
+        if (!run->row->error && !is_in_doubt && !percycle_interrupt_signal())
+            check_native_path(env, run);
+    }
     if (percycle_case_is_alive(run) && !run->row->calls.known)
         run->row->skipped = PERCYCLE_NOT_REACHED;
 }

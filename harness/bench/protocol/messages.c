@@ -147,6 +147,8 @@ static const struct codec measured_codec = STRUCT_CODEC(
     MEMBER(struct run_reply, has_regions),
     MEMBER(struct run_reply, uses_threads),
     MEMBER(struct run_reply, uses_processes),
+    MEMBER(struct run_reply, system_calls),
+    MEMBER(struct run_reply, hidden_extension),
     MEMBER(struct run_reply, rows));
 
 static const struct codec done_codec = STRUCT_CODEC(

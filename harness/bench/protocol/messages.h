@@ -106,6 +106,10 @@ struct run_reply {
     /* The threads pass gives these. */
     bool uses_threads, uses_processes;
 
+    /* The instructions pass gives the first under Valgrind, and the second when it runs natively. */
+    uint64_t system_calls;
+    const char *hidden_extension; /* of the CPU, which the calls use and Valgrind lacks */
+
     /* The regions pass gives this. percycle_rows_decode() reads it. */
     const char *rows;
 };

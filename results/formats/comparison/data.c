@@ -5,11 +5,27 @@
 #include "results/formats/formats.h"
 #include "results/formats/notes_json.h"
 
+#include <math.h>
+
 static const struct codec side_codec = POINTER_CODEC(&percycle_context_codec);
 const struct codec percycle_comparison_context_codec = STRUCT_CODEC(
     struct comparison_context, MEMBER(struct comparison_context, clock),
     MEMBER(struct comparison_context, clock_reason), MEMBER_WITH(struct comparison_context, old, &side_codec),
-    MEMBER_WITH(struct comparison_context, new, &side_codec), OTHER_MEMBERS(struct comparison_context, others));
+    MEMBER_WITH(struct comparison_context, new, &side_codec), MEMBER(struct comparison_context, folder_outputs),
+    OTHER_MEMBERS(struct comparison_context, others));
+
+static struct json_object *metrics_to_json(const struct change *change) {
+    struct json_object *array = change->metrics.count ? json_object_new_array() : NULL;
+    for (size_t i = 0; i < change->metrics.count; i++) {
+        const struct metric_change *metric = &change->metrics.items[i];
+        struct json_object *object = percycle_json_append(array, json_object_new_object());
+        percycle_json_set_text(object, "name", metric->name);
+        percycle_json_set_number(object, "old", metric->old_value);
+        percycle_json_set_number(object, "new", metric->new_value);
+        percycle_json_set_text(object, "outcome", percycle_outcome_names[metric->outcome]);
+    }
+    return array;
+}
 
 static struct json_object *change_to_json(const struct change *change) {
     struct json_object *object = json_object_new_object();
@@ -22,6 +38,14 @@ static struct json_object *change_to_json(const struct change *change) {
     percycle_json_set_number(object, "high", change->interval.high);
     percycle_json_set_text(object, "verdict", percycle_verdict_names[change->verdict]);
     percycle_json_set_number(object, "work_ratio", change->work_ratio);
+    if (change->has_other_work)
+        percycle_json_set_flag(object, "work_changed", true);
+    percycle_json_set_number(object, "highest_ratio", change->highest_ratio);
+    if (isinf(change->highest_ratio))
+        percycle_json_set_flag(object, "unbounded", true);
+    if (change->may_hide_slowdown)
+        percycle_json_set_flag(object, "may_hide_slowdown", true);
+    percycle_json_set(object, "metrics", metrics_to_json(change));
     percycle_json_set_number(object, "pairs", change->pairs);
     percycle_json_set_text(object, "reason", change->reason);
     if (change->child) {
@@ -41,9 +65,19 @@ static bool write_json(FILE *stream, const struct comparison *comparison) {
         percycle_json_set_number(summary, percycle_verdict_names[verdict],
                                  (double)percycle_comparison_count(comparison, verdict));
     percycle_json_set_number(summary, "mean_ratio", percycle_comparison_mean_ratio(comparison));
+    const struct change *highest = percycle_comparison_find_highest(comparison);
+    if (highest) {
+        percycle_json_set_number(summary, "highest_ratio", highest->highest_ratio);
+        percycle_json_set_text(summary, "highest_row", highest->id);
+    }
 
     fprintf(stream, "{\"percycle_comparison\": %d,\n", PERCYCLE_COMPARISON_FORMAT);
     bool whole = percycle_json_put(stream, " \"threshold\": ", percycle_json_new_number(comparison->threshold));
+    if (!isnan(comparison->tolerance))
+        whole &= percycle_json_put(stream, ",\n \"tolerance\": ", percycle_json_new_number(comparison->tolerance));
+    if (comparison->horizon_ns > 0)
+        whole &= percycle_json_put(stream, ",\n \"horizon_ns\": ", percycle_json_new_number(comparison->horizon_ns));
+    fputs(comparison->is_strict ? ",\n \"strict\": true" : "", stream);
     fputs(store->partial ? ",\n \"partial\": true" : "", stream);
     whole &= percycle_json_put(
         stream, ",\n \"context\": ", percycle_codec_encode(&percycle_comparison_context_codec, &comparison->context));
@@ -69,6 +103,9 @@ static void put_record(struct record record, const struct change *change) {
     percycle_csv_text(&record, "child", change->child);
     percycle_csv_text(&record, "reason", change->reason);
     percycle_csv_text(&record, "notes", percycle_notes_join(record.arena, &change->notes));
+    percycle_csv_number(&record, "highest_ratio", change->highest_ratio);
+    percycle_csv_text(&record, "may_hide_slowdown", change->may_hide_slowdown ? "true" : NULL);
+    percycle_csv_text(&record, "metrics", percycle_metrics_text(record.arena, change));
     percycle_csv_end(&record);
 }
 

@@ -25,4 +25,17 @@ const char *percycle_change_text(struct arena *arena, double ratio);
 /* Returns one line with the count of each verdict and the mean change. */
 const char *percycle_summary_text(struct arena *arena, const struct comparison *comparison);
 
+/* Returns the sentences that follow it: what may hide a slowdown, and the largest that was not ruled out. Each begins
+ * with a space. They hold a row's ID, which a format must escape. */
+const char *percycle_doubts_text(struct arena *arena, const struct comparison *comparison);
+
+/* Returns a sentence on the rare costs that were looked for, or NULL if that is not known. */
+const char *percycle_horizon_text(struct arena *arena, const struct comparison *comparison);
+
+/* Returns the metrics of a change as one text, or NULL if none moved. */
+const char *percycle_metrics_text(struct arena *arena, const struct change *change);
+
+/* Every format says this of a row that gives exit status 4. */
+#define PERCYCLE_MAY_HIDE "may hide a slowdown"
+
 #endif

@@ -3,6 +3,7 @@
 #include "results/formats/comparison/formats.h"
 #include "results/formats/notes_json.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Returns the index of the name, or `count` if it is none of them. */
@@ -16,6 +17,21 @@ static int find_name(const char *const *names, int count, const char *name) {
 static const char *kept_text(struct result *store, const struct json_object *object, const char *key) {
     const char *text = percycle_json_text(object, key);
     return text ? percycle_arena_text(&store->arena, "%s", text) : NULL;
+}
+
+static bool read_metrics(struct result *store, const struct json_object *metrics, struct change *change,
+                         struct problem *problem) {
+    for (size_t i = 0; i < percycle_json_length(metrics); i++) {
+        const struct json_object *object = json_object_array_get_idx(metrics, i);
+        struct metric_change metric = {
+            kept_text(store, object, "name"), percycle_json_number(object, "old"), percycle_json_number(object, "new"),
+            find_name(percycle_outcome_names, OUTCOMES, percycle_json_text(object, "outcome"))};
+        if (!metric.name || isnan(metric.old_value) || metric.outcome == OUTCOMES)
+            return PROBLEM(problem,
+                           "a metric needs a 'name', an 'old' value, and an 'outcome' that this percycle knows");
+        ARENA_APPEND(&store->arena, change->metrics, metric);
+    }
+    return true;
 }
 
 static bool read_change(struct comparison *comparison, const struct json_object *row, struct problem *problem) {
@@ -36,10 +52,15 @@ static bool read_change(struct comparison *comparison, const struct json_object 
         .child = kept_text(store, child, "name"),
         .child_old = percycle_json_number(child, "old"),
         .child_new = percycle_json_number(child, "new"),
+        .assured_ratio = NAN,
+        .highest_ratio = percycle_json_flag(row, "unbounded") ? INFINITY : percycle_json_number(row, "highest_ratio"),
+        .may_hide_slowdown = percycle_json_flag(row, "may_hide_slowdown"),
     };
+    change.has_other_work = change.verdict == VERDICT_CHANGED || percycle_json_flag(row, "work_changed");
     if (!change.id || change.verdict == VERDICTS)
         return PROBLEM(problem, "row %zu needs an 'id', and a 'verdict' that this percycle knows", change.position + 1);
-    if (!percycle_notes_from_json(&store->arena, row, NOTES_OF_COMPARISON, &change.notes, problem))
+    if (!percycle_notes_from_json(&store->arena, row, NOTES_OF_COMPARISON, &change.notes, problem) ||
+        !read_metrics(store, json_object_object_get(row, "metrics"), &change, problem))
         return PROBLEM(problem, "row '%s': %s", change.id, problem->text);
     ARENA_APPEND(&store->arena, comparison->changes, change);
     return true;
@@ -57,6 +78,9 @@ bool percycle_comparison_from_json(struct comparison *comparison, const struct j
     if (!rows || !(comparison->threshold >= 0))
         return PROBLEM(problem, "a comparison needs a 'threshold' and 'rows'");
     percycle_codec_decode(&percycle_comparison_context_codec, &store->arena, context, &comparison->context);
+    comparison->tolerance = percycle_json_number(file, "tolerance");
+    comparison->horizon_ns = fmax(percycle_json_number(file, "horizon_ns"), 0);
+    comparison->is_strict = percycle_json_flag(file, "strict");
     store->partial = percycle_json_flag(file, "partial");
     if (!percycle_notes_from_json(&store->arena, file, NOTES_OF_COMPARISON, &store->notes, problem))
         return false;

@@ -6,32 +6,10 @@
 
 enum column { OLD, NEW, UNIT, CHANGE, INTERVAL, VERDICT, COLUMNS };
 
-const char *percycle_change_text(struct arena *arena, double ratio) {
-    if (isnan(ratio))
-        return NULL;
-    if (ratio >= 2)
-        return percycle_arena_text(arena, "×%.3g", ratio);
-    return percycle_arena_text(arena, "%+.1f%%", fabs(ratio - 1) < 0.0005 ? 0 : 100 * (ratio - 1));
-}
-
-const char *percycle_summary_text(struct arena *arena, const struct comparison *comparison) {
-    const char *counts = "";
-    for (enum verdict verdict = 0; verdict < VERDICTS; verdict++) {
-        size_t count = percycle_comparison_count(comparison, verdict);
-        if (count > 0)
-            counts = percycle_arena_text(arena, "%s%s%zu %s", counts, counts[0] ? ", " : "", count,
-                                         percycle_verdict_names[verdict]);
-    }
-    const char *mean = percycle_change_text(arena, percycle_comparison_mean_ratio(comparison));
-    return percycle_arena_text(arena, "%s at a threshold of %g%%%s%s%s.", counts[0] ? counts : "No rows",
-                               100 * comparison->threshold, mean ? "; geometric mean " : "", mean ? mean : "",
-                               mean ? " over the matched rows" : "");
-}
-
-static const char *remark_on(struct arena *arena, const struct change *change) {
+static const char *explanation_of(struct arena *arena, const struct change *change) {
     if (change->reason)
         return change->reason;
-    if (change->verdict == VERDICT_CHANGED)
+    if (change->has_other_work)
         return isnan(change->work_ratio)
                    ? "the declared work differs"
                    : percycle_arena_text(arena, "work per call %s", percycle_change_text(arena, change->work_ratio));
@@ -41,6 +19,16 @@ static const char *remark_on(struct arena *arena, const struct change *change) {
     return percycle_arena_text(arena, "moved most: %s, %s to %s cycles", change->child,
                                percycle_short_number(old, change->child_old),
                                percycle_short_number(new, change->child_new));
+}
+
+static const char *remark_on(struct arena *arena, const struct change *change) {
+    const char *parts[] = {change->may_hide_slowdown ? PERCYCLE_MAY_HIDE : NULL, percycle_metrics_text(arena, change),
+                           explanation_of(arena, change)};
+    const char *remark = NULL;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (parts[i])
+            remark = remark ? percycle_arena_text(arena, "%s; %s", remark, parts[i]) : parts[i];
+    return remark;
 }
 
 static void add_line(struct grid *grid, const struct change *change) {
@@ -60,7 +48,9 @@ static void add_line(struct grid *grid, const struct change *change) {
                                 percycle_change_text(arena, change->interval.high));
     line->cells[VERDICT] = percycle_verdict_names[change->verdict];
     line->remark = remark_on(arena, change);
-    line->tone = tones[change->verdict];
+    bool is_bad = change->may_hide_slowdown || percycle_change_has_outcome(change, OUTCOME_WORSE) ||
+                  percycle_change_has_outcome(change, OUTCOME_LOST);
+    line->tone = is_bad ? TONE_BAD : tones[change->verdict];
     for (size_t i = 0; i < change->notes.count; i++)
         percycle_grid_add_footnote(grid, line, change->notes.items[i].text);
 }
@@ -86,13 +76,19 @@ bool percycle_write_comparison_table(FILE *stream, const struct comparison *comp
     bool fails = false;
     for (size_t i = 0; i < comparison->changes.count; i++) {
         add_line(&grid, &comparison->changes.items[i]);
-        fails |= percycle_change_fails_gate(comparison, &comparison->changes.items[i]);
+        fails |= comparison->changes.items[i].may_hide_slowdown ||
+                 percycle_change_fails_gate(comparison, &comparison->changes.items[i]);
     }
 
     /* A pull request is read from the top, and a terminal from the bottom. */
     const char *summary = percycle_summary_text(&page.arena, comparison);
-    if (style == GRID_MARKDOWN)
-        fprintf(stream, "**%s**\n\n", summary);
+    const char *doubts = percycle_doubts_text(&page.arena, comparison);
+    if (style == GRID_MARKDOWN) {
+        fprintf(stream, "**%s**\n", summary);
+        if (doubts[0])
+            percycle_page_say(&page, TONE_NORMAL, doubts + 1);
+        fputc('\n', stream);
+    }
     percycle_grid_draw(&grid);
     percycle_page_draw_footnotes(&page);
     const struct notes *notes = &comparison->store->notes;
@@ -101,7 +97,11 @@ bool percycle_write_comparison_table(FILE *stream, const struct comparison *comp
     if (comparison->store->partial)
         percycle_page_say(&page, TONE_BAD, "This comparison is partial: the run was interrupted.");
     say_clock(&page, comparison);
+    const char *horizon = percycle_horizon_text(&page.arena, comparison);
+    if (horizon)
+        percycle_page_say(&page, TONE_FAINT, horizon);
     if (style != GRID_MARKDOWN)
-        percycle_page_say(&page, fails ? TONE_BAD : TONE_GOOD, summary);
+        percycle_page_say(&page, fails ? TONE_BAD : TONE_GOOD,
+                          percycle_arena_text(&page.arena, "%s%s", summary, doubts));
     return percycle_page_finish(&page);
 }

@@ -1,6 +1,7 @@
 /* From a path to parsed JSON, with a message for each way in which a file is not that. */
 #include "results/formats/input/input.h"
 
+#include "base/json.h"
 #include "results/formats/input/json_stream.h"
 #include "results/formats/input/readers.h"
 
@@ -109,6 +110,31 @@ static struct json_object *parse_comparison(const char *text, size_t size) {
         return file;
     json_object_put(file);
     return NULL;
+}
+
+static void skip_element(void *state, const struct json_object *element, size_t index) {
+    (void)state, (void)element, (void)index;
+}
+
+bool percycle_input_is_folder_output(const char *path, const char *name) {
+    char *text = NULL;
+    size_t size = 0;
+    struct json_object *file = NULL;
+    if (read_file(path, &text, &size) == 0 && text && strstr(text, "\"folder_outputs\"")) {
+        const struct streamed_array arrays[] = {{"rows", skip_element, NULL}, {"threads", skip_element, NULL}, {0}};
+        size_t start = byte_order_mark_size(text);
+        file = percycle_stream_json(text + start, size - start, arrays, &(struct problem){0});
+    }
+    const struct json_object *names = percycle_json_member(percycle_json_member(file, "context", json_type_object),
+                                                           "folder_outputs", json_type_array);
+    bool is_listed = false;
+    for (size_t i = 0; i < percycle_json_length(names); i++) {
+        const char *listed = json_object_get_string(json_object_array_get_idx(names, i));
+        is_listed |= listed && strcmp(listed, name) == 0;
+    }
+    json_object_put(file);
+    free(text);
+    return is_listed;
 }
 
 struct result *percycle_result_load(const char *path, struct json_object **comparison, struct problem *problem) {

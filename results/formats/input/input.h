@@ -13,6 +13,9 @@ enum { PERCYCLE_INPUT_LIMIT_MIB = 512 };
  * file holds a comparison instead and `comparison` is not NULL, that gets its JSON, for the caller to free. */
 struct result *percycle_result_load(const char *path, struct json_object **comparison, struct problem *problem);
 
+/* Returns whether the file's context lists `name` among its "folder_outputs". */
+bool percycle_input_is_folder_output(const char *path, const char *name);
+
 /* Parses a result from a file's bytes, which end in a NUL at `text[size]`. Returns NULL, with the cause, on failure. */
 struct result *percycle_result_parse(const char *text, size_t size, struct problem *problem);
 

@@ -1,44 +1,13 @@
 #include "results/formats/input/result_files.h"
 
-#include "base/path.h"
+#include "base/json.h"
 #include "results/analysis/coverage.h"
 #include "results/analysis/merge_files.h"
 #include "results/analysis/roofline.h"
 #include "results/formats/input/input.h"
 #include "results/model/peaks.h"
 
-#include <dirent.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static int is_json_file(const struct dirent *entry) {
-    const char *extension = percycle_path_extension(entry->d_name);
-    return entry->d_name[0] != '.' && extension && strcasecmp(extension, ".json") == 0;
-}
-
-static bool expand(struct arena *arena, const char *argument, struct texts *paths, struct problem *problem) {
-    if (!argument[0])
-        return PROBLEM(problem, "a file's name is empty; join several with commas and no spaces");
-    const char *comma = strchr(argument, ',');
-    if (comma && access(argument, F_OK) != 0)
-        return expand(arena, percycle_arena_path(arena, "%.*s", (int)(comma - argument), argument), paths, problem) &&
-               expand(arena, comma + 1, paths, problem);
-    struct dirent **entries;
-    int count = scandir(argument, &entries, is_json_file, alphasort);
-    if (count < 0) {
-        ARENA_APPEND(arena, *paths, argument);
-        return true;
-    }
-    for (int i = 0; i < count; i++) {
-        ARENA_APPEND(arena, *paths, percycle_arena_path(arena, "%s/%s", argument, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
-    return count > 0 || PROBLEM(problem, "%s: there is no .json file in this folder", argument);
-}
 
 /* Two programs may each have a case of one name, and pooling those would describe neither. */
 static void note_shared_ids(struct result *merged, const struct result *next, struct texts *programs) {
@@ -104,79 +73,47 @@ static struct result *choose_rows(struct file_set *rows, struct file_set *peaks)
     return rows->merged;
 }
 
-static struct result *merge_files(const struct texts *paths, struct json_object **comparison, struct problem *problem) {
+/* Returns false unless the file was a result, or a comparison that `comparisons` now holds. */
+static bool load_file(const char *path, struct result **result, struct comparison_files *comparisons,
+                      struct problem *problem) {
+    struct json_object *comparison = NULL;
+    *result = percycle_result_load(path, comparisons ? &comparison : NULL, problem);
+    if (comparisons && comparison)
+        ARENA_APPEND(&comparisons->arena, *comparisons, (struct comparison_file){path, comparison});
+    return *result || comparison;
+}
+
+struct result *percycle_result_files_load(const struct texts *paths, struct comparison_files *comparisons,
+                                          struct problem *problem) {
     struct file_set rows = {0}, peaks = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++) {
-        struct result *next = percycle_result_load(paths->items[i], comparison, problem);
-        if (next)
-            percycle_roofline_drop_notes(next);
-        ok = next && add_file(percycle_peaks_are_own(next) ? &peaks : &rows, next, paths->items[i], problem);
+        struct result *next;
+        ok = load_file(paths->items[i], &next, comparisons, problem);
+        if (!next)
+            continue;
+        percycle_roofline_drop_notes(next);
+        ok = add_file(percycle_peaks_are_own(next) ? &peaks : &rows, next, paths->items[i], problem);
     }
     struct result *merged = choose_rows(&rows, &peaks);
+    if (ok && merged && comparisons && comparisons->count > 0)
+        ok = PROBLEM(problem, "%s: this is a comparison, not a result as %s is; the two kinds do not merge",
+                     comparisons->items[0].path, rows.count ? rows.first_path : peaks.first_path);
+    if (!ok && comparisons)
+        percycle_comparison_files_free(comparisons);
     if (!ok || !merged) {
         percycle_result_free(merged);
         return NULL;
     }
     if (paths->count > 1)
         percycle_merge_finish(merged);
-    percycle_coverage_note_gaps(merged);
+    percycle_coverage_note_gaps(merged, "were added up as repeated runs");
     return merged;
 }
 
-static int compare_paths(const void *left, const void *right) {
-    return strverscmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-/* A file may be named twice, or both by its name and by its folder. */
-static void drop_repeated_files(struct arena *arena, struct texts *paths) {
-    struct identity {
-        dev_t device;
-        ino_t inode;
-    } *seen = percycle_arena_alloc(arena, paths->count * sizeof *seen);
-    if (!seen)
-        return;
-    size_t kept = 0;
-    for (size_t i = 0; i < paths->count; i++) {
-        struct stat status = {0};
-        bool exists = stat(paths->items[i], &status) == 0, is_new = true;
-        for (size_t j = 0; exists && is_new && j < kept; j++)
-            is_new = seen[j].device != status.st_dev || seen[j].inode != status.st_ino;
-        if (is_new) {
-            seen[kept] = (struct identity){status.st_dev, status.st_ino};
-            paths->items[kept++] = paths->items[i];
-        }
-    }
-    paths->count = kept;
-}
-
-bool percycle_result_files_include(const char *path, const struct texts *arguments) {
-    struct arena arena = {0};
-    struct texts paths = {0};
-    for (size_t i = 0; i < arguments->count; i++)
-        expand(&arena, arguments->items[i], &paths, &(struct problem){""});
-    drop_repeated_files(&arena, &paths);
-    size_t others = paths.count;
-    ARENA_APPEND(&arena, paths, path);
-    drop_repeated_files(&arena, &paths);
-    return percycle_arena_free(&arena) && paths.count == others;
-}
-
-struct result *percycle_result_files_load(const struct texts *arguments, struct json_object **comparison,
-                                          struct problem *problem) {
-    struct arena arena = {0};
-    struct texts paths = {0};
-    bool ok = arguments->count > 0 || PROBLEM(problem, "name at least one result file");
-    for (size_t i = 0; ok && i < arguments->count; i++)
-        ok = expand(&arena, arguments->items[i], &paths, problem);
-    /* So that the order of the arguments changes nothing, not even a rounding. */
-    if (paths.count > 1) {
-        qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
-        drop_repeated_files(&arena, &paths);
-    }
-    ok = ok && (!arena.failed || PROBLEM(problem, "out of memory"));
-    bool is_one_file = arguments->count == 1 && paths.count == 1 && paths.items[0] == arguments->items[0];
-    struct result *result = ok ? merge_files(&paths, is_one_file ? comparison : NULL, problem) : NULL;
-    percycle_arena_free(&arena);
-    return result;
+void percycle_comparison_files_free(struct comparison_files *comparisons) {
+    for (size_t i = 0; i < comparisons->count; i++)
+        json_object_put(comparisons->items[i].json);
+    percycle_arena_free(&comparisons->arena);
+    *comparisons = (struct comparison_files){0};
 }
