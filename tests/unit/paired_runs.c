@@ -2,6 +2,7 @@
  */
 #include "results/compare/paired_runs.h"
 
+#include "results/model/derived.h"
 #include "tests/unit/unit.h"
 
 enum { MOST_CASES = 50, TURNS = 16 };
