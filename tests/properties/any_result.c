@@ -42,7 +42,7 @@ TEST(a_result_survives_writing_and_reading) {
     FOR_EACH_SEED(200) {
         struct result *result = draw_result(current_seed, 0);
         percycle_roofline_place_rows(result);
-        percycle_coverage_note_gaps(result);
+        percycle_coverage_note_gaps(result, "are all kept");
         const char *path = save(*state, 0, draw_result(current_seed, 0));
         assert_same(result, load(&path, 1), IDENTICAL);
     }
