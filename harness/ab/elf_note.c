@@ -130,3 +130,16 @@ bool percycle_file_links_to(const char *path, const char *text) {
     close(elf.fd);
     return has_it;
 }
+
+static int machine_of(const char *path) {
+    struct elf elf = {.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    if (elf.fd < 0)
+        return EM_NONE;
+    int machine = read_elf(&elf) ? elf.header.e_machine : EM_NONE;
+    close(elf.fd);
+    return machine;
+}
+
+bool percycle_file_has_machine_of(const char *path, const char *other) {
+    return machine_of(path) == machine_of(other);
+}

@@ -19,4 +19,7 @@ enum file_kind percycle_file_kind(const char *path);
 /* Returns whether `text` stands among the names of the symbols and libraries that an ELF file links to. */
 bool percycle_file_links_to(const char *path, const char *text);
 
+/* Returns whether two ELF files are for one architecture. A build folder may hold a sysroot for another. */
+bool percycle_file_has_machine_of(const char *path, const char *other);
+
 #endif

@@ -122,7 +122,8 @@ static const char *find_own_copy(struct arena *arena, const struct build builds[
     for (size_t i = 0; i < builds[side].files.count; i++) {
         const char *file = builds[side].files.items[i], *other = basename(file);
         if (strncmp(name, other, length) != 0 || stem_length(other) != length || is_same_file(file, library) ||
-            percycle_file_kind(file) != FILE_LIBRARY || !realpath(file, real) || is_packaged(arena, builds, real))
+            percycle_file_kind(file) != FILE_LIBRARY || !percycle_file_has_machine_of(file, library) ||
+            !realpath(file, real) || is_packaged(arena, builds, real))
             continue;
         if (!have_same_bytes(file, library))
             return file;

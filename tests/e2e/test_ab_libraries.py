@@ -108,6 +108,13 @@ class Allowed(LibraryCase):
             self.assertEqual(self.verdict(*sides), "same")
             self.assertIn(f"both sides load {library}", notes_of(self.result))
 
+    def test_a_sysroot_of_another_architecture_holds_no_copy(self):
+        shared = self.library("elsewhere/libkernel.so")
+        foreign = self.library("old/sysroot/libkernel.so", 7)
+        data = foreign.read_bytes()
+        foreign.write_bytes(data[:18] + (243).to_bytes(2, "little") + data[20:])  # e_machine becomes RISC-V.
+        self.assertEqual(self.verdict(self.binary("old/bench", shared), self.binary("new/bench", shared)), "same")
+
     def test_a_package_prefix_inside_one_sides_folder(self):
         (self.folder / "new/env/conda-meta").mkdir(parents=True)
         for prefix in ("new/env", "new/vcpkg_installed/x64-linux"):
