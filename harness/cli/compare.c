@@ -49,8 +49,7 @@ static int compare(struct gate *gate, const struct side *old_side, const struct 
     if (ok) {
         percycle_comparison_match_rows(&gate->comparison, old, new);
         apply_filter(&gate->comparison, filter);
-        ok = gate->comparison.changes.count > 0 || !filter->text || is_shard ||
-             PROBLEM(&problem, "--filter: '%s' matches no row", filter->text);
+        ok = gate->comparison.changes.count > 0 || is_shard || percycle_filter_explain_empty(filter, "row", &problem);
     }
     if (ok)
         percycle_stored_runs_judge(&gate->comparison, old, new);
@@ -72,6 +71,7 @@ int percycle_compare_command(int argc, char **argv) {
     const struct flag flags[] = {
         PERCYCLE_GATE_FLAGS(&gate, "5%", "25%"),
         {"filter", "REGEX", "Compare only the rows whose ID matches", percycle_take_filter, &filter},
+        {"exclude", "REGEX", "Leave out the rows whose ID matches", percycle_take_exclude, &filter},
         {"old", "FILE", "One more file or folder for the old side", take_path, &old},
         {"new", "FILE", "One more file or folder for the new side", take_path, &new},
         {0},

@@ -112,26 +112,66 @@ bool percycle_take_time(void *nanoseconds, const char *value, struct problem *pr
     return PROBLEM(problem, "'%s' is not a time above 0 with its unit, like 200ms or 5s", value);
 }
 
+struct exclusion {
+    regex_t regex;
+    struct exclusion *next;
+};
+
+static bool compile(regex_t *regex, const char *pattern, struct problem *problem) {
+    int error = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
+    if (!error)
+        return true;
+    char cause[128];
+    regerror(error, regex, cause, sizeof cause);
+    return PROBLEM(problem, "'%s' is not a valid regular expression: %s", pattern, cause);
+}
+
 bool percycle_take_filter(void *target, const char *value, struct problem *problem) {
     struct filter *filter = target;
     if (filter->text)
         return PROBLEM(problem, "it is given twice; join the patterns with |");
-    int error = regcomp(&filter->regex, value, REG_EXTENDED | REG_NOSUB);
-    if (error) {
-        char cause[128];
-        regerror(error, &filter->regex, cause, sizeof cause);
-        return PROBLEM(problem, "'%s' is not a valid regular expression: %s", value, cause);
-    }
+    if (!compile(&filter->regex, value, problem))
+        return false;
     filter->text = value;
     return true;
 }
 
+bool percycle_take_exclude(void *target, const char *value, struct problem *problem) {
+    struct filter *filter = target;
+    struct exclusion *exclusion = malloc(sizeof *exclusion);
+    if (!exclusion)
+        return PROBLEM(problem, "out of memory");
+    if (!compile(&exclusion->regex, value, problem)) {
+        free(exclusion);
+        return false;
+    }
+    exclusion->next = filter->exclusions;
+    filter->exclusions = exclusion;
+    return true;
+}
+
 bool percycle_filter_passes(const struct filter *filter, const char *id) {
+    for (const struct exclusion *exclusion = filter->exclusions; exclusion; exclusion = exclusion->next)
+        if (regexec(&exclusion->regex, id, 0, NULL, 0) == 0)
+            return false;
     return !filter->text || regexec(&filter->regex, id, 0, NULL, 0) == 0;
+}
+
+bool percycle_filter_explain_empty(const struct filter *filter, const char *noun, struct problem *problem) {
+    if (filter->text)
+        return PROBLEM(problem, "--filter: '%s' matches no %s%s", filter->text, noun,
+                       filter->exclusions ? " that --exclude leaves" : "");
+    return !filter->exclusions || PROBLEM(problem, "--exclude leaves no %s", noun);
 }
 
 void percycle_filter_free(struct filter *filter) {
     if (filter->text)
         regfree(&filter->regex);
     filter->text = NULL;
+    while (filter->exclusions) {
+        struct exclusion *first = filter->exclusions;
+        filter->exclusions = first->next;
+        regfree(&first->regex);
+        free(first);
+    }
 }

@@ -35,13 +35,18 @@ int percycle_flags_parse(const struct command *command, struct arena *arena, int
 /* Says `problem` on stderr, and returns STATUS_USAGE. */
 int percycle_refuse(const char *speaker, const struct problem *problem);
 
+/* This holds --filter and every --exclude. All zeros lets everything pass. */
 struct filter {
-    const char *text; /* NULL lets everything pass */
+    const char *text; /* of --filter, or NULL */
     regex_t regex;
+    struct exclusion *exclusions;
 };
 
-/* Returns whether the pattern matches anywhere in `id`. */
+/* Returns whether --filter matches anywhere in `id`, and no --exclude does. */
 bool percycle_filter_passes(const struct filter *filter, const char *id);
+
+/* Says which flags have left no `noun`, and returns false. Returns true if there are no such flags. */
+bool percycle_filter_explain_empty(const struct filter *filter, const char *noun, struct problem *problem);
 void percycle_filter_free(struct filter *filter);
 
 /* Each of these takes a flag's value into a target of its type, or returns false with what is wrong with it. */
@@ -51,5 +56,6 @@ bool percycle_take_index(void *integer, const char *value, struct problem *probl
 bool percycle_take_positive(void *integer, const char *value, struct problem *problem); /* 1 or more */
 bool percycle_take_time(void *nanoseconds, const char *value, struct problem *problem); /* a double */
 bool percycle_take_filter(void *filter, const char *value, struct problem *problem);
+bool percycle_take_exclude(void *filter, const char *value, struct problem *problem);
 
 #endif

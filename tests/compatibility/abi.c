@@ -95,3 +95,7 @@ IS(percycle_gpu_set_value, int(percycle_gpu_kernel *, unsigned, const void *, si
 IS(percycle_gpu_write, int(percycle_gpu_buffer *, size_t, const void *, size_t));
 IS(percycle_track_cl, void(const char *, void *, percycle_work));
 IS(percycle_track_hsa, void(const char *, uint64_t, uint64_t, percycle_work));
+
+/* Release 0.3. */
+IS(percycle_arg_double, double(percycle_bench *, const char *));
+IS(percycle_arg_signed, int64_t(percycle_bench *, const char *));

@@ -40,6 +40,7 @@ static int use_regions(void) {
 
 static void registered(percycle_bench *bench) {
     percycle_uses_threads(bench, 1);
+    percycle_check(bench, percycle_arg_signed(bench, "k") == 1 && percycle_arg_double(bench, "k") > 0.5, "k is not 1");
     percycle_note(bench, "%s %d of %d", (const char *)percycle_data(bench), percycle_thread_index(bench),
                   percycle_thread_count(bench));
     PERCYCLE_PROFILE_LOOP(PERCYCLE_KEEP(bench), 1, 2, 3);

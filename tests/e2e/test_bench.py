@@ -7,7 +7,8 @@ import shutil
 import statistics
 import unittest
 
-from support import BUILD, CPUS, QUICK, Case, main, notes_of, processes_in, program, rows_by_id, wait_until
+from support import BUILD, CPUS, PERCYCLE, QUICK, Case, main, notes_of, parse_json
+from support import processes_in, program, rows_by_id, wait_until
 
 FEATURES = program("feature_bench")
 FAULTY = program("faulty_bench")
@@ -39,6 +40,25 @@ class Cases(Case):
             self.listed("--filter", "placed", "--threads", "1,2", "--cold"),
             ["placed/threads=1/cold", "placed/threads=2/cold"],
         )
+
+    def test_exclude_leaves_cases_out_wherever_there_is_filter(self):
+        flags = ["--filter", "^work", "--exclude", "down", "--exclude=1024"]
+        self.assertEqual(self.listed(*flags), ["work/n=100/order=up"])
+        self.bench(FEATURES, "--filter", "^work", *QUICK, "--out", "all.json")
+        for command in (["compare", "all.json", "all.json"], ["ab", FEATURES, FEATURES, "--rounds", "1"]):
+            done = self.run_program(PERCYCLE, *command, *flags, "--format", "json", status=None)
+            self.assertEqual(list(rows_by_id(parse_json(done.stdout))), ["work/n=100/order=up"])
+        self.assert_refused([PERCYCLE, "compare", "all.json", "all.json", "--exclude", "work"], "leaves no row")
+
+    def test_a_value_reaches_the_body_as_typed_or_fails_its_case(self):
+        flags = ["--filter", "typed", "--axis", "x=-4Ki,-0.5", *QUICK]
+        rows = self.bench(FEATURES, *flags, "--axis", "size=4k", status=3)
+        self.assertEqual(rows["typed/x=-4096/size=4k"]["params"], {"x": -4096, "size": "4k"})
+        self.assertEqual(rows["typed/x=-4096/size=4k"]["metrics"], {"double": -4096, "signed": -4096})
+        self.assertEqual(rows["typed/x=-0.5/size=4k"]["params"]["x"], -0.5)
+        self.assertIn("use percycle_arg_double", rows["typed/x=-0.5/size=4k"]["error"])
+        rows = self.bench(FEATURES, *flags, "--axis", "size=unsigned", status=3)
+        self.assertIn("use percycle_arg_signed", rows["typed/x=-4096/size=unsigned"]["error"])
 
     def test_a_row_has_exact_totals_and_a_sample_for_each_process(self):
         row = self.bench(FEATURES, "--filter", "^work/n=1024/order=up", "--rounds", "10")["work/n=1024/order=up"]
@@ -209,7 +229,13 @@ class BadInput(Case):
             ("--filter", "no\nsuch", "matches no case"),
             ("--axis", "n", "no axis"),
             ("--axis", "m=1", "no benchmark has an axis 'm'"),
-            ("--axis", "n=big", "whole numbers"),
+            ("--axis", "n=big", "takes numbers"),
+            ("--axis", "n=10,000", "a comma separates"),
+            ("--axis", "n=0..1G+1", "more than 1000000 cases"),
+            ("--axis", "n=1..600k+1", "more than 1000000 cases"),
+            ("--exclude", "(", "regular expression"),
+            ("--exclude", ".", "leaves no case"),
+            ("--filter", "placed", "--exclude", "ace", "that --exclude leaves"),
             ("--axis", "n=4K", "'4K'"),
             ("--rounds", "0", "from 1"),
             ("--budget", "5", "unit"),

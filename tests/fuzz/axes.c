@@ -2,6 +2,8 @@
 #include "harness/bench/cases/cases.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 /* More would only be slow. */
@@ -16,7 +18,11 @@ static double count_cases(const struct axes *axes) {
         /* A result file holds such a value as it is spelt. */
         for (size_t j = 0; axis->is_numeric && j < axis->values.count; j++) {
             const char *value = axis->values.items[j];
-            REQUIRE(!value[strspn(value, "0123456789")] && (value[0] != '0' || !value[1]), value);
+            const char *digits = value + (value[0] == '-');
+            char *end;
+            REQUIRE(isfinite(strtod(value, &end)) && !*end && isdigit((unsigned char)digits[0]) &&
+                        (digits[0] != '0' || !isdigit((unsigned char)digits[1])),
+                    value);
         }
     }
     return cases;
@@ -33,6 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     struct benchmark_list benchmarks = {&(struct benchmark){.name = "case", .axes = text}, 1};
     bool ok = percycle_axes_parse(&options.arena, text, &axes, &problem) &&
               (!flag || percycle_take_axis(&options, flag, &problem));
+    for (size_t i = 0; ok && i < options.axes.count; i++)
+        ok = percycle_axis_expand(&options.arena, &options.axes.items[i], false, &problem);
     if (ok && count_cases(&axes) * count_cases(&options.axes) <= MOST_CASES) {
         ok = percycle_cases_expand(&options, &benchmarks, &cases, &problem) &&
              percycle_cases_check_choice(&options, &benchmarks, cases.count, &problem);

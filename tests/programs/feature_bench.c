@@ -97,6 +97,14 @@ BENCH(faults) {
     PROFILE_LOOP(for (size_t i = 0; i < 10; i++) memory[i * page] = 1);
 }
 
+BENCH(typed, "x=-2", "size=720p,4k") {
+    percycle_metric("double", percycle_arg_double(bench, "x"));
+    percycle_metric("signed", (double)percycle_arg_signed(bench, "x"));
+    if (strcmp(percycle_arg_text(bench, "size"), "unsigned") == 0)
+        percycle_arg(bench, "x");
+    PROFILE_LOOP(work(10));
+}
+
 static void run_entry(percycle_bench *bench) {
     size_t steps = *(const size_t *)percycle_data(bench);
     PROFILE_LOOP(work(steps), .ops = steps);

@@ -1,6 +1,6 @@
 #include "harness/bench/cases/axes.h"
 
-#include "base/text.h"
+#include "harness/bench/cases/axis_numbers.h"
 #include "harness/bench/cases/cache_sizes.h"
 
 #include <inttypes.h>
@@ -10,13 +10,16 @@
 #define DIGITS "0123456789"
 #define SPACES " \t\r\n;"
 
-/* A value stands in a case's ID. "1.0" is a word there, and "4K" or "1m" could mean either of two numbers. */
-static bool parse_count(const char *text, uint64_t *count) {
-    const char *suffix = text + strspn(text, DIGITS);
-    bool is_plain =
-        strcmp(suffix, "Ki") == 0 || (strspn(suffix, "kMGi") == strlen(suffix) && strcmp(suffix, "ki") != 0);
-    return is_plain && percycle_text_parse_count(text, count);
-}
+/* This holds an axis while its items become values. */
+struct expansion {
+    struct arena *arena;
+    struct axis *axis;
+    struct map seen; /* each value so far, with `listed` or `derived` */
+    struct problem *problem;
+};
+
+/* A range or a cache's size may meet any other value, but to list a value twice is a mistake. */
+static const char listed[] = "listed", derived[] = "derived";
 
 const struct axis *percycle_axes_find(const struct axes *axes, const char *name) {
     for (size_t i = 0; i < axes->count; i++)
@@ -25,106 +28,127 @@ const struct axis *percycle_axes_find(const struct axes *axes, const char *name)
     return NULL;
 }
 
-/* "4K", "1MB", "1.5k", "-1" and "1e6" are mistakes. "3x3", "8bit" and "0.5" are words. */
-static bool is_meant_as_count(const char *value) {
-    size_t digits = strspn(value + (value[0] == '-'), DIGITS);
-    const char *rest = value + (value[0] == '-') + digits;
-    bool has_fraction = rest[0] == '.';
-    rest += has_fraction ? 1 + strspn(rest + 1, DIGITS) : 0;
-    if (digits == 0 || (has_fraction && !*rest))
-        return false;
-    return !rest[strspn(rest, "kKmMgGtTiIbB")] ? strlen(rest) <= 3 && strcmp(rest, "bit") != 0
-                                               : rest[0] == 'e' && rest[1] && !rest[1 + strspn(rest + 1, DIGITS)];
+static bool is_quoted(const char *item) {
+    return item[0] == '\'' && strlen(item) > 2 && item[strlen(item) - 1] == '\'';
 }
 
-static bool add_value(struct arena *arena, struct axis *axis, const char *value, struct problem *problem) {
-    /* A size that follows a cache may meet any other, on some machine. */
-    for (size_t i = 0; i < axis->values.count; i++)
-        if (strcmp(axis->values.items[i], value) == 0)
-            return axis->follows_caches || PROBLEM(problem, "axis '%s' has the value %s twice", axis->name, value);
-    ARENA_APPEND(arena, axis->values, value);
-    return true;
+static bool is_range(const char *item) {
+    return strstr(item, "..") && !strstr(item, "../") && !is_quoted(item);
 }
 
-static bool add_count(struct arena *arena, struct axis *axis, uint64_t count, struct problem *problem) {
-    return add_value(arena, axis, percycle_arena_text(arena, "%" PRIu64, count), problem);
+static bool add_value(struct expansion *expansion, const char *value, const char *source) {
+    struct axis *axis = expansion->axis;
+    const char *earlier = percycle_map_get(&expansion->seen, value);
+    if (earlier == listed && source == listed)
+        return PROBLEM(expansion->problem, "axis '%s' has the value %s twice", axis->name, value);
+    if (earlier)
+        return true;
+    if (axis->values.count == PERCYCLE_MOST_CASES)
+        return PROBLEM(expansion->problem, "axis '%s' makes more than %d cases", axis->name, PERCYCLE_MOST_CASES);
+    ARENA_APPEND(expansion->arena, axis->values, value);
+    return percycle_map_set(&expansion->seen, value, source) || PROBLEM(expansion->problem, "out of memory");
 }
 
-static bool add_range(struct arena *arena, struct axis *axis, const char *range, struct problem *problem) {
-    const char *dots = strstr(range, "..");
-    uint64_t first, last;
-    if (!parse_count(percycle_arena_text(arena, "%.*s", (int)(dots - range), range), &first) ||
-        !parse_count(dots + 2, &last) || first == 0 || first > last)
-        return PROBLEM(problem,
-                       "axis '%s' has the bad range '%s'; a range doubles from 1 or more upwards, like 64..4Ki",
-                       axis->name, range);
+static bool add_range(struct expansion *expansion, const char *range) {
+    struct texts values = {0};
+    if (!percycle_axis_range_expand(expansion->arena, range, &values, expansion->problem))
+        return PROBLEM(expansion->problem, "axis '%s' has the bad range '%s'; %s", expansion->axis->name, range,
+                       expansion->problem->text);
     bool ok = true;
-    for (uint64_t count = first; ok && count <= last && count != 0; count = count > UINT64_MAX / 2 ? 0 : 2 * count)
-        ok = add_count(arena, axis, count, problem);
+    for (size_t i = 0; ok && i < values.count; i++)
+        ok = add_value(expansion, values.items[i], derived);
     return ok;
 }
 
-static bool add_cache_size(struct arena *arena, struct axis *axis, const char *item, struct problem *problem) {
+static bool add_cache_size(struct expansion *expansion, const char *item) {
     uint64_t size;
-    axis->is_numeric = axis->follows_caches = true;
+    expansion->axis->follows_caches = true;
     if (!percycle_cache_size_parse(item, &size))
         return PROBLEM(
-            problem,
+            expansion->problem,
             "axis '%s' has the bad size '%s'; write one like @L1/2, @L2*3/8 or @memory, that comes to 1 or more",
-            axis->name, item);
-    return size == 0 || add_count(arena, axis, size, problem);
+            expansion->axis->name, item);
+    return size == 0 || add_value(expansion, percycle_arena_text(expansion->arena, "%" PRIu64, size), derived);
+}
+
+static bool add_item(struct expansion *expansion, const char *item) {
+    struct arena *arena = expansion->arena;
+    if (percycle_cache_size_is_meant(item))
+        return add_cache_size(expansion, item);
+    if (is_range(item))
+        return add_range(expansion, item);
+    if (is_quoted(item))
+        return add_value(expansion, percycle_arena_text(arena, "%.*s", (int)strlen(item) - 2, item + 1), listed);
+    const char *value = expansion->axis->is_numeric ? percycle_axis_number_spell(arena, item) : item;
+    if (!value)
+        return PROBLEM(expansion->problem,
+                       "axis '%s' has the bad number '%s'; stay below 2^64 and use k, M, G, Ki, Mi or Gi, or put it in "
+                       "single quotes to make it a word",
+                       expansion->axis->name, item);
+    return add_value(expansion, value, listed);
 }
 
 static int compare_counts(const void *left, const void *right) {
     return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* `word` is the last value so far that is no count, or NULL. */
-static bool add_item(struct arena *arena, struct axis *axis, const char *item, const char **word,
-                     struct problem *problem) {
-    uint64_t count;
-    if (!item[0])
-        return PROBLEM(problem, "axis '%s' has an empty value", axis->name);
-    if (percycle_cache_size_is_meant(item))
-        return add_cache_size(arena, axis, item, problem);
-    bool is_range = strstr(item, "..") && item[strspn(item, ".")] != '/';
-    if (is_range || parse_count(item, &count)) {
-        axis->is_numeric = true;
-        return is_range ? add_range(arena, axis, item, problem) : add_count(arena, axis, count, problem);
-    }
-    if (is_meant_as_count(item))
-        return PROBLEM(problem,
-                       "axis '%s' has the bad number '%s'; use a whole number below 2^64, with k, M, G, Ki, Mi or Gi",
-                       axis->name, item);
-    if (strchr(item, '='))
-        return PROBLEM(problem, "axis '%s' has the value '%s'; put a space between two axes", axis->name, item);
-    *word = item;
-    return add_value(arena, axis, item, problem);
+bool percycle_axis_expand(struct arena *arena, struct axis *axis, bool as_numbers, struct problem *problem) {
+    *axis = (struct axis){axis->name, axis->typed, axis->word, .is_numeric = as_numbers};
+    struct expansion expansion = {arena, axis, {0}, problem};
+    bool ok = true;
+    for (size_t i = 0; ok && i < axis->typed.count; i++)
+        ok = add_item(&expansion, axis->typed.items[i]);
+    percycle_map_free(&expansion.seen);
+    if (ok && arena->failed)
+        return PROBLEM(problem, "out of memory");
+    if (ok && axis->values.count == 0)
+        return PROBLEM(problem, "axis '%s' has only sizes of caches that hwloc does not report here", axis->name);
+    if (ok && axis->follows_caches)
+        qsort(axis->values.items, axis->values.count, sizeof *axis->values.items, compare_counts);
+    return ok;
+}
+
+static bool is_word(struct arena *arena, const char *item) {
+    return !percycle_cache_size_is_meant(item) && !is_range(item) && !percycle_axis_number_spell(arena, item) &&
+           !percycle_axis_number_is_meant(item);
+}
+
+/* Only a leading zero gives a thousands separator away: 1,500 is two values. */
+static bool continues_number(const char *before, const char *item) {
+    const char *end = before + strlen(before), *group = end;
+    while (group > before && strchr(DIGITS, group[-1]))
+        group--;
+    bool follows_number = group == before || strchr(".+-:*", group[-1]);
+    return item[0] == '0' && strspn(item, DIGITS) == 3 && follows_number && end > group && end - group <= 3 &&
+           group[0] != '0';
 }
 
 /* Moves `*text` past the axis. */
-static bool parse_values(struct arena *arena, const char **text, struct axis *axis, struct problem *problem) {
-    const char *word = NULL;
+static bool split_items(struct arena *arena, const char **text, struct axis *axis, struct problem *problem) {
+    const char *before = "";
     for (bool has_more = true; has_more;) {
         *text += strspn(*text, " ");
         size_t length = strcspn(*text, "," SPACES);
-        if (!add_item(arena, axis, percycle_arena_text(arena, "%.*s", (int)length, *text), &word, problem))
-            return false;
+        const char *item = percycle_arena_text(arena, "%.*s", (int)length, *text);
+        if (!item[0])
+            return PROBLEM(problem, "axis '%s' has an empty value", axis->name);
+        if (strchr(item, '='))
+            return PROBLEM(problem, "axis '%s' has the value '%s'; put a space between two axes", axis->name, item);
+        if (continues_number(before, item))
+            return PROBLEM(problem, "axis '%s' has '%s,%s', but a comma separates values; write 10000 or 10k",
+                           axis->name, before, item);
+        ARENA_APPEND(arena, axis->typed, item);
+        if (is_word(arena, item))
+            axis->word = item;
+        before = item;
         *text += length + strspn(*text + length, " ");
         has_more = **text == ',';
         *text += has_more;
     }
-    if (word && axis->is_numeric && word[strspn(word, DIGITS ".-")])
-        return PROBLEM(problem, "axis '%s' mixes numbers with the word '%s'", axis->name, word);
-    if (axis->values.count == 0)
-        return PROBLEM(problem, "axis '%s' has only sizes of caches that hwloc does not report here", axis->name);
-    if (axis->follows_caches)
-        qsort(axis->values.items, axis->values.count, sizeof *axis->values.items, compare_counts);
-    axis->is_numeric = !word;
     return true;
 }
 
-bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axes, struct problem *problem) {
+bool percycle_axes_split(struct arena *arena, const char *text, struct axes *axes, struct problem *problem) {
     for (text += strspn(text, SPACES); *text; text += strspn(text, SPACES)) {
         size_t length = strcspn(text, "=,/" SPACES);
         const char *sign = text + length + strspn(text + length, " ");
@@ -134,9 +158,17 @@ bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axe
         if (percycle_axes_find(axes, axis.name))
             return PROBLEM(problem, "axis '%s' is given twice", axis.name);
         text = sign + 1;
-        if (!parse_values(arena, &text, &axis, problem))
+        if (!split_items(arena, &text, &axis, problem))
             return false;
         ARENA_APPEND(arena, *axes, axis);
     }
     return !arena->failed || PROBLEM(problem, "out of memory");
+}
+
+bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axes, struct problem *problem) {
+    size_t first = axes->count;
+    bool ok = percycle_axes_split(arena, text, axes, problem);
+    for (size_t i = first; ok && i < axes->count; i++)
+        ok = percycle_axis_expand(arena, &axes->items[i], !axes->items[i].word, problem);
+    return ok;
 }

@@ -1,8 +1,8 @@
 #include "harness/bench/cases/cases.h"
 
-#include <string.h>
+#include "harness/bench/cases/axis_numbers.h"
 
-enum { MOST_CASES = 1000000 };
+#include <string.h>
 
 struct expansion {
     struct run_options *options;
@@ -56,11 +56,15 @@ static bool read_axes(struct run_options *options, const struct benchmark *bench
         return PROBLEM(problem, "benchmark %s: %s", benchmark->name, problem->text);
     for (size_t i = 0; i < axes->count; i++) {
         const struct axis *given = percycle_axes_find(&options->axes, axes->items[i].name);
-        if (given && axes->items[i].is_numeric && !given->is_numeric)
-            return PROBLEM(problem, "--axis: axis '%s' of %s takes whole numbers, not '%s'", given->name,
-                           benchmark->name, given->values.items[given->values.count - 1]);
-        if (given)
-            axes->items[i] = *given;
+        if (!given)
+            continue;
+        bool takes_numbers = axes->items[i].is_numeric;
+        if (takes_numbers && given->word)
+            return PROBLEM(problem, "--axis: axis '%s' of %s takes numbers, not '%s'", given->name, benchmark->name,
+                           given->word);
+        axes->items[i] = *given;
+        if (!percycle_axis_expand(&options->arena, &axes->items[i], takes_numbers, problem))
+            return PROBLEM(problem, "--axis: %s", problem->text);
     }
     return true;
 }
@@ -71,11 +75,11 @@ static bool expand_benchmark(struct expansion *expansion, const struct benchmark
     if (!read_axes(options, benchmark, &axes, expansion->problem))
         return false;
     size_t combinations = 1, team_sizes = options->threads.count ? options->threads.count : 1;
-    for (size_t i = 0; i < axes.count && combinations <= MOST_CASES; i++)
+    for (size_t i = 0; i < axes.count && combinations <= PERCYCLE_MOST_CASES; i++)
         combinations *= axes.items[i].values.count;
-    if (combinations > MOST_CASES)
+    if (combinations > PERCYCLE_MOST_CASES / team_sizes)
         return PROBLEM(expansion->problem, "benchmark %s: its axes make more than %d cases", benchmark->name,
-                       MOST_CASES);
+                       PERCYCLE_MOST_CASES);
     bool ok = true;
     for (size_t i = 0; ok && i < combinations * team_sizes; i++) {
         struct bench_case each = {benchmark->name, benchmark, index, .cold = options->cold,
@@ -100,7 +104,7 @@ static bool has_axis(const struct benchmark_list *benchmarks, const char *name) 
     bool found = false;
     for (size_t i = 0; !found && i < benchmarks->count; i++) {
         struct axes axes = {0};
-        percycle_axes_parse(&scratch, benchmarks->items[i].axes, &axes, &(struct problem){""});
+        percycle_axes_split(&scratch, benchmarks->items[i].axes, &axes, &(struct problem){""});
         found = percycle_axes_find(&axes, name) != NULL;
     }
     percycle_arena_free(&scratch);
@@ -115,8 +119,8 @@ bool percycle_cases_check_choice(const struct run_options *options, const struct
                            options->axes.items[i].name);
     if (benchmarks->count == 0)
         return PROBLEM(problem, "there are no benchmarks to run; a BENCH in a static library is not linked in");
-    return case_count + options->cases_in_other_shards > 0 ||
-           PROBLEM(problem,
-                   "--filter: '%s' matches no case; a bench binary's --list shows their IDs, in which 4Ki is 4096",
-                   options->filter.text);
+    if (case_count + options->cases_in_other_shards > 0)
+        return true;
+    percycle_filter_explain_empty(&options->filter, "case", problem);
+    return PROBLEM(problem, "%s; a bench binary's --list shows their IDs, in which 4Ki is 4096", problem->text);
 }

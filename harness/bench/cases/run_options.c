@@ -29,7 +29,7 @@ double percycle_options_timeout_ns(const struct run_options *options) {
 bool percycle_take_axis(void *target, const char *value, struct problem *problem) {
     struct run_options *options = target;
     size_t before = options->axes.count;
-    return percycle_axes_parse(&options->arena, value, &options->axes, problem) &&
+    return percycle_axes_split(&options->arena, value, &options->axes, problem) &&
            (options->axes.count > before || PROBLEM(problem, "it is empty; write NAME=VALUE,VALUE"));
 }
 

@@ -15,7 +15,7 @@ struct run_options {
     struct filter filter;
     struct shard shard;
     size_t cases_in_other_shards; /* counted as the cases are expanded */
-    struct axes axes;
+    struct axes axes;             /* split, and not yet expanded */
     struct {
         int *items;
         size_t count;
@@ -41,6 +41,7 @@ bool percycle_take_events(void *options, const char *value, struct problem *prob
 /* These flags choose the cases and where they run. */
 #define PERCYCLE_CASE_FLAGS(options)                                                                              \
     {"filter", "REGEX", "Run only the cases whose ID matches", percycle_take_filter, &(options)->filter},         \
+        {"exclude", "REGEX", "Leave out the cases whose ID matches", percycle_take_exclude, &(options)->filter},  \
         {"axis", "NAME=LIST", "Replace an axis's values: n=100,4Ki or n=64..1Mi", percycle_take_axis, (options)}, \
         {"shard", "I/N", "Run one of N shares of the cases; I counts from 1 or from 0", percycle_take_shard,      \
          &(options)->shard},                                                                                      \

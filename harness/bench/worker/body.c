@@ -1,6 +1,7 @@
 #include "harness/bench/worker/body.h"
 
 #include "base/text.h"
+#include "harness/bench/cases/axis_numbers.h"
 #include "harness/bench/worker/team.h"
 #include "harness/regions/registry.h"
 
@@ -89,12 +90,47 @@ const char *percycle_arg_text(percycle_bench *bench, const char *axis) {
     percycle_body_fail(bench, "the benchmark has no axis '%s'", axis ? axis : "(null)");
 }
 
-uint64_t percycle_arg(percycle_bench *bench, const char *axis) {
+/* Returns the value as a JSON number. On an axis of words, it has come as it was typed. */
+static const char *number_on_axis(percycle_bench *bench, const char *axis) {
     const char *value = percycle_arg_text(bench, axis);
-    uint64_t number;
-    if (value[strspn(value, "0123456789")] || !percycle_text_parse_count(value, &number))
+    /* A loop may ask in every call, so the usual value takes no memory. */
+    bool is_plain = !value[strspn(value, "0123456789")];
+    const char *number = is_plain ? value : percycle_axis_number_spell(&bench->arena, value);
+    if (!number)
         percycle_body_fail(bench, "axis '%s' has the word '%s', not a number; use percycle_arg_text", axis, value);
     return number;
+}
+
+static uint64_t magnitude_on_axis(percycle_bench *bench, const char *axis, bool *is_negative) {
+    const char *number = number_on_axis(bench, axis);
+    *is_negative = number[0] == '-';
+    uint64_t magnitude;
+    if (!percycle_text_parse_count(number + *is_negative, &magnitude))
+        percycle_body_fail(bench, "axis '%s' has %s, which is no 64-bit integer; use percycle_arg_double", axis,
+                           number);
+    return magnitude;
+}
+
+uint64_t percycle_arg(percycle_bench *bench, const char *axis) {
+    bool is_negative;
+    uint64_t magnitude = magnitude_on_axis(bench, axis, &is_negative);
+    if (is_negative)
+        percycle_body_fail(bench, "axis '%s' has %s, which is negative; use percycle_arg_signed", axis,
+                           percycle_arg_text(bench, axis));
+    return magnitude;
+}
+
+int64_t percycle_arg_signed(percycle_bench *bench, const char *axis) {
+    bool is_negative;
+    uint64_t magnitude = magnitude_on_axis(bench, axis, &is_negative);
+    if (magnitude > (uint64_t)INT64_MAX + is_negative)
+        percycle_body_fail(bench, "axis '%s' has %s, which int64_t cannot hold", axis, percycle_arg_text(bench, axis));
+    return (int64_t)(is_negative ? -magnitude : magnitude);
+}
+
+double percycle_arg_double(percycle_bench *bench, const char *axis) {
+    const char *number = number_on_axis(bench, axis), *rest;
+    return number[0] == '-' ? -percycle_read_decimal(number + 1, &rest) : percycle_read_decimal(number, &rest);
 }
 
 void *percycle_data(percycle_bench *bench) {

@@ -24,11 +24,15 @@
  * Defines a benchmark. A block follows, in which `bench` is the running case.
  *
  * @param name An identifier. It may be the name of the function under test.
- * @param ... Axes, as strings. Several multiply, and none makes one case. An axis holds whole numbers, with an optional
- *            `k`, `M`, `G`, `Ki`, `Mi` or `Gi` (`"n=100,4Ki"`), doubling ranges (`"n=64..4Ki"`) or words
- *            (`"order=sorted,random"`). A number may follow this machine's caches: `@L1`, `@L2` and `@L3` are their
- *            bytes, `@memory` fits in none, and each takes `*N` and `/N` (`"n=@L1/16,@memory/8"`). A cache that the
- *            machine lacks is left out. A case's ID is `name/axis=value/...`.
+ * @param ... Axes, as strings. Several multiply, and none makes one case. A case's ID is `name/axis=value/...`.
+ *            Commas separate an axis's values:
+ *            - Numbers, with an optional `k`, `M`, `G`, `Ki`, `Mi` or `Gi`: `"n=100,4Ki,1e6"`, `"gain=-3,0.5"`.
+ *            - Ranges. `"n=64..1000"` doubles and `"n=1..1M*10"` multiplies by 10; both include their end, and go from
+ *              0 to 1. `"offset=0..60+4"` has a step, and includes its end if a step lands there.
+ *            - Words: `"order=sorted,random"`. On an axis with a word, every value stays as it was typed, as in
+ *              `"size=720p,4k"`. Single quotes make a word of anything: `"size='4k','8k'"`.
+ *            - Sizes that follow this machine's caches: `@L1`, `@L2` and `@L3` are their bytes, `@memory` fits in none,
+ *              and each takes `*N` and `/N` (`"n=@L1/16,@memory/8"`). A cache that the machine lacks is left out.
  */
 #define PERCYCLE_BENCH(name, ...)            \
     PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \
@@ -108,8 +112,17 @@ extern "C" {
 /** One running case, on one thread. */
 typedef struct percycle_bench percycle_bench;
 
-/** @return This case's number on `axis`. Ends the case if there is no such axis, or the value is a word. */
+/**
+ * @return This case's number on `axis`. Ends the case if there is no such axis, or the value is a word, a fraction or
+ *         negative.
+ */
 PERCYCLE_API_ uint64_t percycle_arg(percycle_bench *bench, const char *axis);
+
+/** Like percycle_arg(), for a whole number that may be negative. */
+PERCYCLE_API_ int64_t percycle_arg_signed(percycle_bench *bench, const char *axis);
+
+/** Like percycle_arg(), for any number. It reads the same in every locale. */
+PERCYCLE_API_ double percycle_arg_double(percycle_bench *bench, const char *axis);
 
 /** @return This case's value on `axis` as text, valid until the body returns. Ends the case if there is no such axis.
  */
