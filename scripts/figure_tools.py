@@ -10,7 +10,7 @@ def run_json(*command: object, **variables: str) -> Any:
     """Runs a program that prints JSON."""
     arguments = [str(word) for word in command]
     done = subprocess.run(arguments, env={**os.environ, **variables}, capture_output=True, text=True, check=False)
-    if done.returncode not in (0, 1):  # 1 is a verdict of `slower`
+    if done.returncode not in (0, 1, 4):  # 1 and 4 are verdicts.
         raise RuntimeError(f"{arguments} failed: {done.stderr}")
     return json.loads(done.stdout)
 

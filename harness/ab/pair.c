@@ -84,32 +84,44 @@ static double time_of(const struct ab_case *each, const struct batch_figures *ba
                : batch->ns - batch->preempted_ns;
 }
 
-static struct turn_figures figures_of(const struct numbers *batches, const struct ab_case *each,
-                                      const struct turn_plan *plan, struct arena *arena) {
-    struct turn_figures figures = {.mean = percycle_mean(batches->items, batches->count)};
-    for (size_t i = 0; i < batches->count; i++)
-        if (i % plan->turn_batches >= (size_t)fmin((double)each->shape.cold_batches, (double)plan->turn_batches / 2))
-            ARENA_APPEND(arena, figures.turns, batches->items[i]);
-    return figures;
+/* Learns the shape of a turn from the times of the batches, which it leaves in `ns`. */
+static void take_times(struct ab_case *each, const struct ab_worker sides[static SIDES], const struct turn_plan *plan,
+                       struct numbers ns[static SIDES], struct arena *arena) {
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
+        for (size_t i = 0; i < sides[side].batches.count; i++)
+            ARENA_APPEND(arena, ns[side], time_of(each, &sides[side].batches.items[i]));
+    percycle_turn_shape_learn(&each->shape, ns, plan->turn_batches, &each->runs[SIDE_NEW].result->arena);
+}
+
+static bool probe_turns(const struct run_env *env, struct ab_case *each, struct ab_worker sides[static SIDES],
+                        const struct pair_request *request, struct turn_plan plan) {
+    double bytes = fmax(each->runs[SIDE_OLD].memory_bytes, each->runs[SIDE_NEW].memory_bytes);
+    bool fits_own_cache = percycle_context_fits_own_cache(&env->machine->context, bytes);
+    plan.turn_batches = percycle_turn_shape_probe(each->runs[SIDE_OLD].batch_ns, fits_own_cache);
+    plan.turns = PROBING_TURNS;
+    if (plan.turn_batches == 0)
+        return true;
+    if (!percycle_turns_take(sides, request->first, &plan, request->arena))
+        return false;
+    take_times(each, sides, &plan, (struct numbers[SIDES]){0}, request->arena);
+    sides[SIDE_OLD].batches.count = sides[SIDE_NEW].batches.count = 0;
+    return true;
 }
 
 static void take_figures(const struct run_env *env, struct ab_case *each, const struct ab_worker sides[static SIDES],
                          const struct turn_plan *plan, struct pair_outcome *outcome, struct arena *arena) {
     struct numbers ns[SIDES] = {0}, cycles[SIDES] = {0};
+    take_times(each, sides, plan, ns, arena);
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        for (size_t i = 0; i < sides[side].batches.count; i++) {
+        for (size_t i = 0; i < ns[side].count; i++) {
             const struct batch_figures *batch = &sides[side].batches.items[i];
-            double own_ns = time_of(each, batch);
+            double own_ns = ns[side].items[i];
             /* Estimated cycles are a time too, and hold the same preemptions. */
             bool was_preempted = !env->clock.uses_pmu && !has_threads(each) && own_ns < batch->ns;
-            ARENA_APPEND(arena, ns[side], own_ns);
             ARENA_APPEND(arena, cycles[side], was_preempted ? batch->cycles * own_ns / batch->ns : batch->cycles);
         }
-    }
-    percycle_turn_shape_learn(&each->shape, ns, plan->turn_batches, &each->runs[SIDE_NEW].result->arena);
-    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        outcome->ns[side] = figures_of(&ns[side], each, plan, arena);
-        outcome->cycles[side] = figures_of(&cycles[side], each, plan, arena);
+        outcome->ns[side] = percycle_turn_shape_figures(&each->shape, &ns[side], plan->turn_batches, arena);
+        outcome->cycles[side] = percycle_turn_shape_figures(&each->shape, &cycles[side], plan->turn_batches, arena);
     }
 }
 
@@ -149,6 +161,10 @@ static bool run_workers(struct run_env *env, struct ab_case *each, const struct 
         each->quickest_start_ns = is_sized ? fmin(each->quickest_start_ns, start_ns) : start_ns;
         plan->has_threads = has_threads(each);
         is_taken = is_sized || size_batches(sides, plan);
+    }
+    if (is_taken && !is_sized) {
+        plan_turns(each, request, plan);
+        is_taken = probe_turns(env, each, sides, request, *plan);
     }
     if (is_taken) {
         plan_turns(each, request, plan);

@@ -8,17 +8,30 @@
 #define COLD_RATIO 1.02
 #define COLD_QUANTILE (1.0 / 3)
 
-/* A core refills even its last cache within half of this. */
-#define LONGEST_TURN_NS 8e6
+/* A core refills its own caches within half of the first, and the shared one within half of the second. */
+#define OWN_CACHE_TURN_NS 2e6
+#define LONGEST_TURN_NS 16e6
+
+/* Three batches are the fewest that show whether the second is warm. */
+enum { FEWEST_PROBING_BATCHES = 3 };
 
 /* More turns than this would not move a quantile. */
 enum { ENOUGH_TURNS = 200 };
 
+static size_t batches_in(double turn_ns, double batch_ns) {
+    return (size_t)fmin(fmax(floor(turn_ns / batch_ns), FEWEST_PROBING_BATCHES), MOST_TURN_BATCHES);
+}
+
+size_t percycle_turn_shape_probe(double batch_ns, bool fits_own_cache) {
+    size_t batches = batches_in(fits_own_cache ? OWN_CACHE_TURN_NS : LONGEST_TURN_NS, batch_ns);
+    return batches > FEWEST_PROBING_BATCHES ? batches : 0;
+}
+
 size_t percycle_turn_shape_batches(const struct turn_shape *shape, double batch_ns) {
-    double most = fmin(fmax(floor(LONGEST_TURN_NS / batch_ns), 3), MOST_TURN_BATCHES);
-    /* The first pair must show where the batches level out, and later ones that they still do. */
-    bool is_first = shape->ratios[SIDE_OLD][0].count == 0;
-    return (size_t)fmin(is_first ? fmax(floor(most / 2), 3) : fmax(2 * (double)shape->cold_batches + 1, 2), most);
+    if (shape->ratios[SIDE_OLD][0].count == 0)
+        return FEWEST_PROBING_BATCHES;
+    /* The turns must go on showing that the batches level out. */
+    return (size_t)fmin(fmax(2 * (double)shape->cold_batches + 1, 2), (double)batches_in(LONGEST_TURN_NS, batch_ns));
 }
 
 static bool is_cold(const struct turn_shape *shape, size_t place) {
@@ -40,4 +53,23 @@ void percycle_turn_shape_learn(struct turn_shape *shape, const struct numbers ti
     shape->cold_batches = 0;
     while (shape->cold_batches + 1 < turn_batches && is_cold(shape, shape->cold_batches))
         shape->cold_batches++;
+}
+
+struct turn_figures percycle_turn_shape_figures(const struct turn_shape *shape, const struct numbers *batches,
+                                                size_t turn_batches, struct arena *arena) {
+    size_t cold = shape->cold_batches < turn_batches / 2 ? shape->cold_batches : turn_batches / 2;
+    struct turn_figures figures = {.mean = percycle_mean(batches->items, batches->count)};
+    for (size_t i = 0; i < batches->count; i++)
+        if (i % turn_batches >= cold)
+            ARENA_APPEND(arena, figures.turns, batches->items[i]);
+    /* A cold batch may hold a rare cost, so the mean loses only what its place usually adds. */
+    double typical = percycle_median(figures.turns.items, figures.turns.count);
+    for (size_t place = 0; place < cold; place++) {
+        struct numbers at_place = {0};
+        for (size_t i = place; i < batches->count; i += turn_batches)
+            ARENA_APPEND(arena, at_place, batches->items[i]);
+        double usual = percycle_quantile(at_place.items, at_place.count, COLD_QUANTILE);
+        figures.mean -= fmax(usual - typical, 0) / (double)turn_batches;
+    }
+    return figures;
 }

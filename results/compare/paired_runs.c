@@ -117,11 +117,11 @@ static void set_goals(struct paired_run *run, size_t pairs) {
 }
 
 /* Long pairs are ordinary pairs too. If each shows that the means' ratio lies away from the typical one, the case
- * starts again, with fresh pairs that are all long. */
+ * starts again, with fresh pairs that are all long. One pair may hold only half of a rare cost's share. */
 static void look_for_rare_cost(struct paired_run *run, struct paired_case *paired) {
     const struct metric_samples *samples = deciding(run, &paired->samples);
-    double horizon_ns = run->comparison->horizon_ns, first_gap = 0, mean_log = 0;
-    for (int shown = 0; shown < LONG_PAIRS_TO_BELIEVE; shown++) {
+    double horizon_ns = run->comparison->horizon_ns, widest_gap = 0, mean_log = 0;
+    for (int shown = 1; shown <= LONG_PAIRS_TO_BELIEVE; shown++) {
         if (!may_run(run, paired))
             return;
         run_pair(run, paired, horizon_ns, (struct stage){"long runs", (size_t)(paired - run->cases)});
@@ -129,8 +129,9 @@ static void look_for_rare_cost(struct paired_run *run, struct paired_case *paire
             return;
         mean_log = samples->mean.logs.items[samples->mean.logs.count - 1];
         double gap = mean_log - median_log(&samples->typical);
-        first_gap = shown ? first_gap : gap;
-        paired->has_had_long_run = fabs(gap) <= rare_cost_limit(run) || gap * first_gap < 0;
+        paired->has_had_long_run = fabs(gap) <= rare_cost_limit(run) / 2 || gap * widest_gap < 0;
+        widest_gap = fabs(gap) > fabs(widest_gap) ? gap : widest_gap;
+        paired->has_had_long_run |= shown == LONG_PAIRS_TO_BELIEVE && fabs(widest_gap) <= rare_cost_limit(run);
         if (paired->has_had_long_run)
             return;
     }

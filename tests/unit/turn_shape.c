@@ -10,9 +10,10 @@
 static size_t settle(struct turn_shape *shape, size_t old_cold, size_t new_cold, double batch_ns) {
     struct arena arena = {0};
     size_t length = 0;
+    size_t probe = percycle_turn_shape_probe(batch_ns, old_cold + new_cold < 16);
     for (int pair = 0; pair < 4; pair++) {
         struct numbers times[SIDES] = {0};
-        length = percycle_turn_shape_batches(shape, batch_ns);
+        length = pair == 0 && probe ? probe : percycle_turn_shape_batches(shape, batch_ns);
         for (size_t batch = 0; batch < 12 * length; batch++) {
             /* One turn in four starts with an interrupt, which is no sign of cold caches. */
             double noise = batch % (4 * length) == 0 ? 2 : 1;
@@ -32,7 +33,7 @@ TEST(a_kernel_that_is_never_cold_gets_the_shortest_turns) {
 }
 
 TEST(the_colder_side_sets_the_turn_of_both) {
-    for (size_t cold = 1; cold <= 14; cold++) {
+    for (size_t cold = 1; cold <= 64; cold++) {
         struct turn_shape there = {0}, back = {0};
         assert_int_equal(settle(&there, cold, 0, BATCH_NS), 2 * cold + 1);
         assert_int_equal(settle(&back, 0, cold, BATCH_NS), 2 * cold + 1);
@@ -47,11 +48,24 @@ TEST(long_calls_get_short_turns) {
     assert_int_equal(shape.cold_batches, 1);
 }
 
+TEST(cold_batches_add_nothing_to_the_mean_and_a_rare_cost_in_one_does) {
+    struct arena arena = {0};
+    struct numbers batches = {0};
+    for (int batch = 0; batch < 50; batch++)
+        ARENA_APPEND(&arena, batches, (batch % 5 < 2 ? 300 : 100) + (batch == 10 ? 1000 : 0));
+    struct turn_figures figures =
+        percycle_turn_shape_figures(&(struct turn_shape){.cold_batches = 2}, &batches, 5, &arena);
+    assert_int_equal(figures.turns.count, 30);
+    assert_near(figures.mean, 120, 1e-9);
+    assert_true(percycle_arena_free(&arena));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_that_is_never_cold_gets_the_shortest_turns),
         cmocka_unit_test(the_colder_side_sets_the_turn_of_both),
         cmocka_unit_test(long_calls_get_short_turns),
+        cmocka_unit_test(cold_batches_add_nothing_to_the_mean_and_a_rare_cost_in_one_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
