@@ -62,7 +62,7 @@ class Timing(Case):
         row = self.scripted("rehash")["rehash"]
         self.assert_cycles(row, 3000)
         self.assertAlmostEqual(row["mean_cycles_per_call"], 6000, delta=900)
-        self.assertIn("mean", notes_of(row))
+        self.assertEqual(row["notes"], ["rare calls add 100% to this figure in a long run"])
 
     def test_quiet_batches_are_found_and_their_lack_is_marked(self):
         rows = self.scripted("neighbour")

@@ -18,20 +18,48 @@
 
 enum { NEARBY_BATCHES = 16, RUNS_TO_BELIEVE = 3, MOST_BATCHES = 10000 };
 
-/* Each is a share of the typical batch. */
+/* These hold a number for each batch. The first two are what it took beyond the typical batch, as a share of that. */
 struct excess {
-    struct numbers small; /* of each batch */
-    double large;         /* the mean over the batches */
+    struct numbers small, large;
+    struct numbers was_quiet; /* 1 if it has a small excess though its core was no busier than around it */
 };
 
-static struct excess excess_of(const struct numbers *times, struct arena *arena) {
+/* A window that holds one rare cost more than another run's would give quite another mean. So where the cost has come
+ * several times, only the whole periods from the first to the last count. */
+static double mean_over_periods(const struct numbers *large) {
+    double least_cost = percycle_quantile(large->items, large->count, 1) / 4;
+    size_t first = large->count, last = 0;
+    for (size_t i = 0; i < large->count; i++) {
+        if (large->items[i] > least_cost) {
+            first = first < i ? first : i;
+            last = i;
+        }
+    }
+    /* Periods that come twice or more span over a third of any window. */
+    if (last > first + large->count / 3)
+        return percycle_mean(large->items + first + 1, last - first);
+    return percycle_mean(large->items, large->count);
+}
+
+static double quantile_near(const struct numbers *numbers, size_t index, double share) {
+    size_t from = index > NEARBY_BATCHES ? index - NEARBY_BATCHES : 0, to = index + NEARBY_BATCHES + 1;
+    return percycle_quantile(numbers->items + from, (to < numbers->count ? to : numbers->count) - from, share);
+}
+
+static struct excess excess_of(const struct batches *batches, bool needs_wall_time, struct arena *arena) {
+    struct numbers times = {0}, probes = {0};
+    for (const struct batch_figures *batch = batches->items; batch < batches->items + batches->count; batch++) {
+        ARENA_APPEND(arena, times, needs_wall_time ? batch->wall_ns : batch->ns - batch->preempted_ns);
+        ARENA_APPEND(arena, probes, batch->nops);
+    }
     struct excess excess = {0};
-    for (size_t i = 0; i < times->count; i++) {
-        size_t from = i > NEARBY_BATCHES ? i - NEARBY_BATCHES : 0, to = i + NEARBY_BATCHES + 1;
-        double typical = percycle_quantile(times->items + from, (to < times->count ? to : times->count) - from, 0.25);
-        double share = typical > 0 ? times->items[i] / typical - 1 : 0;
-        ARENA_APPEND(arena, excess.small, share > SMALL_EXCESS && share <= LARGE_EXCESS ? share : 0);
-        excess.large += share > LARGE_EXCESS ? share / (double)times->count : 0;
+    for (size_t i = 0; i < batches->count && !arena->failed; i++) {
+        double typical = quantile_near(&times, i, 0.25), share = typical > 0 ? times.items[i] / typical - 1 : 0;
+        bool is_small = share > SMALL_EXCESS && share <= LARGE_EXCESS;
+        ARENA_APPEND(arena, excess.small, is_small ? share : 0);
+        ARENA_APPEND(arena, excess.large, share > LARGE_EXCESS ? share : 0);
+        ARENA_APPEND(arena, excess.was_quiet,
+                     is_small && probes.items[i] * (1 + SMALL_EXCESS) >= quantile_near(&probes, i, 0.75));
     }
     return excess;
 }
@@ -43,18 +71,17 @@ static bool run_once(struct run_env *env, struct case_run *run, struct run_reque
     struct run_reply reply = {0};
     if (percycle_side_run_open(&side, env, run, (struct worker_options){.pass = PASS_LONG_RUN}))
         percycle_session_measure(&side.session, request, arena, &reply);
-    struct numbers times = {0};
-    for (size_t i = 0; i < reply.batches.count; i++)
-        ARENA_APPEND(arena, times,
-                     percycle_case_needs_wall_time(run)
-                         ? reply.batches.items[i].wall_ns
-                         : reply.batches.items[i].ns - reply.batches.items[i].preempted_ns);
-    *excess = excess_of(&times, arena);
-    return percycle_side_run_close(&side, run) && times.count >= request.batches;
+    *excess = excess_of(&reply.batches, percycle_case_needs_wall_time(run), arena);
+    return percycle_side_run_close(&side, run) && reply.batches.count >= request.batches && !arena->failed;
 }
 
-static double share_of(const struct excess *excess) {
-    return percycle_mean(excess->small.items, excess->small.count) + excess->large;
+/* Leaves in `common` what `next` has in the same batches. */
+static void keep_common(struct excess *common, const struct excess *next) {
+    for (size_t i = 0; i < common->small.count && i < next->small.count; i++) {
+        common->small.items[i] = fmin(common->small.items[i], next->small.items[i]);
+        common->large.items[i] = fmin(common->large.items[i], next->large.items[i]);
+        common->was_quiet.items[i] = fmax(common->was_quiet.items[i], next->was_quiet.items[i]);
+    }
 }
 
 static bool has_time_for(const struct run_env *env, const struct case_run *run, double ns) {
@@ -65,30 +92,35 @@ static bool has_time_for(const struct run_env *env, const struct case_run *run, 
 /* Returns the share that rare calls add, or NaN if it could not be measured. */
 static double measure(struct run_env *env, struct case_run *run, struct run_request request, struct arena *arena) {
     struct excess common = {0}, next;
-    double run_ns = run->spent_ns / 2;
+    double run_ns = run->spent_ns / 2, large = INFINITY;
     for (int runs = 0; runs < RUNS_TO_BELIEVE; runs++) {
         double before_ns = run->spent_ns;
         if (!has_time_for(env, run, run_ns) || !run_once(env, run, request, arena, &next))
             return NAN;
         run_ns = run->spent_ns - before_ns;
-        for (size_t i = 0; runs > 0 && i < common.small.count; i++)
-            next.small.items[i] = fmin(next.small.items[i], common.small.items[i]);
-        common = (struct excess){next.small, runs > 0 ? fmin(next.large, common.large) : next.large};
-        if (share_of(&common) < PERCYCLE_NOTABLE_RARE_COST)
+        common = runs > 0 ? common : next;
+        keep_common(&common, &next);
+        /* Wall time holds every preemption, so there a large cost too must come in the same batch. */
+        large = percycle_case_needs_wall_time(run) ? mean_over_periods(&common.large)
+                                                   : fmin(large, mean_over_periods(&next.large));
+        if (percycle_mean(common.small.items, common.small.count) + large < PERCYCLE_NOTABLE_RARE_COST)
             return 0;
     }
-    double horizons = floor(PERCYCLE_HORIZONS_TO_MEASURE / (1 + common.large));
+    double small = 0;
+    for (size_t i = 0; i < common.small.count; i++)
+        small += common.small.items[i] * common.was_quiet.items[i] / (double)common.small.count;
+    /* A dear cost makes the run long, but it takes two horizons to hold a whole period. */
+    double horizons = fmax(floor(PERCYCLE_HORIZONS_TO_MEASURE / (1 + large)), 2);
     request.batches *= (uint64_t)horizons;
-    if (common.large > 0 && horizons > 1 && has_time_for(env, run, horizons * run_ns) &&
-        run_once(env, run, request, arena, &next))
-        common.large = fmin(next.large, 2 * common.large);
-    return share_of(&common);
+    if (large > 0 && has_time_for(env, run, horizons * run_ns) && run_once(env, run, request, arena, &next))
+        large = fmin(mean_over_periods(&next.large), 2 * large);
+    return small + large < PERCYCLE_NOTABLE_RARE_COST ? 0 : small + large;
 }
 
 static void look_for_rare_cost(struct run_env *env, struct case_run *run, void *state) {
     (void)state;
     struct row *row = run->row;
-    if (percycle_case_is_on_gpu(run) || env->options->in_process || !(row->ns_per_call > 0))
+    if (percycle_case_is_on_gpu(run) || !(row->ns_per_call > 0))
         return;
     double budget_ns = env->options->budget_ns > 0 ? env->options->budget_ns : PERCYCLE_BUDGET_NS;
     double horizon_ns = PERCYCLE_HORIZON_NS * budget_ns / PERCYCLE_BUDGET_NS;

@@ -9,7 +9,6 @@
 
 /* An empty loop takes one cycle a lap, or two if it straddles a cache line or shares its core. */
 #define EMPTY_LOOP_CYCLES 2.2
-#define NOTABLE_MEAN_RATIO 1.25
 #define NOTABLE_SPREAD 0.1
 
 static double quiet_level_for(const struct run_env *env, const struct case_run *run) {
@@ -85,14 +84,10 @@ void percycle_summary_note_build(const struct case_run *run) {
                            "the benchmarks were compiled without optimisation");
 }
 
-static void add_warnings(const struct run_env *env, const struct case_run *run, double typical_mean) {
+static void add_warnings(const struct run_env *env, const struct case_run *run) {
     struct result *result = run->result;
     struct row *row = run->row;
     percycle_summary_note_build(run);
-    if (typical_mean > NOTABLE_MEAN_RATIO * row->cycles_per_call && !percycle_row_is_disturbed(row))
-        percycle_notes_add(&result->arena, &row->notes, NOTE_RARE_COST,
-                           "the mean is well above this figure (see mean_cycles_per_call): some "
-                           "calls may be much slower than most");
     char quiet_cycles[PERCYCLE_NUMBER_SIZE];
     if (percycle_row_is_disturbed(row) && percycle_row_quiet_share(row) > 0)
         percycle_notes_add(&result->arena, &row->notes, NOTE_DISTURBED,
@@ -157,7 +152,7 @@ void percycle_summary_fill_row(const struct run_env *env, struct measured_case *
         percycle_notes_add(
             &run->result->arena, &row->notes, NOTE_DISTURBED,
             "disturbed for most of the run: the figure is from the few processes that found the core quiet");
-    struct numbers walls = {0}, means = {0}, jitters = {0};
+    struct numbers walls = {0}, jitters = {0};
     uint64_t steps = 0;
     for (size_t i = 0; i < measured->rounds.count; i++) {
         const struct round *round = &measured->rounds.items[i];
@@ -174,7 +169,6 @@ void percycle_summary_fill_row(const struct run_env *env, struct measured_case *
         if (percycle_round_can_be_quiet(env, run))
             ARENA_APPEND(arena, row->quiet_samples, sample.is_quiet);
         ARENA_APPEND(arena, walls, sample.wall_ns);
-        ARENA_APPEND(arena, means, sample.mean_cycles);
         if (isfinite(sample.jitter))
             ARENA_APPEND(arena, jitters, sample.jitter);
     }
@@ -191,6 +185,6 @@ void percycle_summary_fill_row(const struct run_env *env, struct measured_case *
                           percycle_median(walls.items, walls.count), row->cycles_per_call * percycle_case_copies(run)};
     percycle_summary_set_clock(env, run);
     add_events(env, measured);
-    add_warnings(env, run, percycle_median(means.items, means.count));
+    add_warnings(env, run);
     percycle_passes_add_to_row(&measured->run, (struct kept_rounds){is_kept, measured->rounds.count});
 }
