@@ -25,9 +25,12 @@
 /* A call that is prepared, is long, or makes system calls is slow under Valgrind, so only so many are counted. */
 enum { FEW_CALLS = 10 };
 
-/* The native run lasts for both of these, so that it has hundreds of samples on a busy machine too. */
+/* The native run makes the calls of this time, so that it has hundreds of samples on a busy machine too. */
 #define NATIVE_NS 25e6
-enum { NATIVE_BATCHES = 100, NATIVE_BATCH_INSTRUCTIONS = 300000 };
+enum { NATIVE_BATCHES = 100 };
+
+/* A single call cannot be timed more finely than this. */
+#define SHORTEST_CALL_NS 10.0
 
 /* This pass has workers of its own, and follows no timed batches. */
 const struct driver_pass percycle_driver_pass_instructions = {0};
@@ -178,8 +181,11 @@ static void check_native_path(struct run_env *env, struct case_run *run) {
     struct run_reply reply = {0};
     const struct figure *counted = percycle_figure_find(&run->row->events, "instructions");
     bool reaches_loop = percycle_side_run_open(&side, env, run, (struct worker_options){.pass = PASS_INSTRUCTIONS});
-    if (reaches_loop && counted) {
-        double calls = NATIVE_BATCH_INSTRUCTIONS / fmax(counted->value, 1);
+    /* The count says nothing of how long another path takes, so a call is timed, after one that warms up. */
+    struct run_request trial = {PASS_INSTRUCTIONS, .calls = 1, .warm_ups = 1, .batches = 1};
+    if (reaches_loop && counted && percycle_session_measure(&side.session, trial, &scratch, &reply) &&
+        reply.batches.items[0].ns < NATIVE_NS && !reply.hidden_extension) {
+        double calls = NATIVE_NS / NATIVE_BATCHES / fmax(reply.batches.items[0].ns, SHORTEST_CALL_NS);
         struct run_request request = {PASS_INSTRUCTIONS, run->prepares ? 1 : (uint64_t)ceil(calls),
                                       .shortest_ns = NATIVE_NS,
                                       .batches = (uint64_t)ceil(NATIVE_BATCHES * fmin(calls, 1))};
