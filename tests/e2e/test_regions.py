@@ -121,6 +121,8 @@ class ThreadsAndProcesses(Case):
         self.assertEqual(self.result["threads"][-1]["name"], "(other threads)")
 
     def test_running_out_of_descriptors_loses_no_calls(self):
+        if absent := self.profile(PROFILED, "threaded", "1", PERCYCLE_EVENTS="task-clock")["call"].get("absent_events"):
+            self.skipTest(f"needs a counter for each thread: {absent}")
         rows = self.profile(
             PROFILED,
             "threaded",
@@ -129,7 +131,7 @@ class ThreadsAndProcesses(Case):
             before=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128)),
         )
         self.assertEqual(rows["call"]["calls"], 100_000)
-        self.assertTrue("task-clock" in rows["call"].get("absent_events", {}) or "only some" in notes_of(rows["call"]))
+        self.assertIn("task-clock was counted in only some of these calls", rows["call"]["notes"])
 
     def test_snapshots_are_consistent_while_threads_record(self):
         self.profile(PROFILED, "snapshots")

@@ -264,6 +264,17 @@ def load_tests(loader, tests, _):
     return tests
 
 
+# What a sanitizer says where the address space has no room for its shadow memory, or ptrace() is forbidden or taken.
+SANITIZER_CANNOT_RUN = (
+    "unexpected memory mapping",
+    "incompatible memory layout",
+    "unsupported VMA range",
+    "Shadow memory range interleaves",
+    "ReserveShadowMemoryRange failed",
+    "LeakSanitizer does not work under ptrace",
+)
+
+
 def run_sanitized():
     """A report goes to a file, so that none is missed in a child or behind a closed stderr."""
     if not STRESSED.exists():
@@ -273,7 +284,9 @@ def run_sanitized():
     fixed = fixed if subprocess.run([*fixed, "true"], check=False).returncode == 0 else []
     probe = subprocess.run([*fixed, STRESSED], env=environment({}), capture_output=True, text=True, check=False)
     if probe.returncode != 8:  # no scenario
-        skip_all(f"the sanitizer cannot run here: {probe.stderr}")
+        if any(cause in probe.stderr for cause in SANITIZER_CANNOT_RUN):
+            skip_all(f"the sanitizer cannot run here: {probe.stderr}")
+        sys.exit(f"{STRESSED} failed at its start, with status {probe.returncode}: {probe.stderr}")
     with tempfile.TemporaryDirectory(prefix="percycle-reports-") as reports:
         # One trial requires that no signal has a handler. A crash still shows in the exit status.
         log = f"log_path={reports}/report:handle_segv=0:handle_sigbus=0:handle_sigfpe=0"

@@ -7,11 +7,17 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+/* cmocka's own status counts a skip as a pass. */
+static bool has_skipped;
+
 TEST(user_reads_and_system_calls_agree) {
     struct counter counter;
     struct count before, during = {0}, after;
     assert_int_equal(percycle_counter_open(&counter, &percycle_cycles_event, COUNTER_PINNED), 0);
     if (!counter.page || !percycle_user_read(counter.page, &during, &counter.started_over)) {
+        percycle_counter_close(&counter);
+        printf("skipped: this PMU cannot be read in user space\n");
+        has_skipped = true;
         skip();
         return;
     }
@@ -48,5 +54,6 @@ int main(void) {
         cmocka_unit_test(user_reads_and_system_calls_agree),
         cmocka_unit_test(a_descriptor_that_the_program_reused_is_left_alone),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    return failures == 0 && has_skipped ? SKIPPED : failures;
 }
