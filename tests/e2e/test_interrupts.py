@@ -55,13 +55,13 @@ class Interrupts(Case):
         self.assertIs(result["partial"], True)
         is_comparison = "percycle_comparison" in result
         other = self.run_program(PERCYCLE, "report", "out.json", "--format", "junit" if is_comparison else "gbench")
-        self.assertRegex(other.stdout, 'errors="1"' if is_comparison else "percycle_partial")
+        self.assertRegex(other.stdout, '"\\(the run\\)"><error' if is_comparison else "percycle_partial")
         return result
 
     def test_a_bench_binary_keeps_its_rounds_and_ends_what_a_kernel_forked(self):
         for number in POLITE:
             flags = ["--filter", "first|forks$", "--rounds", "10", "--budget", "50ms"]
-            with self.subTest(number), self.running(BENCH, *flags) as driver:
+            with self.subTest(number), self.running(BENCH, *flags, workers_seen="1") as driver:
                 self.assertEqual(len(processes_in(self.folder)), 5)
                 rows = rows_by_id(self.stop(driver, number))
                 for name, rounds in (("first", 4), ("forks", 3)):
@@ -69,24 +69,24 @@ class Interrupts(Case):
                     self.assertIn(f"only {rounds} of 10 rounds ran before the interrupt", rows[name]["notes"])
 
     def test_a_case_that_was_not_reached_has_no_figure(self):
-        with self.running(BENCH, "--rounds", "1", "--budget", "20ms", workers_seen="123") as driver:
+        with self.running(BENCH, "--rounds", "1", "--budget", "20ms", workers_seen="1234") as driver:
             first, *others = self.stop(driver, signal.SIGINT)["rows"]
         self.assertIn("cycles_per_call", first)
         self.assertEqual({row.get("skipped") for row in others}, {"the run was interrupted before this case"})
         self.assertFalse(any("cycles_per_call" in row for row in others))
 
     def test_nohup_is_respected(self):
-        with self.running(BENCH, "--filter", "hangs", "--rounds", "4", hangup=signal.SIG_IGN) as driver:
+        with self.running(BENCH, "--filter", "hangs", "--rounds", "5", hangup=signal.SIG_IGN) as driver:
             ignored = re.search(r"SigIgn:\s*(\w+)", Path(f"/proc/{driver.pid}/status").read_text())[1]
             self.assertTrue(int(ignored, 16) >> (signal.SIGHUP - 1) & 1)
             driver.send_signal(signal.SIGHUP)
             self.stop(driver, signal.SIGTERM)
 
     def test_ctrl_c_reaches_a_child_of_a_kernel_that_runs_in_process(self):
-        with self.running(BENCH, "--filter", "forks_plainly", "--in-process", "--rounds", "4") as driver:
+        with self.running(BENCH, "--filter", "forks_plainly", "--in-process", "--rounds", "6") as driver:
             self.assertIn("cycles_per_call", self.stop(driver, signal.SIGINT)["rows"][0])
 
-    def test_ab_with_a_worker_that_waits_for_the_baton_or_is_stopped(self):
+    def test_ab_with_a_worker_that_waits_for_its_turn_or_is_stopped(self):
         for case in ("hangs", "threaded", "forks$"):
             for number in (signal.SIGINT, signal.SIGTERM) + ((signal.SIGKILL,) if case != "forks$" else ()):
                 command = [PERCYCLE, "ab", BENCH, BENCH, "--filter", f"first|{case}"]
@@ -106,12 +106,12 @@ class Interrupts(Case):
         self.addCleanup(script.unlink)
         script.write_text(f'#!/bin/sh\n"{BENCH}" "$@"\nexit\n')
         script.chmod(0o755)
-        for command in ([BENCH, "--rounds", "4"], [PERCYCLE, "ab", script, script]):
+        for command in ([BENCH, "--rounds", "5"], [PERCYCLE, "ab", script, script]):
             with self.subTest(command), self.running(*command, "--filter", "hangs") as driver:
                 self.stop(driver, signal.SIGKILL)
 
     def test_sigkill_ends_what_a_kernel_forked(self):
-        for command in ([BENCH, "--rounds", "4"], [PERCYCLE, "ab", BENCH, BENCH]):
+        for command in ([BENCH, "--rounds", "5"], [PERCYCLE, "ab", BENCH, BENCH]):
             with self.subTest(command), self.running(*command, "--filter", "forks_plainly") as driver:
                 self.stop(driver, signal.SIGKILL)
 

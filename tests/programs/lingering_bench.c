@@ -1,5 +1,5 @@
-/* Cases to interrupt. The fourth worker of each but the first makes the file "stuck", and hangs in its loop. By then
- * `percycle ab` has a pair behind it, and has given the next a baton. */
+/* Cases to interrupt. The sixth worker of each but the first makes the file "stuck", and hangs in its loop. By then
+ * `percycle ab` has looked for each side's threads, has a pair behind it, and lets the next pair hand over directly. */
 #include <percycle.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { STUCK_WORKER = 4 };
+enum { STUCK_WORKER = 6 };
 
 static void work(void) {
     for (int i = 0; i < 100; i++)
