@@ -428,11 +428,11 @@ class Use(PageCase):
 
 
 class Comparisons(PageCase):
-    def compare(self, old, new, status):
+    def compare(self, old, new, *flags, status):
         self.save("old.json", old)
         self.save("new.json", new)
         outputs = ["--out", "page.html", "--out", "changes.json"]
-        self.run_program(PERCYCLE, "compare", "old.json", "new.json", *outputs, status=status)
+        self.run_program(PERCYCLE, "compare", "old.json", "new.json", *outputs, *flags, status=status)
         self.open()
         return self.load("changes.json")["rows"]
 
@@ -464,12 +464,36 @@ class Comparisons(PageCase):
         self.assertEqual(again, (self.folder / "page.html").read_text(encoding="utf-8"))
 
     def test_ab_writes_a_page(self):
-        binaries = [program(f"versioned_bench_{side}") for side in (0, 1)]
-        flags = ["--filter", "^slowed", "--rounds", "2", "--out", "page.html", "--out", "changes.json"]
-        done = self.run_program(PERCYCLE, "ab", *binaries, *flags, status=None)
-        self.assertIn(done.returncode, (0, 1), done.stderr)  # the verdict is the clocks' to give
+        bench = program("scripted_bench")
+        self.run_program(PERCYCLE, "ab", bench, bench, "--filter", "steady", "--rounds", "8", "--out", "page.html")
         self.open()
-        self.assertEqual(self.table()["slowed"]["Verdict"], self.load("changes.json")["rows"][0]["verdict"])
+        self.assertEqual(self.table()["steady"]["Verdict"], "same")
+        self.assertIn("Costs that come at least every 50 ms were looked for.", self.text("#heading"))
+
+    def test_what_was_not_ruled_out_and_the_metrics_are_shown(self):
+        old = ours(row("grown", 100), row("packs", 100, metrics={"<size>": 10, "hits": 3}), row("noisy", 100))
+        new = ours(
+            row("grown", 300, ops=200),
+            row("packs", 100, metrics={"<size>": 13}),
+            row("noisy", 140, quiet=[0] * 10, jitter=0.08),
+        )
+        self.compare(old, new, "--lower-is-better=<size>", "--higher-is-better=hits", status=3)
+        self.assertEqual(
+            {name: cells["Remark"] for name, cells in self.table().items()},
+            {
+                "grown": "work per call ×2",
+                "noisy": "may hide a slowdown",
+                "packs": "<size> worse: 10.00 to 13.00 (+30.0%); hits lost",
+            },
+        )
+        for sentence in (
+            r"A metric got worse or was lost in 1 row\.",
+            r"1 row may hide a slowdown of over 25%\.",
+            r"Largest slowdown not ruled out: \+50\.\d%, in grown\.",
+        ):
+            self.assertRegex(self.text("#heading"), sentence)
+        self.browser.click(".tally", "1 may hide a slowdown")
+        self.assertEqual(list(self.table()), ["noisy"])
 
     def test_a_slower_case_names_the_child_that_moved_most(self):
         sides = [

@@ -25,11 +25,35 @@ function intervalText({ low, high }) {
 }
 
 /** @param {Change} change */
-function remarkOn({ reason, verdict, work_ratio: work, child }) {
+function explanationOf({ reason, verdict, work_changed: hasOtherWork, work_ratio: work, child }) {
   if (reason) return reason;
-  if (verdict === "changed") return isFigure(work) ? `work per call ${changeText(work)}` : "the declared work differs";
+  if (hasOtherWork) return isFigure(work) ? `work per call ${changeText(work)}` : "the declared work differs";
   if (!child || verdict === "same") return undefined;
   return `moved most: ${child.name}, ${numberText(child.old) ?? "?"} to ${numberText(child.new) ?? "?"} cycles`;
+}
+
+/** @param {MetricChange} metric */
+function metricText({ name, old, new: now, outcome }) {
+  if (!isFigure(now)) return `${name} lost`;
+  const change = old > 0 && now >= 0 ? ` (${changeText(now / old)})` : "";
+  return `${name}${outcome === "worse" ? " worse:" : ""} ${numberText(old)} to ${numberText(now)}${change}`;
+}
+
+/** @param {Change} change */
+function remarkOn(change) {
+  const metrics = (change.metrics ?? []).map(metricText);
+  const parts = [change.may_hide_slowdown && "may hide a slowdown", ...metrics, explanationOf(change)];
+  return parts.filter(Boolean).join("; ") || undefined;
+}
+
+/** @param {Change} change */
+export function hasWorseMetric(change) {
+  return (change.metrics ?? []).some(({ outcome }) => outcome !== "moved");
+}
+
+/** @param {Change} change */
+function toneOf(change) {
+  return change.may_hide_slowdown || hasWorseMetric(change) ? "bad" : VERDICT_TONES.get(change.verdict);
 }
 
 /**
@@ -61,7 +85,7 @@ function changeStrip(change, scale, threshold) {
   const { ratio, low, high = Infinity } = change;
   return {
     name: change.id,
-    tone: VERDICT_TONES.get(change.verdict),
+    tone: toneOf(change),
     shapes: [
       stretch("threshold", scale, 1 / (1 + threshold), 1 + threshold),
       isFigure(low) && stretch("interval", scale, low, high),
@@ -122,7 +146,7 @@ export function changeTableView({ rows }) {
     name: (change) => element("span", {}, change.id),
     remark: remarkOn,
     notes: (change) => change.notes,
-    tone: (change) => VERDICT_TONES.get(change.verdict),
+    tone: toneOf,
   };
   const order = { direction: 1 };
   return {

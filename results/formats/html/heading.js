@@ -1,5 +1,5 @@
 // What frames the figures: where they were measured, on which clock, and what is missing or in doubt.
-import { VERDICT_TONES } from "./changes.js";
+import { hasWorseMetric, VERDICT_TONES } from "./changes.js";
 import { button, definitions, element, fewAtFirst } from "./dom.js";
 import { distinct } from "./lists.js";
 import { isAboveCeiling, isInDoubt } from "./rows.js";
@@ -49,8 +49,9 @@ function clockLines(file) {
  * @param {SetFilter} setFilter
  */
 function tally(count, word, setFilter) {
-  const tone = word === "above" ? "bad" : (VERDICT_TONES.get(word) ?? "doubtful");
-  const label = `${countText(count)} ${{ noted: "with notes", above: "above the ceiling" }[word] ?? word}`;
+  const tone = word === "above" || word === "undecided" ? "bad" : (VERDICT_TONES.get(word) ?? "doubtful");
+  const words = { noted: "with notes", above: "above the ceiling", undecided: "may hide a slowdown" }[word];
+  const label = `${countText(count)} ${words ?? word}`;
   return count > 0 && button(label, () => setFilter(`is:${word}`), { class: `tally ${tone}` });
 }
 
@@ -70,12 +71,41 @@ function tallies(file, setFilter) {
   const mean = changeText(file.summary.mean_ratio);
   return [
     [...VERDICT_TONES.keys()].map((verdict) => tally(file.summary[verdict], verdict, setFilter)),
+    tally(file.rows.filter((change) => change.may_hide_slowdown).length, "undecided", setFilter),
     element(
       "span",
       {},
       `at a threshold of ${roundText(100 * file.threshold)}%`,
       mean && `; geometric mean ${mean} over the matched rows`,
     ),
+  ];
+}
+
+/** @param {Change} change */
+function highestText({ id, unbounded, highest_ratio: ratio }) {
+  if (unbounded) return `any size, in ${id}`;
+  return Number(ratio) > 1 ? `${changeText(ratio)}, in ${id}` : "none";
+}
+
+/**
+ * What a comparison has ruled out, and what it has not.
+ * @param {Comparison} comparison
+ */
+function limitRemarks({ rows, summary, tolerance, horizon_ns: horizon }) {
+  const worse = rows.filter(hasWorseMetric).length;
+  const hiding = rows.filter((change) => change.may_hide_slowdown).length;
+  const highest = rows.find((change) => change.id === summary.highest_row);
+  const failures = [
+    worse > 0 && `A metric got worse or was lost in ${countText(worse, "row")}.`,
+    hiding > 0 && `${countText(hiding, "row")} may hide a slowdown of over ${roundText(100 * Number(tolerance))}%.`,
+  ];
+  const limits = [
+    highest && `Largest slowdown not ruled out: ${highestText(highest)}.`,
+    isFigure(horizon) && `Costs that come at least every ${roundText(horizon / 1e6)} ms were looked for.`,
+  ];
+  return [
+    failures.map((text) => text && element("p", { class: "remark bad" }, text)),
+    limits.map((text) => text && element("p", { class: "remark plain" }, text)),
   ];
 }
 
@@ -88,6 +118,7 @@ function remarks(file) {
   ];
   return [
     file.partial && element("p", { class: "remark bad" }, `This ${kind} is partial: the run was interrupted.`),
+    !("percycle" in file) && limitRemarks(file),
     fewAtFirst(element("div"), doubts, 12, (doubt) => element("p", { class: "remark doubtful" }, doubt)),
     !file.rows.length && element("p", { class: "remark plain" }, "Nothing was recorded."),
   ];

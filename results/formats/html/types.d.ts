@@ -22,6 +22,7 @@ interface Entry {
   error?: string;
   skipped?: string;
   verdict?: string;
+  may_hide_slowdown?: boolean;
   roofline?: {
     intensity?: number;
     bound?: string;
@@ -60,6 +61,13 @@ interface Row extends Entry {
   metrics?: Record<string, number>;
 }
 
+interface MetricChange {
+  name: string;
+  old: number;
+  new?: number;
+  outcome: "moved" | "worse" | "lost";
+}
+
 interface Change extends Entry {
   metric?: string;
   old?: number;
@@ -70,6 +78,10 @@ interface Change extends Entry {
   verdict: string;
   reason?: string;
   work_ratio?: number;
+  work_changed?: boolean;
+  highest_ratio?: number;
+  unbounded?: boolean;
+  metrics?: MetricChange[];
   pairs?: number;
   child?: { name: string; old?: number; new?: number };
 }
@@ -91,7 +103,9 @@ interface Result extends Stored {
 interface Comparison extends Stored {
   percycle_comparison: number;
   threshold: number;
-  summary: Record<string, number>;
+  tolerance?: number;
+  horizon_ns?: number;
+  summary: Record<string, number> & { highest_row?: string };
   rows: Change[];
 }
 
