@@ -47,6 +47,16 @@ static bool has_cases(const struct build *build) {
     return false;
 }
 
+/* No program is ever replaced, but a script that stands for one is known only now. */
+static bool spares_binaries(const struct output_options *output, const struct build *build, struct problem *problem) {
+    for (size_t i = 0; i < build->count; i++) {
+        const char *path = build->items[i].program.path;
+        if (!percycle_output_spares(output, &(struct texts){&path, 1}, problem))
+            return false;
+    }
+    return true;
+}
+
 /* What an interrupt has cut short is no mistake of the user's. */
 static int refuse(const struct problem *problem) {
     return percycle_interrupt_signal() ? STATUS_USAGE : percycle_refuse(NAME, problem);
@@ -60,7 +70,8 @@ static int compare_builds(struct gate *gate, struct run_options *options, struct
     struct result *const results[SIDES] = {percycle_result_new(), percycle_result_new()};
     bool ok = (results[SIDE_OLD] && results[SIDE_NEW]) || PROBLEM(problem, "out of memory");
     ok = ok && percycle_builds_open(options, builds, &libraries, problem) &&
-         percycle_run_env_open(&env, options, problem);
+         spares_binaries(&gate->output, &builds[SIDE_OLD], problem) &&
+         spares_binaries(&gate->output, &builds[SIDE_NEW], problem) && percycle_run_env_open(&env, options, problem);
     const char *script = builds[SIDE_OLD].script ? builds[SIDE_OLD].script : builds[SIDE_NEW].script;
     if (ok && counts && script)
         ok = PROBLEM(problem, "%s is a script; counting instructions needs the binary itself", script);
@@ -129,8 +140,6 @@ static int run(struct gate *gate, struct run_options *options, const struct side
         return refuse(problem);
     if (sides->old_revision)
         return compare_revisions(gate, options, sides, problem);
-    if (!percycle_output_spares(&gate->output, &sides->operands, problem))
-        return refuse(problem);
     const char *const *paths = sides->operands.items;
     struct build builds[SIDES] = {{paths[SIDE_OLD], .name = paths[SIDE_OLD]},
                                   {paths[SIDE_NEW], .name = paths[SIDE_NEW]}};

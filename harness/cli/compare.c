@@ -32,7 +32,8 @@ static bool find_inputs(struct gate *gate, const struct side *side, struct input
         return false;
     percycle_input_paths_name_outputs(side->arena, inputs, &gate->output.paths,
                                       &gate->comparison.context.folder_outputs);
-    return percycle_output_spares(&gate->output, &inputs->files, problem);
+    return percycle_output_spares(&gate->output, &inputs->files, problem) &&
+           percycle_input_paths_drop_merged(side->arena, inputs, problem);
 }
 
 static int compare(struct gate *gate, const struct side *old_side, const struct side *new_side,
@@ -43,7 +44,7 @@ static int compare(struct gate *gate, const struct side *old_side, const struct 
         return percycle_refuse(NAME, &problem);
     struct result *old = percycle_result_files_load(&old_inputs.files, NULL, &problem);
     struct result *new = old ? percycle_result_files_load(&new_inputs.files, NULL, &problem) : NULL;
-    bool ok = new != NULL, is_shard = ok &&new->context.shard > 0;
+    bool ok = new != NULL, is_shard = ok && (new->context.shard > 0);
     if (ok && !new->rows.root.first_child && !is_shard)
         ok = PROBLEM(&problem, "%s: nothing to compare: it has no rows", new_side->paths.items[0]);
     if (ok) {

@@ -49,6 +49,12 @@ static bool prints(const struct output_options *output) {
     return output->has_format || !output->paths.count;
 }
 
+/* An --out file says which runs it holds, so that none counts twice later. A single input keeps its own list. */
+static void set_merged_from(const struct request *request, struct texts *merged_from) {
+    if (request->inputs.files.count > 1)
+        *merged_from = request->output.paths.count > 0 ? request->inputs.runs : (struct texts){0};
+}
+
 /* Returns whether --strict, if it was given, is satisfied. */
 static bool check_whole(const struct request *request, const struct result *result) {
     bool is_whole = check_coverage(result, prints(&request->output) && request->output.format == FORMAT_TABLE);
@@ -87,6 +93,7 @@ static int report_comparisons(struct request *request, const struct comparison_f
         bool is_as_stored = files->count == 1 && request->inputs.folders.count == 0 && !request->is_strict;
         struct comparison *comparison = is_as_stored ? shards : &merged;
         comparison->context.folder_outputs = request->folder_outputs;
+        set_merged_from(request, &comparison->context.merged_from);
         if (!percycle_output_write(&request->output, comparison, prints(&request->output), NAME))
             status = STATUS_USAGE;
         if (!check_whole(request, comparison->store) || percycle_comparison_count(comparison, VERDICT_FAILED) > 0 ||
@@ -112,7 +119,9 @@ static bool find_inputs(struct request *request, struct problem *problem) {
         return false;
     percycle_input_paths_name_outputs(output->arena, &request->inputs, &output->paths, &request->folder_outputs);
     return percycle_output_spares(output, &request->inputs.files, problem) &&
-           percycle_output_spares(output, &(struct texts){&request->peaks_path, request->peaks_path != NULL}, problem);
+           percycle_output_spares(output, &(struct texts){&request->peaks_path, request->peaks_path != NULL},
+                                  problem) &&
+           percycle_input_paths_drop_merged(output->arena, &request->inputs, problem);
 }
 
 static int report(struct request *request) {
@@ -136,6 +145,7 @@ static int report(struct request *request) {
     }
     percycle_roofline_place_rows(merged);
     merged->context.folder_outputs = request->folder_outputs;
+    set_merged_from(request, &merged->context.merged_from);
     int status = percycle_status_of_result(merged, percycle_output_write(&output, merged, prints(&output), NAME));
     status = check_whole(request, merged) ? status : STATUS_FAILED;
     percycle_result_free(merged);

@@ -112,6 +112,7 @@ static void add_change(struct comparison *comparison, const struct result *old, 
                             .interval = {NAN, NAN},
                             .pairs = NAN,
                             .assured_ratio = NAN,
+                            .feared_ratio = NAN,
                             .highest_ratio = NAN};
     /* One old run that failed must not switch the gate off, where others measured the row. */
     bool has_old = is_measured(change.old_row), has_new = is_measured(change.new_row) && !change.new_row->error;

@@ -59,6 +59,7 @@ struct change {
 
     bool has_other_work;    /* the declared work per call differs */
     double assured_ratio;   /* of stored runs: what is left of the ratio after their noise and the machine's drift */
+    double feared_ratio;    /* of stored runs: the ratio with any rare cost that may be new */
     double highest_ratio;   /* the largest that was not ruled out; infinite if nothing bounds it */
     bool may_hide_slowdown; /* it could not be told, and one beyond the tolerance was not ruled out */
     struct {
@@ -71,7 +72,7 @@ struct change {
 struct comparison_context {
     const char *clock, *clock_reason;
     const struct context *old, *new;
-    struct texts folder_outputs; /* as in a result's context */
+    struct texts folder_outputs, merged_from; /* as in a result's context */
     struct named_texts others;
 };
 

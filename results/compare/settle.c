@@ -91,12 +91,13 @@ static void settle_measured(struct comparison *comparison, struct change *change
         verdict = verdict_beyond_work(comparison, change, growth);
     if (verdict == VERDICT_SLOWER && change->verdict == VERDICT_CHANGED)
         make_slower(comparison, change);
-    change->highest_ratio = fmax(change->interval.high, change->ratio) / growth;
+    change->highest_ratio = fmax(fmax(change->interval.high, change->ratio), change->feared_ratio) / growth;
     if (verdict == VERDICT_SLOWER)
         return;
     /* An interval of stored runs does not cover the machine's drift, so their ratio stands in for it. */
-    double feared = is_paired(change) ? change->highest_ratio : change->ratio / growth;
-    change->may_hide_slowdown = verdict == VERDICT_INCONCLUSIVE && feared > (1 + comparison->tolerance) * (1 + 1e-12);
+    double feared = is_paired(change) ? change->highest_ratio : change->feared_ratio / growth;
+    bool is_undecided = verdict == VERDICT_INCONCLUSIVE || change->feared_ratio > change->ratio;
+    change->may_hide_slowdown = is_undecided && feared > (1 + comparison->tolerance) * (1 + 1e-12);
     if (is_paired(change) && isnan(change->interval.high))
         set_unbounded(change);
     if (change->metric == METRIC_INSTRUCTIONS && is_count_incomplete(comparison, change)) {

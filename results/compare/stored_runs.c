@@ -227,7 +227,8 @@ static bool include_rare_costs(struct comparison *comparison, struct change *cha
 static void judge_rare_cost(struct comparison *comparison, struct change *change, const struct sides *sides,
                             bool is_included) {
     struct arena *arena = &comparison->store->arena;
-    double growth = (1 + change->new_row->rare_cost_share) / (1 + change->old_row->rare_cost_share);
+    double old_share = change->old_row->rare_cost_share;
+    double growth = (1 + change->new_row->rare_cost_share) / (1 + fmax(old_share, 0));
     double ratio = is_included ? change->ratio : change->ratio * growth;
     if (change->metric == METRIC_INSTRUCTIONS || !(fmin(growth, ratio) > 1 + comparison->threshold))
         return;
@@ -236,9 +237,11 @@ static void judge_rare_cost(struct comparison *comparison, struct change *change
         if (change->verdict == VERDICT_SLOWER)
             return;
         change->interval.high *= growth;
-        percycle_notes_add(
-            arena, &change->notes, NOTE_RARE_COST,
-            "rare calls add more in the new run, but one run's share can be that far off; `percycle ab` can tell");
+        change->feared_ratio = ratio;
+        percycle_notes_add(arena, &change->notes, NOTE_RARE_COST, "%s; `percycle ab` can tell",
+                           isnan(old_share)
+                               ? "rare calls add to the new run, and the old run did not look for them"
+                               : "rare calls add more in the new run, but one run's share can be that far off");
     } else if (sides->new_result->context.horizon_ns > sides->old_result->context.horizon_ns) {
         change->assured_ratio /= growth;
         verdict =
@@ -273,6 +276,7 @@ static void judge_on_metric(struct comparison *comparison, struct change *change
     change->ratio = sides.new.value / sides.old.value;
     change->interval = interval_of(&sides.old, &sides.new, risk);
     change->assured_ratio = assured_ratio_of(change, &sides);
+    change->feared_ratio = change->ratio;
     if (change->verdict != VERDICT_CHANGED)
         change->verdict = percycle_verdict_of(change->ratio, change->interval, comparison->threshold);
     judge_rare_cost(comparison, change, &sides, has_rare_costs);

@@ -98,6 +98,7 @@ struct context {
     } parts;
     bool mixed_cpus, mixed_programs;
     struct texts folder_outputs; /* the names under which it was written into a folder that it was made from */
+    struct texts merged_from;    /* a digest of each run's file that it holds */
 
     struct named_texts others;
 };

@@ -99,7 +99,7 @@ class GitCase(Case):
     def finish(self, process, status):
         """Every run must leave the repositories as they were, and no temporary file."""
         self.output, self.errors = (text.decode() for text in process.communicate(timeout=300))
-        self.assertIn(process.returncode, status if isinstance(status, tuple) else [status], self.errors + self.output)
+        self.assertEqual(process.returncode, status, self.errors + self.output)
         after = snapshot(self.folder / "projects")
         self.assertEqual([path for path in {*after, *self.before} if after.get(path) != self.before.get(path)], [])
         self.assertEqual(list(self.temporary.iterdir()), [])
@@ -164,11 +164,15 @@ class Verdicts(GitCase):
 
     def test_all_rows_are_added_to_a_base_with_no_benchmarks(self):
         for base in list(self.bases_without_benchmarks()):
-            self.assertEqual(self.ab("--git", base, *MAKE, status=(0, 2))["square"]["verdict"], "added")
+            self.assertEqual(self.ab("--git", base, *MAKE)["square"]["verdict"], "added")
 
-    def test_a_base_with_no_benchmarks_passes(self):
-        base = list(self.bases_without_benchmarks())[0]
-        self.assertEqual(len(self.ab("--git", base, *MAKE, status=0)), 1)
+    def test_every_shard_writes_its_file_also_an_empty_one_and_on_a_base_with_no_benchmarks(self):
+        for base, verdict in ((self.base, "same"), (list(self.bases_without_benchmarks())[0], "added")):
+            files = [self.folder / f"shard{index}.json" for index in (1, 2)]
+            shards = [self.ab("--git", base, *MAKE, f"--shard={i}/2", "--out", files[i - 1]) for i in (1, 2)]
+            self.assertEqual(sorted(map(len, shards)), [0, 1])
+            merged = parse_json(self.run_program(PERCYCLE, "report", *files, "--strict", "--format=json").stdout)
+            self.assertEqual([(row["id"], row["verdict"]) for row in merged["rows"]], [("square", verdict)])
 
     def test_the_job_in_the_manual_is_a_command_that_works(self):
         command = shlex.split(re.search(r"run: percycle ab (.*)", (SOURCE / "docs/ci.md").read_text())[1])

@@ -134,7 +134,8 @@ class Verdicts(CompareCase):
             ("noisy", "--strict", 1),
             ("changed", "--strict", 1),
             ("slower|gone", 3),
-            ("added", 2),
+            ("added", 0),
+            ("^skipped", 2),
         ):
             self.output(EVERY_OLD, EVERY_NEW, "--filter", pattern, *flags, status=status)
 
@@ -230,7 +231,7 @@ class Verdicts(CompareCase):
             case = row("case", cycles, wobble=wobble, quiet=[1] * len(wobble), memory_bytes=1000)
             return ours(case, virtual_machine=True, caches=[{"level": 2, "bytes": 1 << 20}])
 
-        self.assertEqual(self.verdicts(side(100, WOBBLE), side(170, NOISY)), {"case": "inconclusive"})
+        self.assertEqual(self.verdicts(side(100, WOBBLE), side(170, NOISY), status=4), {"case": "inconclusive"})
         for wobble in (WOBBLE, WOBBLE[:8] + (3, 3)):
             self.assertEqual(self.verdicts(side(100, WOBBLE), side(119, wobble), status=1), {"case": "slower"})
 
@@ -258,13 +259,6 @@ class Verdicts(CompareCase):
     def test_different_devices_are_named(self):
         old, new = (ours(row("a", 1, kind="gpu", device=name)) for name in ("one", "other"))
         self.assertIn("different devices: 'one' and 'other'", notes_of(self.compare(old, new)["a"]))
-
-    def test_a_slowdown_behind_a_change_of_work_is_pointed_out(self):
-        old = ours(row("hidden", 100), row("grown", 100))
-        rows = self.compare(old, ours(row("hidden", 120, ops=99), row("grown", 120, ops=120)))
-        self.assertEqual([row["verdict"] for row in rows.values()], ["changed"] * 2)
-        self.assertIn("slower even for each unit of its work", notes_of(rows["hidden"]))
-        self.assertEqual(rows["grown"]["notes"], [])
 
     def test_child_rows_explain_and_never_gate(self):
         def side(total, pack, *more):

@@ -71,7 +71,7 @@ class Shards(StoredCase):
         self.assertEqual(self.load("most.json")["notes"], ["missing shards of p: 3/3"])
         self.assertEqual(list(self.report("most.json", files[2])), ["k/n=8", "k/n=16", "k/n=100"])
         self.assertEqual(self.notes, "")
-        self.report("most.json", *files[1:])
+        self.report("most.json", self.shard("again.json", 2, 3, timed_row("k/n=8", 11)), files[2])
         self.assertRegex(self.notes, "^duplicate results of p .*: shard 2/3$")
 
     def test_strict_fails_an_interrupted_shard(self):

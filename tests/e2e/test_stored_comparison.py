@@ -45,6 +45,7 @@ class StoredComparison(CompareCase):
 
     def test_what_cannot_be_done_names_its_cause(self):
         good = {"percycle_comparison": 1, "threshold": 0.05, "rows": [{"id": "a", "verdict": "same"}]}
+        self.save("result.json", ours(row("a", 100)))
         for fault, flags, cause in (
             ({"percycle_comparison": 2}, [], "upgrade"),
             ({"rows": 3}, [], "'rows'"),
@@ -53,7 +54,7 @@ class StoredComparison(CompareCase):
             ({"rows": [None]}, [], "row 1"),
             ({}, ["--format", "gbench"], "for results"),
             ({}, ["--peaks", "peaks.json"], "for results"),
-            ({}, ["changes.json"], "a comparison, not a result"),
+            ({}, ["result.json"], "a comparison, not a result"),
         ):
             (self.folder / "changes.json").write_text(json.dumps({**good, **fault}))
             self.assert_refused([PERCYCLE, "report", "changes.json", *flags], "changes.json", cause)

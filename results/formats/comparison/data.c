@@ -12,7 +12,7 @@ const struct codec percycle_comparison_context_codec = STRUCT_CODEC(
     struct comparison_context, MEMBER(struct comparison_context, clock),
     MEMBER(struct comparison_context, clock_reason), MEMBER_WITH(struct comparison_context, old, &side_codec),
     MEMBER_WITH(struct comparison_context, new, &side_codec), MEMBER(struct comparison_context, folder_outputs),
-    OTHER_MEMBERS(struct comparison_context, others));
+    MEMBER(struct comparison_context, merged_from), OTHER_MEMBERS(struct comparison_context, others));
 
 static struct json_object *metrics_to_json(const struct change *change) {
     struct json_object *array = change->metrics.count ? json_object_new_array() : NULL;

@@ -53,6 +53,7 @@ static bool read_change(struct comparison *comparison, const struct json_object 
         .child_old = percycle_json_number(child, "old"),
         .child_new = percycle_json_number(child, "new"),
         .assured_ratio = NAN,
+        .feared_ratio = NAN,
         .highest_ratio = percycle_json_flag(row, "unbounded") ? INFINITY : percycle_json_number(row, "highest_ratio"),
         .may_hide_slowdown = percycle_json_flag(row, "may_hide_slowdown"),
     };

@@ -6,6 +6,7 @@
 #include "results/formats/input/readers.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -116,25 +117,49 @@ static void skip_element(void *state, const struct json_object *element, size_t 
     (void)state, (void)element, (void)index;
 }
 
-bool percycle_input_is_folder_output(const char *path, const char *name) {
+static struct texts texts_in_context(struct arena *arena, const struct json_object *file, const char *key) {
+    const struct json_object *array =
+        percycle_json_member(percycle_json_member(file, "context", json_type_object), key, json_type_array);
+    struct texts texts = {0};
+    for (size_t i = 0; i < percycle_json_length(array); i++) {
+        const char *text = json_object_get_string(json_object_array_get_idx(array, i));
+        if (text)
+            ARENA_APPEND(arena, texts, percycle_arena_text(arena, "%s", text));
+    }
+    return texts;
+}
+
+/* This is FNV-1a. */
+static const char *digest_of(struct arena *arena, const char *bytes, size_t size) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001b3;
+    return percycle_arena_text(arena, "%016" PRIx64, hash);
+}
+
+struct input_origin percycle_input_origin(struct arena *arena, const char *path) {
+    struct input_origin origin = {0};
+    struct stat status;
     char *text = NULL;
     size_t size = 0;
-    struct json_object *file = NULL;
-    if (read_file(path, &text, &size) == 0 && text && strstr(text, "\"folder_outputs\"")) {
-        const struct streamed_array arrays[] = {{"rows", skip_element, NULL}, {"threads", skip_element, NULL}, {0}};
-        size_t start = byte_order_mark_size(text);
-        file = percycle_stream_json(text + start, size - start, arrays, &(struct problem){0});
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && read_file(path, &text, &size) == 0 && text) {
+        if (strstr(text, "\"folder_outputs\"") || strstr(text, "\"merged_from\"") || strstr(text, "\"peaks\"")) {
+            const struct streamed_array arrays[] = {{"rows", skip_element, NULL}, {"threads", skip_element, NULL}, {0}};
+            size_t start = byte_order_mark_size(text);
+            struct json_object *file = percycle_stream_json(text + start, size - start, arrays, &(struct problem){0});
+            origin.folder_outputs = texts_in_context(arena, file, "folder_outputs");
+            origin.runs = texts_in_context(arena, file, "merged_from");
+            const struct json_object *context = percycle_json_member(file, "context", json_type_object);
+            origin.gives_peaks = percycle_json_member(context, "peaks", json_type_object) &&
+                                 !percycle_json_member(context, "peaks_from", json_type_object);
+            json_object_put(file);
+        }
+        origin.is_merged = origin.runs.count > 0;
+        if (!origin.is_merged && !origin.gives_peaks)
+            ARENA_APPEND(arena, origin.runs, digest_of(arena, text, size));
     }
-    const struct json_object *names = percycle_json_member(percycle_json_member(file, "context", json_type_object),
-                                                           "folder_outputs", json_type_array);
-    bool is_listed = false;
-    for (size_t i = 0; i < percycle_json_length(names); i++) {
-        const char *listed = json_object_get_string(json_object_array_get_idx(names, i));
-        is_listed |= listed && strcmp(listed, name) == 0;
-    }
-    json_object_put(file);
     free(text);
-    return is_listed;
+    return origin;
 }
 
 struct result *percycle_result_load(const char *path, struct json_object **comparison, struct problem *problem) {

@@ -13,8 +13,16 @@ enum { PERCYCLE_INPUT_LIMIT_MIB = 512 };
  * file holds a comparison instead and `comparison` is not NULL, that gets its JSON, for the caller to free. */
 struct result *percycle_result_load(const char *path, struct json_object **comparison, struct problem *problem);
 
-/* Returns whether the file's context lists `name` among its "folder_outputs". */
-bool percycle_input_is_folder_output(const char *path, const char *name);
+/* This says what a file was made from. */
+struct input_origin {
+    struct texts folder_outputs; /* as in its context */
+    struct texts runs;           /* the digests in its context's "merged_from", or else that of its own bytes */
+    bool is_merged;
+    bool gives_peaks; /* it is a file of `machine --peaks`, which many merges share, and has no runs */
+};
+
+/* Returns all zeros for a file that cannot be read, and for a pipe, which must not be read twice. */
+struct input_origin percycle_input_origin(struct arena *arena, const char *path);
 
 /* Parses a result from a file's bytes, which end in a NUL at `text[size]`. Returns NULL, with the cause, on failure. */
 struct result *percycle_result_parse(const char *text, size_t size, struct problem *problem);

@@ -17,7 +17,14 @@ static int is_json_file(const struct dirent *entry) {
     return entry->d_name[0] != '.' && extension && strcasecmp(extension, ".json") == 0;
 }
 
-/* The shell has just emptied the file that stdout goes to. A pipe must not be read twice. */
+static bool includes(const struct texts *texts, const char *text) {
+    for (size_t i = 0; i < texts->count; i++)
+        if (strcmp(texts->items[i], text) == 0)
+            return true;
+    return false;
+}
+
+/* The shell has just emptied the file that stdout goes to. */
 static bool is_output(struct arena *arena, const char *path) {
     struct stat status;
     char real[PATH_MAX];
@@ -25,7 +32,8 @@ static bool is_output(struct arena *arena, const char *path) {
         return false;
     if (status.st_size == 0)
         return percycle_is_same_file(path, "/dev/stdout");
-    return percycle_input_is_folder_output(path, percycle_arena_text(arena, "%s", basename(real)));
+    struct input_origin origin = percycle_input_origin(arena, path);
+    return includes(&origin.folder_outputs, percycle_arena_text(arena, "%s", basename(real)));
 }
 
 static void add_folder(struct arena *arena, const char *folder, struct dirent **entries, int count,
@@ -111,4 +119,53 @@ void percycle_input_paths_name_outputs(struct arena *arena, const struct input_p
             if (percycle_is_same_file(folder, inputs->folders.items[j]))
                 ARENA_APPEND(arena, *names, percycle_arena_text(arena, "%s", name));
     }
+}
+
+static size_t count_common(const struct texts *these, const struct texts *those) {
+    size_t count = 0;
+    for (size_t i = 0; i < these->count; i++)
+        count += includes(those, these->items[i]);
+    return count;
+}
+
+/* Clears the origin of each file whose runs are all in the merged file at `holder`, and takes away its path. */
+static bool drop_held_files(struct texts *files, struct input_origin *origins, size_t holder, struct problem *problem) {
+    const struct texts *held = &origins[holder].runs;
+    for (size_t i = 0; i < files->count; i++) {
+        size_t common = i == holder ? 0 : count_common(&origins[i].runs, held);
+        if (common > 0 && common == origins[i].runs.count) {
+            origins[i] = (struct input_origin){0};
+            files->items[i] = NULL;
+        } else if (common > 0 && count_common(held, &origins[i].runs) < held->count) {
+            return PROBLEM(problem, "%s and %s were merged from some of the same files, which would count twice",
+                           files->items[holder], files->items[i]);
+        }
+    }
+    return true;
+}
+
+bool percycle_input_paths_drop_merged(struct arena *arena, struct input_paths *inputs, struct problem *problem) {
+    struct texts *files = &inputs->files;
+    if (files->count < 2)
+        return true;
+    bool are_runs_known = true;
+    struct input_origin *origins = percycle_arena_alloc(arena, files->count * sizeof *origins);
+    if (!origins)
+        return PROBLEM(problem, "out of memory");
+    for (size_t i = 0; i < files->count; i++) {
+        origins[i] = percycle_input_origin(arena, files->items[i]);
+        are_runs_known &= origins[i].runs.count > 0 || origins[i].gives_peaks;
+    }
+    for (size_t i = 0; i < files->count; i++)
+        if (origins[i].is_merged && !drop_held_files(files, origins, i, problem))
+            return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        for (size_t j = 0; are_runs_known && j < origins[i].runs.count; j++)
+            ARENA_APPEND(arena, inputs->runs, origins[i].runs.items[j]);
+        if (files->items[i])
+            files->items[kept++] = files->items[i];
+    }
+    files->count = kept;
+    return !arena->failed || PROBLEM(problem, "out of memory");
 }

@@ -8,6 +8,7 @@
 struct input_paths {
     struct texts files; /* in order of name, and each once */
     struct texts folders;
+    struct texts runs; /* of several files: the digests that their merge keeps as "merged_from" in its context */
 };
 
 /* Fills in `found`, which starts as zeros. An argument is a file, a folder of .json files, or a list of those joined by
@@ -19,5 +20,9 @@ bool percycle_input_paths_find(struct arena *arena, const struct texts *argument
  * "folder_outputs" in its context is left out the next time. */
 void percycle_input_paths_name_outputs(struct arena *arena, const struct input_paths *inputs,
                                        const struct texts *outputs, struct texts *names);
+
+/* Leaves out each file whose runs a merged file among the others holds too, and sets `runs`. Returns false if two
+ * merged files hold only some of the same runs. */
+bool percycle_input_paths_drop_merged(struct arena *arena, struct input_paths *inputs, struct problem *problem);
 
 #endif
