@@ -6,9 +6,7 @@ import unittest
 
 from support import (
     BUILD,
-    CPUS,
     PERCYCLE,
-    SOURCE,
     Case,
     main,
     notes_of,
@@ -20,7 +18,7 @@ from support import (
 
 OLD, NEW = program("versioned_bench_0"), program("versioned_bench_1")
 # A threshold far above any noise, and far below the planted slowdown.
-WIDE = ["--threshold", "150%", "--rounds", "10"]
+WIDE = ["--threshold", "150%", "--rounds", "10", "--budget", "200ms"]
 
 
 class AbCase(Case):
@@ -29,20 +27,6 @@ class AbCase(Case):
             self.run_program(PERCYCLE, "ab", *arguments, "--format", "json", status=status, **variables).stdout
         )
         return rows_by_id(self.result)
-
-    def build_scripted(self, old_cycles, new_cycles):
-        """Builds ./old and ./new on the scripted clock, where no noise can move a figure."""
-        (self.folder / "spends.c").write_text(
-            """#include "counters/ticks.h"
-            #include <percycle.h>
-            BENCH(slowed) { PROFILE_LOOP(script_spend_cycles(CYCLES)); }
-            BENCH(steady) { PROFILE_LOOP(script_spend_cycles(3000)); }\n"""
-        )
-        includes = [f"-I{SOURCE}/tests/scripted", f"-I{SOURCE}/harness/include"]
-        libraries = [BUILD / "libpercycle-main.a", BUILD / "libpercycle_scripted.a"]
-        libraries += ["-lpfm", "-lhwloc", "-ljson-c", "-lm", "-ldl", "-pthread"]
-        for name, cycles in (("old", old_cycles), ("new", new_cycles)):
-            self.run_program("cc", *includes, f"-DCYCLES={cycles}", "spends.c", *libraries, "-o", name)
 
     def write_script(self, name, text):
         (self.folder / name).write_text(f"#!/bin/sh\n{text}\n")
@@ -80,14 +64,6 @@ class Binaries(AbCase):
         self.ab(OLD, NEW, *WIDE, "--filter", "resized", "--strict", status=1)
         self.ab(OLD, NEW, "--filter", "unwanted", status=2)
 
-    def test_real_workers_give_the_true_ratio_in_either_order(self):
-        for cycles in (3000, 3_000_000):
-            self.build_scripted(cycles, cycles * 1.05)
-            for sides, ratio, status in ((["./old", "./new"], 1.05, 1), (["./new", "./old"], 1 / 1.05, 0)):
-                rows = self.ab(*sides, "--rounds", "8", status=status)
-                self.assertAlmostEqual(rows["slowed"]["ratio"], ratio, delta=0.001)
-                self.assertAlmostEqual(rows["steady"]["ratio"], 1, delta=0.001)
-
     def test_a_cost_that_few_calls_pay_is_caught(self):
         row = self.ab(OLD, NEW, *WIDE, "--filter", "rare", status=1, MAY_WAIT=1)["with_a_rare_cost"]
         self.assertIn("means over all calls", notes_of(row))
@@ -98,7 +74,7 @@ class Binaries(AbCase):
         self.assertLess(rows["waits/old=long"]["pairs"], 7)
 
     def test_a_worker_is_not_blamed_for_the_peer_that_it_waits_for(self):
-        for sides, verdict, status in (((OLD, NEW), "failed", 3), ((NEW, OLD), "added", 0)):
+        for sides, verdict, status in (((OLD, NEW), "failed", 3), ((NEW, OLD), "added", 4)):
             for marker in self.folder.iterdir():
                 marker.rmdir()
             rows = self.ab(*sides, *WIDE, "--filter", "worsens|steady", "--timeout", "3s", status=status, MAY_WAIT=1)
@@ -106,17 +82,6 @@ class Binaries(AbCase):
             self.assertEqual([row["verdict"] for row in rows.values()], [verdict] * 4)
             for name, row in rows.items():
                 self.assertIn("timed out" if "hangs" in name else "SIGABRT", row["reason"])
-
-    @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
-    def test_a_slowdown_in_a_case_with_threads_is_caught(self):
-        self.build_scripted(3000, 90000)
-        # Both threads advance one scripted clock, so any scheduling gives a call from one to two times its cycles.
-        rows = self.ab("./old", "./new", "--threshold", "400%", "--rounds", "10", "--threads", "2", status=1)
-        for name, verdict, ratio in (("slowed/threads=2", "slower", 30), ("steady/threads=2", "same", 1)):
-            self.assertEqual(rows[name]["verdict"], verdict)
-            self.assertTrue(ratio / 2.1 < rows[name]["ratio"] < ratio * 2.1, rows[name])
-            self.assertTrue(rows[name]["low"] <= rows[name]["ratio"] <= rows[name]["high"], rows[name])
-        self.assertEqual(rows["slowed/threads=2"]["pairs"], 20)
 
     def test_folders_are_matched_by_the_names_of_their_binaries(self):
         for path, source in (

@@ -15,6 +15,7 @@ PROGRAMS = {
     "percycle_cli": "percycle",
     "all_benchmarks": "bench/all_benchmarks",
     **{name: f"tests/{name}" for name in ("known_loop", "known_bench", "profiled", "test_pmu", "test_kernels")},
+    **{name: f"tests/{name}" for name in ("kernel_time_bench_0", "kernel_time_bench_1")},
 }
 LIBRARIES = (
     "ld-linux-aarch64",

@@ -40,6 +40,12 @@ def locked_pages(count):
 THREADS = 32
 MANY_THREADS = f"{as_user(region(f'profiled threaded {THREADS}'))} | head -n 5"
 
+PAIRED_GATE = "percycle ab /bin/kernel_time_bench_0 /bin/kernel_time_bench_1 --rounds 6 --budget 45ms --format json"
+STORED_GATE = (
+    "for side in 0 1; do kernel_time_bench_$side --rounds 5 --budget 10ms --out $side.json >/dev/null; done; "
+    "percycle compare 0.json 1.json --format json"
+)
+
 WITH_PMU = {
     "defaults_as_user": as_user("percycle machine"),
     "defaults_region_as_user": as_user(region("known_loop plain 400")),
@@ -52,6 +58,9 @@ WITH_PMU = {
     "user_bench": bench(""),
     "preempted_bench": f"known_loop waking & {bench('--filter prepared --budget 100ms')}; kill $!",
     "user_closed": region("known_loop closing_everything 400"),
+    "paired_gate_pmu": PAIRED_GATE,
+    "paired_gate_estimated": f"PERCYCLE_CLOCK=estimated {PAIRED_GATE}",
+    "stored_gate_pmu": STORED_GATE,
     "unfenced_region": region("PERCYCLE_FENCE=off known_loop plain 400"),
     "counter_tests": "test_pmu",
     "short": region("known_loop once 1"),
@@ -139,6 +148,17 @@ class WithPmu(Guest):
     def test_a_kernels_own_threads_are_counted(self):
         row = self.rows("user_bench")["own_thread"]
         self.assertAlmostEqual(row["team"]["core_cycles"], 2 * instructions_of(4000), delta=10000)
+
+    def test_time_in_the_kernel_or_asleep_fails_the_gate_with_either_clock(self):
+        for name in ("paired_gate_pmu", "paired_gate_estimated", "stored_gate_pmu"):
+            with self.subTest(name):
+                self.assertEqual(self.outcomes[name].status, 1, self.outcomes[name].output)
+                result = json.loads(self.outcomes[name].output)
+                self.assertEqual(result["context"]["new"]["clock"], name.split("_")[-1])
+                self.assertEqual(
+                    {row["id"]: row["verdict"] for row in result["rows"]},
+                    {"sleeps": "slower", "calls_the_kernel": "slower", "faults": "slower", "unchanged": "same"},
+                )
 
     def test_user_reads_and_system_calls_agree(self):
         self.assertRegex(self.output("system_call_machine"), r"pmu \(.*system call\)\nRemedy .*perf_user_access=1")
