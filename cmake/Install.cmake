@@ -18,7 +18,7 @@ foreach(module IN ITEMS percycle percycle-main)
     install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(FILES man/percycle.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES man/percycle-bench.7 man/percycle-environment.7 DESTINATION ${CMAKE_INSTALL_MANDIR}/man7)

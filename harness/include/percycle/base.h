@@ -10,7 +10,7 @@
 
 /** The version of these headers. percycle_version() gives that of the library in use. */
 #define PERCYCLE_VERSION_MAJOR 0
-#define PERCYCLE_VERSION_MINOR 2
+#define PERCYCLE_VERSION_MINOR 3
 #define PERCYCLE_VERSION_PATCH 0
 
 #define PERCYCLE_API_ __attribute__((visibility("default")))
