@@ -103,6 +103,8 @@ bool percycle_builds_open(struct run_options *options, struct build builds[stati
         for (size_t i = 0; i < builds[side].count; i++) {
             struct binary *binary = &builds[side].items[i];
             binary->program.folder = builds[side].working_folder;
+            binary->program.arguments = options->program_arguments;
+            binary->program.must_take_arguments = true;
             binary->check = check;
             if (!ask_for_benchmarks(arena, binary, problem))
                 return false;

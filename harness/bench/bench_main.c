@@ -1,23 +1,27 @@
-/* This is a bench binary's command line. The same binary is the driver and, with a flag that only drivers pass, a
+/* This is a bench binary's command line. The same binary is the driver and, with a variable that only drivers set, a
  * worker. */
 #include "base/text.h"
 #include "harness/bench/driver/interrupt.h"
 #include "harness/bench/driver/pass_instructions.h"
 #include "harness/bench/driver/progress.h"
 #include "harness/bench/driver/schedule.h"
+#include "harness/bench/driver/standard_input.h"
+#include "harness/bench/origin.h"
 #include "harness/bench/worker/worker.h"
 #include "harness/options/output_options.h"
 #include "harness/runtime/setup.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct invocation {
     struct run_options options;
     struct output_options output;
     struct cases cases;
+    struct program self; /* all zeros with --in-process */
+    int call;            /* of percycle_main(), from 0 */
     const char *name;
     bool lists, counts;
 };
@@ -60,6 +64,28 @@ static bool choose_cases(struct invocation *invocation, struct problem *problem)
            (!invocation->counts || percycle_instructions_pass_check(options, problem));
 }
 
+static bool is_among(const char *argument, int argc, char **argv) {
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], argument) == 0)
+            return true;
+    return false;
+}
+
+static bool plan_workers(struct invocation *invocation, int argc, char **argv, struct problem *problem) {
+    if (invocation->lists || invocation->options.in_process)
+        return true;
+    const struct program *origin = percycle_origin(problem);
+    if (!origin)
+        return false;
+    invocation->self = *origin;
+    invocation->self.main_call = invocation->call;
+    for (size_t i = 0; i < origin->arguments.count; i++)
+        if (!is_among(origin->arguments.items[i], argc, argv) &&
+            !percycle_input_check_argument(origin->arguments.items[i], problem))
+            return false;
+    return true;
+}
+
 static int list_cases(const struct cases *cases) {
     for (size_t i = 0; i < cases->count; i++) {
         percycle_put_printable(stdout, cases->items[i].id);
@@ -70,8 +96,8 @@ static int list_cases(const struct cases *cases) {
 
 static void count(struct invocation *invocation, struct run_env *env, struct result *result) {
     char path[PATH_MAX];
-    struct program self = {realpath("/proc/self/exe", path) ? path : program_invocation_name,
-                           .name = program_invocation_name};
+    struct program self = invocation->self;
+    self.path = realpath(self.path, path) ? path : self.name;
     percycle_interrupt_catch();
     for (size_t i = 0; i < invocation->cases.count; i++) {
         const struct bench_case *spec = &invocation->cases.items[i];
@@ -87,23 +113,16 @@ static void count(struct invocation *invocation, struct run_env *env, struct res
 }
 
 static void measure(struct invocation *invocation, struct run_env *env, struct result *result) {
-    /* This path still names the same file if the binary is rebuilt during the run. */
-    struct program self = {invocation->options.in_process ? NULL : "/proc/self/exe", .name = program_invocation_name};
-    fflush(stdout);
-    int own_stdout = invocation->options.in_process ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
-    if (own_stdout >= 0) {
-        dup2(STDERR_FILENO, STDOUT_FILENO);
+    int real_stdout = -1;
+    if (invocation->options.in_process) {
+        real_stdout = percycle_stdout_divert();
         percycle_notes_add(&result->arena, &result->notes, NOTE_SET_UP,
                            "--in-process: the rounds shared one process, so the spread between processes is unknown");
     }
     percycle_interrupt_catch();
-    percycle_schedule_measure_cases(env, &self, &invocation->cases, result);
+    percycle_schedule_measure_cases(env, &invocation->self, &invocation->cases, result);
     percycle_run_env_describe(env, invocation->cases.items[0].benchmark, result);
-    if (own_stdout >= 0) {
-        fflush(stdout);
-        dup2(own_stdout, STDOUT_FILENO);
-        close(own_stdout);
-    }
+    percycle_stdout_restore(real_stdout);
 }
 
 /* Its file is written all the same, so that `report` can tell an empty shard from a missing one. */
@@ -148,10 +167,10 @@ static int drive(struct invocation *invocation, int argc, char **argv) {
     int status = parse_arguments(invocation, argc, argv);
     if (status != STATUS_GO_ON)
         return status;
-    if (!has_good_variables || !choose_cases(invocation, &problem))
+    if (!has_good_variables || !choose_cases(invocation, &problem) || !plan_workers(invocation, argc, argv, &problem))
         return percycle_refuse(invocation->name, &problem);
     const char *out = invocation->options.settings.out;
-    if (out && invocation->output.paths.count == 0 && !percycle_take_out(&invocation->output, out, &problem)) {
+    if (out && !invocation->output.has_out && !percycle_take_out(&invocation->output, out, &problem)) {
         percycle_say(invocation->name, "PERCYCLE_OUT: %s", problem.text);
         return STATUS_USAGE;
     }
@@ -162,9 +181,18 @@ static int drive(struct invocation *invocation, int argc, char **argv) {
 #undef percycle_main
 int percycle_main(int argc, char **argv) {
     percycle_host_regions();
-    percycle_worker_serve_if_asked(argc, argv);
-    struct invocation invocation = {.name = program_invocation_short_name};
+    static int calls;
+    struct invocation invocation = {.call = calls++, .name = program_invocation_short_name};
+    if (percycle_worker_serve_if_asked(argc, argv, invocation.call))
+        return STATUS_FINE;
+    static int real_stdout = -1;
+    if (invocation.call == 0)
+        percycle_origin_enter_main();
+    percycle_stdout_restore(real_stdout);
     int status = drive(&invocation, argc, argv);
+    fflush(stdout);
+    /* Another program reads such output, so nothing may follow it. */
+    real_stdout = invocation.lists || invocation.output.has_format ? percycle_stdout_divert() : -1;
     percycle_options_free(&invocation.options);
     percycle_interrupt_pass_on();
     return status;

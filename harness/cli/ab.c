@@ -134,7 +134,15 @@ static bool check_sides(const struct sides *sides, struct problem *problem) {
            PROBLEM(problem, "name two bench binaries or two build folders: OLD NEW; or revisions: --git OLD [NEW]");
 }
 
-static int run(struct gate *gate, struct run_options *options, const struct sides *sides, struct problem *problem) {
+/* `--` may also stand before a binary whose name begins with a dash. */
+static void take_sides_after_dashes(struct sides *sides, struct run_options *options) {
+    struct texts *rest = &options->program_arguments;
+    for (; !sides->old_revision && sides->operands.count < SIDES && rest->count > 0; rest->items++, rest->count--)
+        ARENA_APPEND(&options->arena, sides->operands, rest->items[0]);
+}
+
+static int run(struct gate *gate, struct run_options *options, struct sides *sides, struct problem *problem) {
+    take_sides_after_dashes(sides, options);
     if (!check_sides(sides, problem) ||
         (gate->comparison.metric == METRIC_INSTRUCTIONS && !percycle_instructions_pass_check(options, problem)))
         return refuse(problem);
@@ -171,8 +179,10 @@ int percycle_ab_command(int argc, char **argv) {
         NAME, "OLD NEW [flags]",
         "Runs two bench binaries, or those of two build folders, against each other.\n"
         "`percycle ab --git OLD [NEW]` builds two revisions first, each in a temporary tree. Without NEW,\n"
-        "it compares the working tree with its merge base with OLD.\n" PERCYCLE_GATE_STATUSES,
+        "it compares the working tree with its merge base with OLD.\n"
+        "Arguments after the two sides and `--` go to the binaries' own `main`.\n" PERCYCLE_GATE_STATUSES,
         flags, &sides.operands};
+    options.program_arguments = percycle_flags_cut_at_dashes(&argc, argv);
     int status = percycle_flags_parse(&command, &options.arena, argc, argv);
     if (status == STATUS_GO_ON)
         status = has_good_variables ? run(&gate, &options, &sides, &problem) : percycle_refuse(NAME, &problem);

@@ -33,8 +33,8 @@ static void print_help(FILE *stream) {
 
 int main(int argc, char **argv) {
     percycle_host_regions();
-    percycle_worker_serve_if_asked(argc, argv); /* of `machine --peaks` */
     if (argc < 2) {
+        percycle_worker_serve_if_asked(argc, argv, 0); /* of `machine --peaks` */
         print_help(stderr);
         return STATUS_USAGE;
     }

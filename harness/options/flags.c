@@ -67,6 +67,17 @@ int percycle_flags_parse(const struct command *command, struct arena *arena, int
     return STATUS_GO_ON;
 }
 
+struct texts percycle_flags_cut_at_dashes(int *argc, char **argv) {
+    for (int i = 1; i < *argc; i++) {
+        if (strcmp(argv[i], "--") == 0) {
+            struct texts rest = {(const char **)argv + i + 1, (size_t)(*argc - i - 1)};
+            *argc = i;
+            return rest;
+        }
+    }
+    return (struct texts){0};
+}
+
 bool percycle_take_switch(void *flag, const char *value, struct problem *problem) {
     (void)value, (void)problem;
     *(bool *)flag = true;

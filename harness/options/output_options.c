@@ -4,6 +4,7 @@
 #include "harness/runtime/out_file.h"
 #include "harness/runtime/rank.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,11 @@ bool percycle_take_format(void *target, const char *value, struct problem *probl
 
 bool percycle_take_out(void *target, const char *value, struct problem *problem) {
     struct output_options *output = target;
+    output->has_out = true;
+    if (strcmp(value, "-") == 0 || strcmp(value, "/dev/stdout") == 0) {
+        output->has_format = true;
+        return true;
+    }
     char *path = percycle_arena_alloc(output->arena, PATH_MAX);
     if (!path)
         return PROBLEM(problem, "out of memory");

@@ -9,14 +9,15 @@ struct output_options {
     const struct document_type *type;
     struct arena *arena;
     enum format format;
-    bool has_format;
+    bool has_format; /* stdout was asked for, with --format or `--out -` */
+    bool has_out;
     bool is_per_rank; /* each rank of a job measures for itself, and gets a file of its own */
     struct texts paths;
     struct texts patterns; /* what each path was expanded from, which decides its format */
 };
 
-/* These two take a flag's value into a `struct output_options`. The second checks at once that the file can be written.
- */
+/* These two take a flag's value into a `struct output_options`. The second checks at once that the file can be written,
+ * and takes "-" for stdout. */
 bool percycle_take_format(void *output, const char *value, struct problem *problem);
 bool percycle_take_out(void *output, const char *value, struct problem *problem);
 

@@ -99,3 +99,4 @@ IS(percycle_track_hsa, void(const char *, uint64_t, uint64_t, percycle_work));
 /* Release 0.3. */
 IS(percycle_arg_double, double(percycle_bench *, const char *));
 IS(percycle_arg_signed, int64_t(percycle_bench *, const char *));
+IS(percycle_program_starts_, void(void));

@@ -56,7 +56,7 @@ class Note(InputCase):
     def test_a_worker_of_another_protocol_is_refused_with_the_remedy(self):
         for version, protocol in (("0.2.0", '"oldest": 1, "newest": 1'), ("9.0.0", '"protocol": 900')):
             greeting = f'{{"is": "percycle worker", {protocol}, "version": "{version}"}}'
-            (self.folder / "other").write_text(f"""#!/bin/bash\necho '{greeting}' >&"${{1#*=}}"\n""")
+            (self.folder / "other").write_text(f"""#!/bin/bash\necho '{greeting}' >&"${{PERCYCLE_WORKER%,*}}"\n""")
             (self.folder / "other").chmod(0o755)
             self.assert_refused([PERCYCLE, "ab", BINARY, "other"], f"runs percycle {version}", "rebuild it against")
 

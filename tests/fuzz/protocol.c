@@ -15,7 +15,7 @@
 /* A socket takes this much without a reader. */
 enum { LONGEST_INPUT = 1 << 16, MOST_CALLS = 40 };
 
-void __real_percycle_worker_serve(int fd);
+void __real_percycle_worker_serve(int fd, struct texts arguments);
 bool __real_percycle_requests_receive(struct channel *channel, struct arena *arena, struct message *message);
 
 static const uint8_t *part, *input_end;
@@ -60,7 +60,8 @@ static void *drain(void *fd) {
 }
 
 /* The last part speaks for every later worker too. */
-void __wrap_percycle_worker_serve(int fd) {
+void __wrap_percycle_worker_serve(int fd, struct texts arguments) {
+    (void)arguments;
     const uint8_t *cut = memchr(part, NEXT_PART, (size_t)(input_end - part));
     send_and_shut_down(fd, part, cut ? cut : input_end);
     part = cut ? cut + 1 : part;
@@ -73,7 +74,7 @@ static void give_to_worker(void) {
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0, "there is no socket");
     send_and_shut_down(ends[0], part + strlen(FOR_WORKER), input_end);
     REQUIRE(pthread_create(&listener, NULL, drain, (void *)(intptr_t)ends[0]) == 0, "there is no thread");
-    __real_percycle_worker_serve(ends[1]);
+    __real_percycle_worker_serve(ends[1], (struct texts){0});
     pthread_join(listener, NULL);
 }
 

@@ -20,9 +20,10 @@ struct run_options {
         int *items;
         size_t count;
     } threads;
-    int rounds;                   /* 0 if not given */
-    int cpu, device;              /* -1 if not given */
-    double budget_ns, timeout_ns; /* 0 if not given */
+    struct texts program_arguments; /* what `ab` gives to the `main` of each binary */
+    int rounds;                     /* 0 if not given */
+    int cpu, device;                /* -1 if not given */
+    double budget_ns, timeout_ns;   /* 0 if not given */
     bool cold, in_process;
 };
 

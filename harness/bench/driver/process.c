@@ -2,6 +2,7 @@
 
 #include "counters/ticks.h"
 #include "harness/bench/driver/interrupt.h"
+#include "harness/bench/driver/standard_input.h"
 #include "harness/bench/worker/worker.h"
 
 #include <errno.h>
@@ -11,6 +12,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -19,7 +21,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LOOK_UP_EVERY_MS = 50, MOST_ARGUMENTS = 16, STATUS_CANNOT_EXECUTE = 127 };
+enum { LOOK_UP_EVERY_MS = 50, STATUS_CANNOT_EXECUTE = 127 };
 
 /* The driver alone holds the pipe's other end. When that closes, even by SIGKILL, the kernel kills this whole group. */
 static void kill_group_on_close(int death_pipe) {
@@ -28,59 +30,122 @@ static void kill_group_on_close(int death_pipe) {
         fcntl(death_pipe, F_SETFL, O_ASYNC);
 }
 
-static _Noreturn void become_worker(const struct program *program, int fd, int death_pipe, pid_t driver) {
+/* This is all that the child of the fork needs. Both lists end with NULL. */
+struct exec_plan {
+    struct texts arguments, environment;
+    int socket, input, death_pipe;
+    pid_t driver;
+};
+
+static _Noreturn void become_worker(const struct program *program, const struct exec_plan *plan) {
     /* A group of its own lets the driver kill what a kernel forks, and keeps Ctrl-C for the driver. */
     setpgid(0, 0);
     signal(SIGTTOU, SIG_IGN);
+    signal(SIGTTIN, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    fd = fcntl(fd, F_DUPFD, STDERR_FILENO + 1);
-    kill_group_on_close(death_pipe);
+    fcntl(plan->socket, F_SETFD, 0);
+    kill_group_on_close(plan->death_pipe);
     if (program->peer_socket)
         fcntl(program->peer_socket, F_SETFD, 0);
-    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(null, STDIN_FILENO);
-    if (program->is_silenced) {
-        dup2(null, STDERR_FILENO);
-        unsetenv("PERCYCLE_TRACE");
-    }
+    dup2(plan->input, STDIN_FILENO);
+    fcntl(STDIN_FILENO, F_SETFD, 0);
+    if (program->is_silenced)
+        dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* a kernel may print, but stdout belongs to the result */
 
-    char flag[64];
-    snprintf(flag, sizeof flag, PERCYCLE_WORKER_FLAG "%d", fd);
-    const char *arguments[MOST_ARGUMENTS + 3] = {0};
-    size_t count = 0;
-    for (; program->wrapper && program->wrapper[count] && count < MOST_ARGUMENTS; count++)
-        arguments[count] = program->wrapper[count];
-    arguments[count] = count ? program->path : program->name;
-    arguments[count + 1] = flag;
-    bool is_in_place = !program->folder || (chdir(program->folder) == 0 && setenv("PWD", program->folder, 1) == 0);
-    if (is_in_place && getppid() == driver && program->wrapper)
-        execvp(arguments[0], (char *const *)arguments);
-    else if (is_in_place && getppid() == driver)
-        execv(program->path, (char *const *)arguments);
-    percycle_channel_send(&(struct channel){.fd = fd},
+    char *const *arguments = (char *const *)plan->arguments.items;
+    char *const *environment = (char *const *)plan->environment.items;
+    bool is_in_place = !program->folder || chdir(program->folder) == 0;
+    if (is_in_place && getppid() == plan->driver && program->wrapper)
+        execvpe(arguments[0], arguments, environment);
+    else if (is_in_place && getppid() == plan->driver)
+        execve(program->path, arguments, environment);
+    percycle_channel_send(&(struct channel){.fd = plan->socket},
                           &(struct message){MESSAGE_EXEC_FAILURE, .exec_failure = {errno}});
     _exit(STATUS_CANNOT_EXECUTE);
 }
 
+static void plan_arguments(struct exec_plan *plan, const struct program *program, struct arena *arena) {
+    for (size_t i = 0; program->wrapper && program->wrapper[i]; i++)
+        ARENA_APPEND(arena, plan->arguments, program->wrapper[i]);
+    ARENA_APPEND(arena, plan->arguments, program->wrapper ? program->path : program->name);
+    for (size_t i = 0; i < program->arguments.count; i++)
+        ARENA_APPEND(arena, plan->arguments, program->arguments.items[i]);
+    ARENA_APPEND(arena, plan->arguments, NULL);
+}
+
+static bool sets(const char *variable, const char *name) {
+    return strncmp(variable, name, strlen(name)) == 0 && variable[strlen(name)] == '=';
+}
+
+static void plan_environment(struct exec_plan *plan, const struct program *program, struct arena *arena) {
+    struct texts current = {(const char **)environ, 0};
+    while (environ && environ[current.count])
+        current.count++;
+    const struct texts *variables = program->environment ? program->environment : &current;
+    bool needs_pwd = program->folder && !program->environment;
+    for (size_t i = 0; i < variables->count; i++) {
+        const char *variable = variables->items[i];
+        if (!(program->is_silenced && sets(variable, "PERCYCLE_TRACE")) && !(needs_pwd && sets(variable, "PWD")))
+            ARENA_APPEND(arena, plan->environment, variable);
+    }
+    if (needs_pwd)
+        ARENA_APPEND(arena, plan->environment, percycle_arena_path(arena, "PWD=%s", program->folder));
+    ARENA_APPEND(arena, plan->environment,
+                 percycle_arena_text(arena, PERCYCLE_WORKER_VARIABLE "=%d,%d", plan->socket, program->main_call));
+    ARENA_APPEND(arena, plan->environment, NULL);
+}
+
 static void *serve_on_thread(void *fd) {
-    percycle_worker_serve((int)(intptr_t)fd);
+    percycle_worker_serve((int)(intptr_t)fd, (struct texts){0});
     return NULL;
 }
 
-/* These two return 0 or an errno. */
-static int fork_worker(struct process *process, const struct program *program, int fd) {
+/* These four return 0 or an errno. */
+static int fork_worker(struct process *process, const struct program *program, struct exec_plan *plan) {
     int death_pipe[2];
     if (pipe2(death_pipe, O_CLOEXEC) != 0)
         return errno;
+    plan->death_pipe = death_pipe[0];
     process->death_pipe = death_pipe[1];
-    pid_t driver = getpid(), pid = fork();
+    pid_t pid = fork();
     if (pid == 0)
-        become_worker(program, fd, death_pipe[0], driver);
+        become_worker(program, plan);
     int error = pid < 0 ? errno : 0;
     process->pid = pid < 0 ? 0 : pid;
     close(death_pipe[0]);
     return error;
+}
+
+static int execute(struct process *process, const struct program *program, int fd) {
+    struct exec_plan plan = {.socket = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), .driver = getpid()};
+    if (plan.socket < 0)
+        return errno;
+    plan.input = percycle_input_open();
+    int error = plan.input < 0 ? errno : 0;
+    if (!error) {
+        struct arena scratch = {0};
+        plan_arguments(&plan, program, &scratch);
+        plan_environment(&plan, program, &scratch);
+        error = scratch.failed ? ENOMEM : fork_worker(process, program, &plan);
+        percycle_arena_free(&scratch);
+        close(plan.input);
+    }
+    close(plan.socket);
+    return error;
+}
+
+/* A body that reads standard input must find all of it in each round. If `main` has read some, it cannot be known
+ * where the rest begins. */
+static int start_thread(struct process *process, int fd) {
+    static enum tristate has_main_read;
+    if (has_main_read == TRISTATE_UNKNOWN)
+        has_main_read = percycle_tristate(__fbufsize(stdin) > 0);
+    if (has_main_read == TRISTATE_FALSE && percycle_input_rewind()) {
+        __fpurge(stdin);
+        clearerr(stdin);
+    }
+    return pthread_create(&process->thread, NULL, serve_on_thread, (void *)(intptr_t)fd);
 }
 
 static int launch(struct process *process, const struct program *program) {
@@ -88,8 +153,7 @@ static int launch(struct process *process, const struct program *program) {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
     process->channel.fd = ends[0];
-    int error = program->path ? fork_worker(process, program, ends[1])
-                              : pthread_create(&process->thread, NULL, serve_on_thread, (void *)(intptr_t)ends[1]);
+    int error = program->path ? execute(process, program, ends[1]) : start_thread(process, ends[1]);
     process->has_thread = !program->path && !error;
     if (!process->has_thread)
         close(ends[1]);
@@ -100,6 +164,13 @@ static int launch(struct process *process, const struct program *program) {
 static bool has_exited(const struct process *process) {
     siginfo_t info = {0};
     return process->pid && waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid;
+}
+
+/* The terminal stops a process outside its foreground group that reads from it. */
+static bool has_read_terminal(const struct process *process) {
+    siginfo_t info = {0};
+    return process->pid && waitid(P_PID, (id_t)process->pid, &info, WSTOPPED | WNOHANG | WNOWAIT) == 0 && info.si_pid &&
+           info.si_status == SIGTTIN;
 }
 
 static bool is_late(struct process *process) {
@@ -174,6 +245,9 @@ bool percycle_process_receive(struct process *process, struct arena *arena, stru
         status = percycle_channel_receive(&process->channel, is_gone ? 0 : LOOK_UP_EVERY_MS, arena, message);
         status = status == RECEIVE_WAITING && is_gone ? RECEIVE_CLOSED : status;
         is_gone = status == RECEIVE_WAITING && has_exited(process);
+        if (status == RECEIVE_WAITING && has_read_terminal(process))
+            return PROBLEM(problem, "it reads from the terminal, which workers cannot share; give it a file or a pipe "
+                                    "as standard input");
     }
     if (status == RECEIVE_GARBLED)
         percycle_describe_problem(problem,
@@ -200,6 +274,18 @@ static bool check_greeting(const struct message *greeting, struct problem *probl
                    percycle_version());
 }
 
+static bool check_arguments(const struct program *program, const struct hello *hello, struct problem *problem) {
+    for (size_t i = 0; program->must_take_arguments && i < program->arguments.count; i++) {
+        if (!percycle_input_check_argument(program->arguments.items[i], problem))
+            return false;
+        for (size_t j = 0; j < hello->arguments.count; j++)
+            if (hello->arguments.items[j] && strcmp(hello->arguments.items[j], program->arguments.items[i]) == 0)
+                return PROBLEM(problem, "it does not take the argument '%s': its main leaves that to percycle_main",
+                               program->arguments.items[i]);
+    }
+    return true;
+}
+
 bool percycle_process_start(struct process *process, const struct program *program, uint64_t deadline_ns,
                             struct problem *problem) {
     *process = (struct process){.channel.fd = -1, .death_pipe = -1, .deadline_ns = deadline_ns};
@@ -208,7 +294,8 @@ bool percycle_process_start(struct process *process, const struct program *progr
         return PROBLEM(problem, "cannot start a worker: %s", strerror(error));
     struct arena scratch = {0};
     struct message greeting;
-    bool ok = percycle_process_receive(process, &scratch, &greeting, problem) && check_greeting(&greeting, problem);
+    bool ok = percycle_process_receive(process, &scratch, &greeting, problem) && check_greeting(&greeting, problem) &&
+              check_arguments(program, &greeting.hello, problem);
     percycle_arena_free(&scratch);
     return ok;
 }

@@ -66,7 +66,8 @@ static const struct codec gpu_codec = POINTER_CODEC(&percycle_context_gpu_codec)
 static const struct codec hello_codec = STRUCT_CODEC(
     struct hello,
     MEMBER(struct hello, protocol),
-    MEMBER(struct hello, version));
+    MEMBER(struct hello, version),
+    MEMBER(struct hello, arguments));
 
 static const struct codec exec_failure_codec = STRUCT_CODEC(
     struct exec_failure,

@@ -11,8 +11,9 @@
 #include "harness/bench/protocol/passes.h"
 #include "results/model/result.h"
 
-/* A driver starts its worker with this flag, followed by the descriptor of their socket. */
-#define PERCYCLE_WORKER_FLAG "--percycle-worker="
+/* A driver starts its worker with this variable, since the arguments belong to the user's `main`. It holds the
+ * descriptor of their socket, a comma, and the number of the call of percycle_main() that is to serve. */
+#define PERCYCLE_WORKER_VARIABLE "PERCYCLE_WORKER"
 
 /* A driver refuses a worker of any other number. Raise it with each change to the messages but `hello`. */
 enum { PERCYCLE_PROTOCOL = 2 };
@@ -20,6 +21,7 @@ enum { PERCYCLE_PROTOCOL = 2 };
 struct hello {
     int protocol;
     const char *version;
+    struct texts arguments; /* those that percycle_main() was given */
 };
 
 /* A driver's child sends this in place of `hello` if it cannot execute the program. */

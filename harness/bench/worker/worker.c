@@ -69,13 +69,13 @@ static void run_case(struct channel *channel, const struct benchmark_list *bench
     percycle_result_free(job.texts);
 }
 
-void percycle_worker_serve(int fd) {
+void percycle_worker_serve(int fd, struct texts arguments) {
     struct channel channel = {.fd = fd};
     struct arena arena = {0};
     const struct benchmark_list *benchmarks = percycle_own_benchmarks();
     percycle_capture(0);
 
-    struct message hello = {MESSAGE_HELLO, .hello = {PERCYCLE_PROTOCOL, percycle_version()}}, request;
+    struct message hello = {MESSAGE_HELLO, .hello = {PERCYCLE_PROTOCOL, percycle_version(), arguments}}, request;
     if (percycle_channel_send(&channel, &hello) && percycle_requests_receive(&channel, &arena, &request) &&
         benchmarks) {
         if (request.type == MESSAGE_LIST)
@@ -87,13 +87,17 @@ void percycle_worker_serve(int fd) {
     percycle_channel_close(&channel);
 }
 
-void percycle_worker_serve_if_asked(int argc, char **argv) {
-    if (argc != 2 || strncmp(argv[1], PERCYCLE_WORKER_FLAG, strlen(PERCYCLE_WORKER_FLAG)) != 0)
-        return;
-    int fd = (int)strtol(argv[1] + strlen(PERCYCLE_WORKER_FLAG), NULL, 10);
+bool percycle_worker_serve_if_asked(int argc, char **argv, int call) {
+    const char *order = secure_getenv(PERCYCLE_WORKER_VARIABLE);
+    int fd, wanted_call;
+    if (!order || sscanf(order, "%d,%d", &fd, &wanted_call) != 2)
+        return false;
+    if (call < wanted_call)
+        return true;
+    unsetenv(PERCYCLE_WORKER_VARIABLE); /* what a kernel starts is no worker */
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* the driver has asked this for its own child, which may be a script */
     percycle_mark_as_worker();
-    percycle_worker_serve(fd);
+    percycle_worker_serve(fd, argc > 1 ? (struct texts){(const char **)argv + 1, (size_t)argc - 1} : (struct texts){0});
     exit(STATUS_FINE);
 }

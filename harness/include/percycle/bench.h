@@ -164,8 +164,12 @@ PERCYCLE_API_ int percycle_thread_count(percycle_bench *bench);
 PERCYCLE_API_ void percycle_uses_threads(percycle_bench *bench, int count);
 
 /**
- * Runs the bench binary. `percycle::main` holds a `main` that only calls this. A `main` of your own must pass its
- * arguments on unchanged, and runs again in every worker.
+ * Runs the bench binary. `percycle::main` holds a `main` that only calls this.
+ *
+ * A `main` of your own runs again in every worker, with the arguments, the environment, the working folder and the
+ * standard input that the program was started with. It may take flags of its own, and passes on only the rest. In a
+ * worker this call does not return, and what the program prints goes to stderr. With `--format`, `--list` or `--out -`
+ * that holds for the driver too, before this call and after it.
  *
  * @return The exit status: 0 fine, 2 bad usage or nothing to run, 3 a case failed.
  */
@@ -179,12 +183,22 @@ PERCYCLE_API_ void percycle_loop_begin_(percycle_bench *bench, percycle_work wor
 /* Stops the clock, decides what comes next, and starts it again. Returns the calls to make, or -1 at the end. */
 PERCYCLE_API_ int64_t percycle_loop_next_(percycle_bench *bench);
 
+#define PERCYCLE_TEXT_(value) #value
+#define PERCYCLE_TEXT_OF_(macro) PERCYCLE_TEXT_(macro)
+
+/* Records how the program was started. */
+PERCYCLE_API_ void percycle_program_starts_(void);
+
 /* `percycle ab` runs no program but those with this ELF note, which every caller of percycle_main() gets from here. Its
- * owner is "percycle", its type is 1, and it has no description. */
+ * owner is "percycle", its type is 1, and it has no description. Such a program also gets a constructor that runs
+ * before its own. */
 static __inline__ int percycle_marked_main_(int argc, char **argv) {
     __asm__(".pushsection .note.percycle, \"a\", %note\n"
             ".balign 4\n.long 9, 0, 1\n.asciz \"percycle\"\n.balign 4\n"
-            ".popsection");
+            ".popsection\n"
+            ".pushsection .init_array.00100, \"aw\", %init_array\n"
+            ".balign " PERCYCLE_TEXT_OF_(__SIZEOF_POINTER__) "\n.dc.a percycle_program_starts_\n"
+                                                             ".popsection");
     return percycle_main(argc, argv);
 }
 #define percycle_main percycle_marked_main_
