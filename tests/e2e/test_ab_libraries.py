@@ -54,7 +54,7 @@ class Refused(LibraryCase):
         self.build("new")
         shutil.copytree(self.folder / "new", self.folder / "old")
         self.library("new/lib/libkernel.so", 15000)
-        for sides in (["old", "new"], ["new", "old"], ["old/bench", "new/bench"], ["old/bench/bench", "new/bench/bench"]):
+        for sides in (["new", "old"], *([f"old{below}", f"new{below}"] for below in ("", "/bench", "/bench/bench"))):
             self.refused(*sides, cause=f"loads {self.folder}/new/lib/libkernel.so and not its own copy")
         (self.folder / "script").write_text('#!/bin/bash\nold/bench/bench "$@"\nexit $?\n')
         (self.folder / "script").chmod(0o755)

@@ -130,7 +130,7 @@ class EarlierOutput(StoredCase):
 
 class MergedComparisons(StoredCase):
     def comparison(self, name, verdict, ratio, **keys):
-        rows = [{"id": "k", "verdict": verdict, "ratio": ratio}]
+        rows = [{"id": "k", "verdict": verdict, "metric": "ns", "ratio": ratio}]
         (self.folder / name).write_text(json.dumps({"percycle_comparison": 1, "threshold": 0.02, "rows": rows, **keys}))
         return name
 

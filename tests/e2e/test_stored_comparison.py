@@ -48,6 +48,9 @@ class StoredComparison(CompareCase):
         self.save("result.json", ours(row("a", 100)))
         for fault, flags, cause in (
             ({"percycle_comparison": 2}, [], "upgrade"),
+            ({"percycle_comparison": "1"}, [], "in quotes"),
+            ({"rows": [{"id": "a", "verdict": "same", "metric": "Cycles"}]}, [], "'metric'"),
+            ({"rows": [{"id": "a", "verdict": "same", "ratio": 1}]}, [], "'metric'"),
             ({"rows": 3}, [], "'rows'"),
             ({"threshold": None}, [], "'threshold'"),
             ({"rows": [{"id": "a", "verdict": "odd"}]}, [], "row 1"),

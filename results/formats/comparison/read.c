@@ -37,11 +37,12 @@ static bool read_metrics(struct result *store, const struct json_object *metrics
 static bool read_change(struct comparison *comparison, const struct json_object *row, struct problem *problem) {
     struct result *store = comparison->store;
     const struct json_object *child = json_object_object_get(row, "child");
+    const char *metric = percycle_json_text(row, "metric");
     struct change change = {
         .id = kept_text(store, row, "id"),
         .position = comparison->changes.count,
         .verdict = find_name(percycle_verdict_names, VERDICTS, percycle_json_text(row, "verdict")),
-        .metric = find_name(percycle_metric_names, METRICS, percycle_json_text(row, "metric")) % METRICS,
+        .metric = metric ? find_name(percycle_metric_names, METRICS, metric) : METRIC_AUTOMATIC,
         .old_value = percycle_json_number(row, "old"),
         .new_value = percycle_json_number(row, "new"),
         .ratio = percycle_json_number(row, "ratio"),
@@ -60,6 +61,8 @@ static bool read_change(struct comparison *comparison, const struct json_object 
     change.has_other_work = change.verdict == VERDICT_CHANGED || percycle_json_flag(row, "work_changed");
     if (!change.id || change.verdict == VERDICTS)
         return PROBLEM(problem, "row %zu needs an 'id', and a 'verdict' that this percycle knows", change.position + 1);
+    if (change.metric == METRICS || (!metric && !isnan(change.ratio)))
+        return PROBLEM(problem, "row '%s': 'metric' must be one of cycles, ns, instructions", change.id);
     if (!percycle_notes_from_json(&store->arena, row, NOTES_OF_COMPARISON, &change.notes, problem) ||
         !read_metrics(store, json_object_object_get(row, "metrics"), &change, problem))
         return PROBLEM(problem, "row '%s': %s", change.id, problem->text);
@@ -73,11 +76,13 @@ bool percycle_comparison_from_json(struct comparison *comparison, const struct j
     struct json_object *context = percycle_json_member(file, "context", json_type_object);
     const struct json_object *rows = percycle_json_member(file, "rows", json_type_array);
     comparison->threshold = percycle_json_number(file, "threshold");
+    if (isnan(percycle_json_number(file, "percycle_comparison")))
+        return PROBLEM(problem, "'percycle_comparison' must be a number; were the file's numbers put in quotes?");
     if (percycle_json_number(file, "percycle_comparison") != PERCYCLE_COMPARISON_FORMAT)
         return PROBLEM(problem, "the comparison is not in this percycle's format %d; upgrade percycle",
                        PERCYCLE_COMPARISON_FORMAT);
     if (!rows || !(comparison->threshold >= 0))
-        return PROBLEM(problem, "a comparison needs a 'threshold' and 'rows'");
+        return PROBLEM(problem, "a comparison needs a 'threshold', as a number not below 0, and an array of 'rows'");
     percycle_codec_decode(&percycle_comparison_context_codec, &store->arena, context, &comparison->context);
     comparison->tolerance = percycle_json_number(file, "tolerance");
     comparison->horizon_ns = fmax(percycle_json_number(file, "horizon_ns"), 0);
