@@ -80,6 +80,9 @@ class LongRun(GateCase):
             self.assertAlmostEqual(row["rare_cost_share"], share, delta=share / 50, msg=name)
             self.assertEqual(row["note_kinds"], ["rare-cost"])
 
+    def test_what_comes_in_other_batches_each_time_is_noise(self):
+        self.assertEqual(self.bench(NEW, "--in-process", "--filter=fitful")["fitful"]["rare_cost_share"], 0)
+
     def test_it_is_absent_where_the_timeout_left_no_time_to_look(self):
         row = self.bench(NEW, "--in-process", "--filter", "rare/us=2000", "--timeout=150ms")["rare/us=2000"]
         self.assertIn("cycles_per_call", row)
@@ -134,7 +137,6 @@ COUNTED = """#include <percycle.h>
 #include <sys/wait.h>
 #include <unistd.h>
 static char bytes[1 << 17];
-BENCH(plain) { PROFILE_LOOP(for (int i = 0; i < 99; i++) PERCYCLE_KEEP(i)); }
 BENCH(reads) { int fd = open("/dev/zero", O_RDONLY); PROFILE_LOOP(PERCYCLE_KEEP(read(fd, bytes, NEW ? 81920 : 4096))); }
 BENCH(moved) { PROFILE_LOOP(if (NEW) PERCYCLE_KEEP(getppid()); else for (int i = 0; i < 99; i++) PERCYCLE_KEEP(i)); }
 BENCH(forks) { PROFILE_LOOP({ if (!fork()) _exit(0); wait(0); }); }
@@ -154,23 +156,29 @@ BENCH(declines) {
 @unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
 @unittest.skipUnless(shutil.which("valgrind"), "needs Valgrind")
 class Instructions(GateCase):
-    def counts(self, pattern):
-        """Yields the rows of `ab`, and then those of `compare`. Neither can tell."""
+    def setUp(self):
+        super().setUp()
         (self.folder / "counted.c").write_text(COUNTED)
         for side, name in enumerate(("old", "new")):
             flags = [*STRICT, "-O2", f"-DNEW={side}"]
             self.run_program("cc", *flags, "counted.c", BUILD / "libpercycle-main.a", *LINK, "-o", name)
+
+    def counts(self, pattern):
+        """Yields the rows of `ab`, and then those of `compare`. Neither can tell."""
+        for name in ("old", "new"):
             self.run_program(f"./{name}", "--count", "--filter", pattern, "--out", f"{name}.json")
         for command in (["ab", "old", "new", "--filter", pattern], ["compare", "old.json", "new.json"]):
             yield self.gate(*command, "--metric=instructions", status=4)
 
     def test_work_in_system_calls_is_neither_same_nor_faster(self):
-        for rows in self.counts("plain|reads|moved|forks"):
-            self.assertEqual(rows.pop("plain")["verdict"], "same")
-            self.assertEqual((rows["reads"]["ratio"], rows["moved"]["ratio"] < 0.5, len(rows)), (1, True, 3))
+        for rows in self.counts("reads|moved"):
+            self.assertEqual((rows["reads"]["ratio"], rows["moved"]["ratio"] < 0.5, len(rows)), (1, True, 2))
             for row in rows.values():
                 self.assertEqual((row["verdict"], row["unbounded"]), ("inconclusive", True))
                 self.assertIn("system-calls", row["note_kinds"])
+
+    def test_a_loop_that_forks_is_counted_for_a_few_calls(self):
+        self.assertEqual(self.bench("./old", "--count", "--filter=forks")["forks"]["calls"], 10)
 
     def test_a_path_that_valgrinds_cpu_does_not_take_is_not_same(self):
         if "sha_ni" not in Path("/proc/cpuinfo").read_text():

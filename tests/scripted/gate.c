@@ -40,6 +40,12 @@ BENCH(wavering) {
     PROFILE_LOOP(script_spend_cycles(CALL_CYCLES * factor));
 }
 
+/* Half of the calls take twice as long, but other ones in each of the processes that --in-process stands for. */
+BENCH(fitful) {
+    static unsigned seed = 1;
+    PROFILE_LOOP(script_spend_cycles(rand_r(&seed) % 2 ? 6e6 : 3e6));
+}
+
 BENCH(work_grew) {
     PROFILE_LOOP(script_spend_cycles(CALL_CYCLES * (1 + NEW)), .ops = 100 + 100 * NEW);
 }

@@ -16,7 +16,13 @@
 /* A busy sibling thread at most halves a core's speed. */
 #define LARGE_EXCESS 1.5
 
-enum { NEARBY_BATCHES = 16, RUNS_TO_BELIEVE = 3, MOST_BATCHES = 10000 };
+/* What the runs have in common by chance shrinks with each further run, and a real cost does not. So a share is
+ * believed once several runs in a row have left most of it. Whole threads come late so often that a team needs twice as
+ * many. */
+#define MOST_OF_SHARE 0.8
+enum { RUNS_TO_BELIEVE = 3 };
+
+enum { NEARBY_BATCHES = 16, MOST_BATCHES = 10000 };
 
 /* These hold a number for each batch. The first two are what it took beyond the typical batch, as a share of that. */
 struct excess {
@@ -92,8 +98,9 @@ static bool has_time_for(const struct run_env *env, const struct case_run *run, 
 /* Returns the share that rare calls add, or NaN if it could not be measured. */
 static double measure(struct run_env *env, struct case_run *run, struct run_request request, struct arena *arena) {
     struct excess common = {0}, next;
-    double run_ns = run->spent_ns / 2, large = INFINITY;
-    for (int runs = 0; runs < RUNS_TO_BELIEVE; runs++) {
+    bool needs_wall_time = percycle_case_needs_wall_time(run);
+    double run_ns = run->spent_ns / 2, large = INFINITY, held_share = INFINITY;
+    for (int runs = 0, held_runs = 0; held_runs < (needs_wall_time ? 2 : 1) * RUNS_TO_BELIEVE; runs++, held_runs++) {
         double before_ns = run->spent_ns;
         if (!has_time_for(env, run, run_ns) || !run_once(env, run, request, arena, &next))
             return NAN;
@@ -101,10 +108,14 @@ static double measure(struct run_env *env, struct case_run *run, struct run_requ
         common = runs > 0 ? common : next;
         keep_common(&common, &next);
         /* Wall time holds every preemption, so there a large cost too must come in the same batch. */
-        large = percycle_case_needs_wall_time(run) ? mean_over_periods(&common.large)
-                                                   : fmin(large, mean_over_periods(&next.large));
-        if (percycle_mean(common.small.items, common.small.count) + large < PERCYCLE_NOTABLE_RARE_COST)
+        large = needs_wall_time ? mean_over_periods(&common.large) : fmin(large, mean_over_periods(&next.large));
+        double share = percycle_mean(common.small.items, common.small.count) + large;
+        if (share < PERCYCLE_NOTABLE_RARE_COST)
             return 0;
+        if (share < MOST_OF_SHARE * held_share) {
+            held_share = share;
+            held_runs = 0;
+        }
     }
     double small = 0;
     for (size_t i = 0; i < common.small.count; i++)
