@@ -1,5 +1,6 @@
 #include "harness/ab/library_origin.h"
 
+#include "base/whole_file.h"
 #include "harness/ab/elf_note.h"
 #include "harness/ab/folder_search.h"
 
@@ -88,11 +89,6 @@ static bool is_packaged(struct arena *arena, const struct build builds[static SI
            (prefix && !is_below(builds[SIDE_OLD].root, prefix) && !is_below(builds[SIDE_NEW].root, prefix));
 }
 
-static bool is_same_file(const char *left, const char *right) {
-    struct stat a, b;
-    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool have_same_bytes(const char *left, const char *right) {
     FILE *files[] = {fopen(left, "re"), fopen(right, "re")};
     bool is_same = files[0] && files[1];
@@ -121,7 +117,7 @@ static const char *find_own_copy(struct arena *arena, const struct build builds[
     char real[PATH_MAX];
     for (size_t i = 0; i < builds[side].files.count; i++) {
         const char *file = builds[side].files.items[i], *other = basename(file);
-        if (strncmp(name, other, length) != 0 || stem_length(other) != length || is_same_file(file, library) ||
+        if (strncmp(name, other, length) != 0 || stem_length(other) != length || percycle_is_same_file(file, library) ||
             percycle_file_kind(file) != FILE_LIBRARY || !percycle_file_has_machine_of(file, library) ||
             !realpath(file, real) || is_packaged(arena, builds, real))
             continue;
@@ -167,7 +163,7 @@ static bool refuse_for_copy(const struct build *build, const char *library, cons
 bool percycle_library_origin_check(struct arena *arena, const struct build builds[static SIDES],
                                    const char *const executables[static SIDES], const char *library, bool is_percycles,
                                    struct problem *problem) {
-    if (is_same_file(executables[SIDE_OLD], executables[SIDE_NEW]) &&
+    if (percycle_is_same_file(executables[SIDE_OLD], executables[SIDE_NEW]) &&
         strcmp(builds[SIDE_OLD].root, builds[SIDE_NEW].root) == 0)
         return true;
     const char *name = basename(library), *stem = percycle_arena_path(arena, "%.*s", (int)stem_length(name), name);

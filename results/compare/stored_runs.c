@@ -257,6 +257,17 @@ static void judge_rare_cost(struct comparison *comparison, struct change *change
     change->verdict = change->has_other_work ? VERDICT_CHANGED : verdict;
 }
 
+/* A new run that could not finish its long run may have been stopped by the very cost that it looked for. */
+static void doubt_unfinished_long_run(struct change *change) {
+    const struct row *new = change->new_row;
+    if (change->metric == METRIC_INSTRUCTIONS || change->verdict == VERDICT_SLOWER ||
+        isnan(change->old_row->rare_cost_share) || !isnan(new->rare_cost_share) ||
+        !percycle_notes_have_kind(&new->notes, NOTE_RARE_COST))
+        return;
+    change->verdict = change->has_other_work ? VERDICT_CHANGED : VERDICT_INCONCLUSIVE;
+    change->feared_ratio = INFINITY;
+}
+
 static void judge_on_metric(struct comparison *comparison, struct change *change, struct sides sides, double risk) {
     sides.old = side_of(change->old_row, change->metric);
     sides.new = side_of(change->new_row, change->metric);
@@ -282,6 +293,7 @@ static void judge_on_metric(struct comparison *comparison, struct change *change
     judge_rare_cost(comparison, change, &sides, has_rare_costs);
     if (change->verdict != VERDICT_CHANGED && !(change->verdict == VERDICT_SLOWER && change->assured_ratio > 1))
         allow_for_drift(comparison, change, &sides);
+    doubt_unfinished_long_run(change);
     bool is_exact = change->metric == METRIC_INSTRUCTIONS && change->new_row->clock == ROW_CLOCK_NONE &&
                     change->old_row->clock == ROW_CLOCK_NONE;
     if (isnan(change->interval.low) && !is_exact)

@@ -174,6 +174,11 @@ class RareCosts(CompareCase):
             self.assertEqual(self.verdicts(old, self.side(share), status=status), {"a": "inconclusive"})
         self.output(ours(row("a", 100)), self.side(1, ops=99), status=4)
 
+    def test_a_new_run_that_could_not_look_is_no_pass(self):
+        unfinished = ours(row("a", 100, notes=["not ruled out"], note_kinds=["rare-cost"]))
+        self.assertTrue(self.compare(self.side(0), unfinished, status=4)["a"]["unbounded"])
+        self.assertEqual(self.verdicts(unfinished, unfinished), {"a": "same"})
+
     def test_the_shorter_horizon_is_stated_and_an_unknown_one_is_not(self):
         self.assertIn("at least every 50 ms", self.output(self.side(0, 200e6), self.side(0)))
         self.assertNotIn("at least every", self.output(ours(row("a", 100)), self.side(0)))

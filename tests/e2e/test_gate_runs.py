@@ -87,6 +87,7 @@ class LongRun(GateCase):
         row = self.bench(NEW, "--in-process", "--filter", "rare/us=2000", "--timeout=150ms")["rare/us=2000"]
         self.assertIn("cycles_per_call", row)
         self.assertNotIn("rare_cost_share", row)
+        self.assertIn("a rare cost was not ruled out", notes_of(row))
 
 
 class Undecided(GateCase):

@@ -153,6 +153,10 @@ static void look_for_rare_cost(struct run_env *env, struct case_run *run, void *
     if (row->rare_cost_share > 0)
         percycle_notes_add(&run->result->arena, &row->notes, NOTE_RARE_COST,
                            "rare calls add %.0f%% to this figure in a long run", 100 * row->rare_cost_share);
+    else if (isnan(row->rare_cost_share))
+        percycle_notes_add(&run->result->arena, &row->notes, NOTE_RARE_COST,
+                           "a rare cost was not ruled out: the long run failed, was interrupted, or had no time left "
+                           "before the --timeout");
 }
 
 const struct driver_pass percycle_driver_pass_long_run = {.after_case = look_for_rare_cost};
