@@ -103,6 +103,15 @@ static bool check_run_env(const struct run_options *options, struct problem *pro
     return ok;
 }
 
+static bool spares_sources(const struct output_options *output, const struct repository *repository,
+                           struct problem *problem) {
+    for (size_t i = 0; i < output->paths.count; i++)
+        if (percycle_repository_tracks(repository, output->paths.items[i]))
+            return PROBLEM(problem, "--out: %s is a file of the repository, and would be replaced",
+                           output->paths.items[i]);
+    return true;
+}
+
 static int compare_revisions(struct gate *gate, struct run_options *options, const struct sides *sides,
                              struct problem *problem) {
     if (!check_run_env(options, problem))
@@ -112,6 +121,7 @@ static int compare_revisions(struct gate *gate, struct run_options *options, con
     struct revision_pair pair;
     int status;
     if (percycle_builder_open(&builder, NAME, sides->build_command, problem) &&
+        spares_sources(&gate->output, &builder.repository, problem) &&
         percycle_revision_pair_build(&pair, &builder, sides->old_revision, new_revision, problem)) {
         struct build builds[SIDES] = {
             {pair.old_is_built ? pair.old.folder : NULL, pair.old.label, pair.old.working_folder, .may_be_empty = true},

@@ -23,10 +23,14 @@
 
 /* CFLAGS alone cannot carry the flags: `CFLAGS = -O2` in a Makefile ignores the variable, and `CFLAGS ?= -O2` would
  * lose its -O2. So this script stands first on the PATH under each compiler's name. It takes its own folder off the
- * PATH, where ccache would find it again. The build's own flags come later, and win. */
+ * PATH, where ccache would find it again. The build's own flags come later, and win. A program that found
+ * percycle through pkg-config needs to find it when it runs too, and that folder comes after the build's own. */
 static const char wrapper[] = "#!/bin/sh\n"
                               "folder=${0%/*}\n"
                               "PATH=${PATH%%\"$folder\":*}${PATH#*\"$folder\":}\n"
+                              "case \" $* \" in *\" -lpercycle \"*)\n"
+                              "    set -- \"$@\" ${percycle_libdir:+-Xlinker -rpath -Xlinker \"$percycle_libdir\"}\n"
+                              "esac\n"
                               "exec \"${0##*/}\" " ALIGNMENT " \"$@\"\n";
 
 static const char *value_of(const char *name) {
@@ -92,6 +96,7 @@ static void add_own_prefix(struct arena *arena, struct texts *variables) {
     const char *packages = percycle_arena_path(arena, "%s/" PERCYCLE_INSTALL_LIBDIR "/pkgconfig", prefix);
     if (access(percycle_arena_path(arena, "%s/percycle.pc", packages), F_OK) != 0)
         return;
+    ARENA_APPEND(arena, *variables, percycle_arena_path(arena, "percycle_libdir=%s/" PERCYCLE_INSTALL_LIBDIR, prefix));
     append_to_path(arena, "CMAKE_PREFIX_PATH", prefix, variables);
     append_to_path(arena, "PKG_CONFIG_PATH", packages, variables);
 }

@@ -1,6 +1,8 @@
 #include "harness/revisions/repository.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SHALLOW_REMEDY "this clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
@@ -78,6 +80,14 @@ bool percycle_repository_find(struct repository *repository, struct workspace *w
         return PROBLEM(problem, "this needs git and a checkout: %s", problem->text);
     repository->prefix = prefix;
     return true;
+}
+
+bool percycle_repository_tracks(const struct repository *repository, const char *path) {
+    char real[PATH_MAX];
+    return realpath(path, real) &&
+           percycle_repository_ask(repository,
+                                   ARGUMENTS("--literal-pathspecs", "ls-files", "--error-unmatch", "--", real),
+                                   &(struct problem){""});
 }
 
 static bool is_shallow(const struct repository *repository) {

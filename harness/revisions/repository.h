@@ -29,6 +29,9 @@ bool percycle_repository_run(const struct repository *repository, struct subproc
 const char *percycle_repository_ask(const struct repository *repository, const char *const *arguments,
                                     struct problem *problem);
 
+/* Returns whether `path` leads to a file that is in the index. */
+bool percycle_repository_tracks(const struct repository *repository, const char *path);
+
 /* Returns the full hash of the commit that `name` stands for, or NULL. */
 const char *percycle_repository_resolve(const struct repository *repository, const char *name, struct problem *problem);
 

@@ -128,7 +128,7 @@ class GitCase(Case):
 
 
 class Verdicts(GitCase):
-    def test_the_default_build_finds_this_percycle_and_catches_a_slowdown(self):
+    def test_cmake_and_pkg_config_find_this_percycle_and_it_catches_a_slowdown(self):
         self.run_program("cmake", "--install", BUILD, "--prefix", self.folder / "prefix")
         lists = "cmake_minimum_required(VERSION 3.21)\nproject(p C)\nfind_package(percycle REQUIRED)\n"
         base = self.commit({"CMakeLists.txt": lists + "percycle_add_bench(bench bench.c)\n"})
@@ -138,8 +138,8 @@ class Verdicts(GitCase):
         self.assertEqual(rows["square"]["verdict"], "slower")
         self.assertIn(f"old is HEAD ({base[:12]}), and new is the working tree", self.errors)
         self.assertRegex(self.output, "-falign-functions=64 -falign-loops=64 -DUSERS_OWN -O3")
-        version = "pkg-config --variable=libdir percycle"
-        self.assertIn(str(self.folder / "prefix"), self.built("--git", "HEAD", command=version, percycle=percycle)[0])
+        build = "cc -O2 bench.c $(pkg-config --cflags --libs percycle-main) -o bench"
+        self.ab("--git", "HEAD", "--build", build, status=1, percycle=percycle)
 
     def test_each_side_reads_its_own_data_from_the_folder_that_the_user_is_in(self):
         self.commit({"deep/size.txt": "100", ".gitignore": "/ignored\n"})
@@ -292,6 +292,14 @@ class Builds(GitCase):
         self.refused(["--git", broken, *MAKE], "no_such_name", f"the build of {broken[:12]} failed")
         self.refused(["--git", "main", "--build", "seq 1000; exit 7"], "\n999\n1000\n", "status 7")
         self.assertLess(self.errors.count("\n"), 40)
+
+    def test_out_replaces_an_earlier_output_and_no_tracked_file(self):
+        self.write({"table.txt": "earlier"})
+        for name, status, start in (("size.txt", 2, "100"), ("table.txt", 0, " ")):
+            process = self.start("--git", "main", *MAKE, "--out", name)
+            errors = process.communicate(timeout=300)[1]
+            self.assertEqual((process.returncode, b"would be replaced" in errors), (status, status == 2))
+            self.assertTrue((self.project / name).read_text().startswith(start))
 
     def test_bad_input_is_refused_before_anything_is_built(self):
         for arguments, cause, options in (

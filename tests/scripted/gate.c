@@ -15,8 +15,8 @@ BENCH(steady) {
     PROFILE_LOOP(script_spend_cycles(CALL_CYCLES));
 }
 
-static void pay_rarely(percycle_bench *bench, long every, double share) {
-    long calls = 0;
+static void pay_rarely(percycle_bench *bench, uint64_t every, double share) {
+    uint64_t calls = 0;
     PROFILE_LOOP(script_spend_cycles(CALL_CYCLES * (++calls % every ? 1 : 1 + share * (double)every)));
 }
 

@@ -59,7 +59,7 @@ static struct excess excess_of(const struct batches *batches, bool needs_wall_ti
         ARENA_APPEND(arena, probes, batch->nops);
     }
     struct excess excess = {0};
-    for (size_t i = 0; i < batches->count && !arena->failed; i++) {
+    for (size_t i = 0; i < times.count && i < probes.count; i++) {
         double typical = quantile_near(&times, i, 0.25), share = typical > 0 ? times.items[i] / typical - 1 : 0;
         bool is_small = share > SMALL_EXCESS && share <= LARGE_EXCESS;
         ARENA_APPEND(arena, excess.small, is_small ? share : 0);
@@ -81,13 +81,16 @@ static bool run_once(struct run_env *env, struct case_run *run, struct run_reque
     return percycle_side_run_close(&side, run) && reply.batches.count >= request.batches && !arena->failed;
 }
 
+static void combine(struct numbers *into, const struct numbers *from, double (*choose)(double, double)) {
+    for (size_t i = 0; i < into->count && i < from->count; i++)
+        into->items[i] = choose(into->items[i], from->items[i]);
+}
+
 /* Leaves in `common` what `next` has in the same batches. */
 static void keep_common(struct excess *common, const struct excess *next) {
-    for (size_t i = 0; i < common->small.count && i < next->small.count; i++) {
-        common->small.items[i] = fmin(common->small.items[i], next->small.items[i]);
-        common->large.items[i] = fmin(common->large.items[i], next->large.items[i]);
-        common->was_quiet.items[i] = fmax(common->was_quiet.items[i], next->was_quiet.items[i]);
-    }
+    combine(&common->small, &next->small, fmin);
+    combine(&common->large, &next->large, fmin);
+    combine(&common->was_quiet, &next->was_quiet, fmax);
 }
 
 static bool has_time_for(const struct run_env *env, const struct case_run *run, double ns) {
@@ -118,7 +121,7 @@ static double measure(struct run_env *env, struct case_run *run, struct run_requ
         }
     }
     double small = 0;
-    for (size_t i = 0; i < common.small.count; i++)
+    for (size_t i = 0; i < common.small.count && i < common.was_quiet.count; i++)
         small += common.small.items[i] * common.was_quiet.items[i] / (double)common.small.count;
     /* A dear cost makes the run long, but it takes two horizons to hold a whole period. */
     double horizons = fmax(floor(PERCYCLE_HORIZONS_TO_MEASURE / (1 + large)), 2);
