@@ -22,7 +22,7 @@ static bool find_owners(const struct build builds[static SIDES], struct map *own
 }
 
 static bool add_run(struct ab_cases *cases, const struct case_run *run, int side) {
-    struct ab_case *each = percycle_ab_cases_find(cases, run->row->id);
+    struct case_pair *each = percycle_ab_cases_find(cases, run->row->id);
     if (!each) {
         each = &cases->items[cases->count++];
         each->id = run->row->id;
@@ -57,7 +57,7 @@ bool percycle_ab_cases_match(struct ab_cases *cases, const struct run_env *env, 
     return ok;
 }
 
-struct ab_case *percycle_ab_cases_find(const struct ab_cases *cases, const char *row_id) {
+struct case_pair *percycle_ab_cases_find(const struct ab_cases *cases, const char *row_id) {
     return percycle_map_get(&cases->by_row_id, row_id);
 }
 

@@ -2,10 +2,11 @@
 #ifndef PERCYCLE_HARNESS_AB_AB_CASES_H
 #define PERCYCLE_HARNESS_AB_AB_CASES_H
 
-#include "harness/ab/pair.h"
+#include "harness/ab/builds.h"
+#include "harness/bench/pairs/pair.h"
 
 struct ab_cases {
-    struct ab_case *items;
+    struct case_pair *items;
     size_t count;
     struct map by_row_id;
 };
@@ -15,7 +16,7 @@ bool percycle_ab_cases_match(struct ab_cases *cases, const struct run_env *env, 
                              struct result *const results[static SIDES]);
 
 /* Returns the case of a row of either result, or NULL. */
-struct ab_case *percycle_ab_cases_find(const struct ab_cases *cases, const char *row_id);
+struct case_pair *percycle_ab_cases_find(const struct ab_cases *cases, const char *row_id);
 
 void percycle_ab_cases_free(struct ab_cases *cases);
 

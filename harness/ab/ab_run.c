@@ -7,6 +7,7 @@
 #include "harness/bench/driver/progress.h"
 #include "harness/bench/driver/schedule.h"
 #include "harness/bench/driver/summary.h"
+#include "results/compare/paired_runs.h"
 #include "results/model/samples.h"
 
 struct ab_run {
@@ -18,12 +19,13 @@ struct ab_run {
 
 static struct pair_outcome run_pair(void *state, const struct pair_request *request) {
     struct ab_run *ab = state;
-    struct ab_case *each = &ab->cases.items[request->case_index];
+    struct case_pair *each = &ab->cases.items[request->case_index];
     percycle_progress_show(request->stage, request->cases_done, ab->cases.count, each->id);
+    each->check_workers = percycle_libraries_check_workers;
     return percycle_pair_run(ab->env, each, request);
 }
 
-static void fill_paired_row(const struct run_env *env, struct ab_case *each, const struct pair_samples *samples,
+static void fill_paired_row(const struct run_env *env, struct case_pair *each, const struct pair_samples *samples,
                             int side) {
     struct case_run *run = &each->runs[side];
     const struct numbers *cycles = &samples->cycles.typical.values[side], *ns = &samples->ns.typical.values[side];
@@ -36,7 +38,7 @@ static void fill_paired_row(const struct run_env *env, struct ab_case *each, con
 }
 
 /* A case that only one side can run is measured alone, to tell `missing` and `added` from `failed` and `skipped`. */
-static void fill_rows(struct run_env *env, struct ab_case *each, const struct pair_samples *samples) {
+static void fill_rows(struct run_env *env, struct case_pair *each, const struct pair_samples *samples) {
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
         struct case_run *run = &each->runs[side];
         bool is_alive = run->row && percycle_case_is_alive(run);

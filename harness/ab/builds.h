@@ -4,7 +4,7 @@
 
 #include "harness/bench/cases/cases.h"
 #include "harness/bench/driver/process.h"
-#include "results/compare/paired_estimate.h"
+#include "results/statistics/paired_estimate.h"
 
 struct library_check;
 

@@ -2,8 +2,8 @@
 #ifndef PERCYCLE_RESULTS_COMPARE_COMPARISON_H
 #define PERCYCLE_RESULTS_COMPARE_COMPARISON_H
 
-#include "results/analysis/intervals.h"
 #include "results/model/result.h"
+#include "results/statistics/intervals.h"
 
 enum { PERCYCLE_COMPARISON_FORMAT = 1 };
 

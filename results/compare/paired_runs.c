@@ -47,12 +47,15 @@ static bool is_judged_on_means(const struct paired_run *run, const struct paired
 
 static struct paired_estimate estimate_from(const struct paired_run *run, const struct paired_case *paired,
                                             const struct metric_samples *samples) {
-    return percycle_estimate_ratio(is_judged_on_means(run, paired) ? &samples->mean : &samples->typical, run->risk,
-                                   run->comparison->threshold);
+    return percycle_estimate_ratio(is_judged_on_means(run, paired) ? &samples->mean : &samples->typical, run->risk);
 }
 
 static struct paired_estimate estimate_of(const struct paired_run *run, const struct paired_case *paired) {
     return estimate_from(run, paired, deciding(run, &paired->samples));
+}
+
+static enum verdict verdict_of(const struct paired_run *run, struct paired_estimate estimate) {
+    return percycle_verdict_of(estimate.ratio, estimate.interval, run->comparison->threshold);
 }
 
 static bool may_run(const struct paired_run *run, const struct paired_case *paired) {
@@ -149,11 +152,11 @@ static void look(const struct paired_run *run, struct paired_case *paired) {
     double limit = 1 + run->comparison->threshold;
     bool is_clear = sqrt(estimate.ratio * estimate.interval.low) > limit ||
                     sqrt(estimate.ratio * estimate.interval.high) < 1 / limit;
-    if (estimate.verdict == VERDICT_INCONCLUSIVE)
+    if (verdict_of(run, estimate) == VERDICT_INCONCLUSIVE)
         paired->state = CASE_UNDECIDED;
     else
-        paired->state =
-            estimate.verdict == VERDICT_SAME || (is_clear && !run->rounds) ? CASE_DECIDED : CASE_NEAR_THRESHOLD;
+        paired->state = verdict_of(run, estimate) == VERDICT_SAME || (is_clear && !run->rounds) ? CASE_DECIDED
+                                                                                                : CASE_NEAR_THRESHOLD;
 }
 
 static void run_and_look(struct paired_run *run, const char *name) {
@@ -264,10 +267,10 @@ void percycle_paired_run_judge(const struct paired_run *run, const struct paired
     /* Two medians of a drifting core would not agree with the paired ratio, so the new figure is made to. */
     change->new_value = change->old_value * estimate.ratio;
     if (change->verdict != VERDICT_CHANGED)
-        change->verdict = is_cut_off ? VERDICT_INCONCLUSIVE : estimate.verdict;
+        change->verdict = is_cut_off ? VERDICT_INCONCLUSIVE : verdict_of(run, estimate);
     if (run->comparison->metric == METRIC_CYCLES) {
         struct paired_estimate time = estimate_from(run, paired, &paired->samples.ns);
-        percycle_change_note_moved_time(run->comparison, change, time.verdict, time.ratio);
+        percycle_change_note_moved_time(run->comparison, change, verdict_of(run, time), time.ratio);
     }
     note_shortfalls(run, paired, change);
 }

@@ -4,34 +4,10 @@
 #ifndef PERCYCLE_RESULTS_COMPARE_PAIRED_RUNS_H
 #define PERCYCLE_RESULTS_COMPARE_PAIRED_RUNS_H
 
-#include "results/compare/paired_estimate.h"
+#include "results/compare/comparison.h"
+#include "results/statistics/paired_estimate.h"
 
 #define PERCYCLE_AB_BUDGET_NS 900e6
-
-struct pair_request {
-    size_t case_index;
-    size_t number;     /* among the case's pairs, from 0 */
-    enum side first;   /* whose process starts first */
-    double turns_ns;   /* how long the turns of both sides last together, at least */
-    double horizon_ns; /* if not 0, each side makes at least as many calls as typically take this long */
-    const char *stage;
-    size_t cases_done;   /* in that stage */
-    struct arena *arena; /* for the outcome's figures */
-};
-
-enum pair_status {
-    PAIR_MEASURED,
-    PAIR_CASE_ENDED,  /* a side lacks the case, has failed or has skipped it */
-    PAIR_INTERRUPTED, /* no pair of any case may follow */
-};
-
-struct pair_outcome {
-    enum pair_status status;
-    struct turn_figures ns[SIDES], cycles[SIDES];
-    double wall_ns;      /* that the pair took */
-    double own_total_ns; /* that the slower side has taken in all its pairs, which is what the timeout limits */
-    bool has_only_time;  /* its cycles are a device's or several threads', and say nothing of how long a call takes */
-};
 
 struct pair_samples {
     size_t pairs;

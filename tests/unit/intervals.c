@@ -1,5 +1,5 @@
 /* Seeded simulations: each interval covers the truth as often as it claims, and not needlessly more. */
-#include "results/analysis/intervals.h"
+#include "results/statistics/intervals.h"
 
 #include "results/compare/comparison.h"
 #include "tests/unit/unit.h"

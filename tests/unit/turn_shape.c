@@ -1,5 +1,5 @@
 /* How many batches of a turn are cold, from scripted times. */
-#include "harness/ab/turn_shape.h"
+#include "harness/bench/pairs/turn_shape.h"
 
 #include "tests/unit/unit.h"
 

@@ -1,4 +1,4 @@
-#include "results/analysis/intervals.h"
+#include "results/statistics/intervals.h"
 
 #include "results/model/samples.h"
 

@@ -1,10 +1,9 @@
-#include "harness/ab/pair.h"
+#include "harness/bench/pairs/pair.h"
 
 #include "counters/ticks.h"
-#include "harness/ab/libraries.h"
-#include "harness/ab/turns.h"
 #include "harness/bench/driver/interrupt.h"
 #include "harness/bench/driver/pass_timed.h"
+#include "harness/bench/pairs/turns.h"
 #include "results/model/derived.h"
 #include "results/model/samples.h"
 
@@ -17,7 +16,7 @@
 
 enum { PAIRS_WITH_PASSES = 4, MOST_BATCHES = 60000 };
 
-static bool is_alive(const struct ab_case *each) {
+static bool is_alive(const struct case_pair *each) {
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
         if (!each->runs[side].row || !percycle_case_is_alive(&each->runs[side]))
             return false;
@@ -26,23 +25,23 @@ static bool is_alive(const struct ab_case *each) {
 
 #define EITHER(each, member) ((each)->runs[SIDE_OLD].member || (each)->runs[SIDE_NEW].member)
 
-static bool has_threads(const struct ab_case *each) {
+static bool has_threads(const struct case_pair *each) {
     return EITHER(each, own_threads) || EITHER(each, needs_all_cpus) || percycle_case_copies(&each->runs[SIDE_OLD]) > 1;
 }
 
-static bool is_on_gpu(const struct ab_case *each) {
+static bool is_on_gpu(const struct case_pair *each) {
     return percycle_case_is_on_gpu(&each->runs[SIDE_OLD]) || percycle_case_is_on_gpu(&each->runs[SIDE_NEW]);
 }
 
 /* What the passes find on one side holds for both. */
-static void prepare(struct run_env *env, struct ab_case *each) {
+static void prepare(struct run_env *env, struct case_pair *each) {
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
         percycle_passes_before_case(env, &each->runs[side]);
     bool needs_all_cpus = EITHER(each, needs_all_cpus);
     each->runs[SIDE_OLD].needs_all_cpus = each->runs[SIDE_NEW].needs_all_cpus = needs_all_cpus;
 }
 
-static bool size_batches(struct ab_worker sides[static SIDES], const struct turn_plan *plan) {
+static bool size_batches(struct pair_worker sides[static SIDES], const struct turn_plan *plan) {
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
         percycle_turns_set_running(&sides[side], plan, true);
     bool is_sized = percycle_timed_pass_size_batches(
@@ -53,7 +52,7 @@ static bool size_batches(struct ab_worker sides[static SIDES], const struct turn
 }
 
 /* Both sides hold the same sizes, which are those of the slower. */
-static void plan_turns(const struct ab_case *each, const struct pair_request *request, struct turn_plan *plan) {
+static void plan_turns(const struct case_pair *each, const struct pair_request *request, struct turn_plan *plan) {
     const struct case_run *sized = &each->runs[SIDE_OLD];
     double batch_ns = fmax(sized->batch_ns, 1e3);
     plan->calls = sized->calls_per_batch;
@@ -76,7 +75,7 @@ static void plan_turns(const struct ab_case *each, const struct pair_request *re
     plan->turns = (uint64_t)ceil(batches / (double)plan->turn_batches);
 }
 
-static double time_of(const struct ab_case *each, const struct batch_figures *batch) {
+static double time_of(const struct case_pair *each, const struct batch_figures *batch) {
     if (is_on_gpu(each))
         return batch->ns;
     return percycle_case_needs_wall_time(&each->runs[SIDE_OLD]) || percycle_case_needs_wall_time(&each->runs[SIDE_NEW])
@@ -85,15 +84,15 @@ static double time_of(const struct ab_case *each, const struct batch_figures *ba
 }
 
 /* Learns the shape of a turn from the times of the batches, which it leaves in `ns`. */
-static void take_times(struct ab_case *each, const struct ab_worker sides[static SIDES], const struct turn_plan *plan,
-                       struct numbers ns[static SIDES], struct arena *arena) {
+static void take_times(struct case_pair *each, const struct pair_worker sides[static SIDES],
+                       const struct turn_plan *plan, struct numbers ns[static SIDES], struct arena *arena) {
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
         for (size_t i = 0; i < sides[side].batches.count; i++)
             ARENA_APPEND(arena, ns[side], time_of(each, &sides[side].batches.items[i]));
     percycle_turn_shape_learn(&each->shape, ns, plan->turn_batches, &each->runs[SIDE_NEW].result->arena);
 }
 
-static bool probe_turns(const struct run_env *env, struct ab_case *each, struct ab_worker sides[static SIDES],
+static bool probe_turns(const struct run_env *env, struct case_pair *each, struct pair_worker sides[static SIDES],
                         const struct pair_request *request, struct turn_plan plan) {
     double bytes = fmax(each->runs[SIDE_OLD].memory_bytes, each->runs[SIDE_NEW].memory_bytes);
     bool fits_own_cache = percycle_context_fits_own_cache(&env->machine->context, bytes);
@@ -108,8 +107,9 @@ static bool probe_turns(const struct run_env *env, struct ab_case *each, struct 
     return true;
 }
 
-static void take_figures(const struct run_env *env, struct ab_case *each, const struct ab_worker sides[static SIDES],
-                         const struct turn_plan *plan, struct pair_outcome *outcome, struct arena *arena) {
+static void take_figures(const struct run_env *env, struct case_pair *each,
+                         const struct pair_worker sides[static SIDES], const struct turn_plan *plan,
+                         struct pair_outcome *outcome, struct arena *arena) {
     struct numbers ns[SIDES] = {0}, cycles[SIDES] = {0};
     take_times(each, sides, plan, ns, arena);
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
@@ -126,7 +126,7 @@ static void take_figures(const struct run_env *env, struct ab_case *each, const 
 }
 
 /* The sizes came from one early timing, which the turns have since bettered. */
-static void learn_from_turns(struct ab_case *each, const struct pair_outcome *outcome) {
+static void learn_from_turns(struct case_pair *each, const struct pair_outcome *outcome) {
     double call_ns[SIDES];
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
         call_ns[side] = percycle_median(outcome->ns[side].turns.items, outcome->ns[side].turns.count);
@@ -137,7 +137,7 @@ static void learn_from_turns(struct ab_case *each, const struct pair_outcome *ou
                                    fmax(call_ns[SIDE_OLD], call_ns[SIDE_NEW]));
 }
 
-static bool close_side(struct ab_worker sides[static SIDES], int side, const struct turn_plan *plan,
+static bool close_side(struct pair_worker sides[static SIDES], int side, const struct turn_plan *plan,
                        uint64_t pass_steps) {
     struct session *session = &sides[side].session;
     percycle_session_renew_deadline(session, &sides[!side].session);
@@ -147,8 +147,8 @@ static bool close_side(struct ab_worker sides[static SIDES], int side, const str
 }
 
 /* Returns whether both workers took all their turns and ended well. */
-static bool run_workers(struct run_env *env, struct ab_case *each, const struct pair_request *request,
-                        struct ab_worker sides[static SIDES], struct turn_plan *plan) {
+static bool run_workers(struct run_env *env, struct case_pair *each, const struct pair_request *request,
+                        struct pair_worker sides[static SIDES], struct turn_plan *plan) {
     uint64_t began_ns = percycle_now_ns();
     bool is_sized = each->runs[SIDE_OLD].calls_per_batch > 0;
     *plan = (struct turn_plan){.hands_off =
@@ -171,8 +171,8 @@ static bool run_workers(struct run_env *env, struct ab_case *each, const struct 
         is_taken = percycle_turns_take(sides, request->first, plan, request->arena);
     }
     /* By now the bodies have loaded what they need, also with dlopen(). */
-    if (is_taken && request->number == 0)
-        is_taken = percycle_libraries_check_workers(&sides[SIDE_OLD].session, &sides[SIDE_NEW].session);
+    if (is_taken && request->number == 0 && each->check_workers)
+        is_taken = each->check_workers(&sides[SIDE_OLD].session, &sides[SIDE_NEW].session);
     uint64_t pass_steps = 0;
     if (is_taken && request->number < PAIRS_WITH_PASSES)
         pass_steps = plan->calls > 1 ? 3 * plan->calls : (uint64_t)fmin((double)plan->turns, 3);
@@ -184,9 +184,9 @@ static bool run_workers(struct run_env *env, struct ab_case *each, const struct 
     return is_taken;
 }
 
-struct pair_outcome percycle_pair_run(struct run_env *env, struct ab_case *each, const struct pair_request *request) {
+struct pair_outcome percycle_pair_run(struct run_env *env, struct case_pair *each, const struct pair_request *request) {
     uint64_t began_ns = percycle_now_ns();
-    struct ab_worker sides[SIDES] = {0};
+    struct pair_worker sides[SIDES] = {0};
     struct turn_plan plan;
     struct pair_outcome outcome = {.status = PAIR_MEASURED};
     if (request->number == 0 && is_alive(each))

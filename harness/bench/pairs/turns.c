@@ -1,4 +1,4 @@
-#include "harness/ab/turns.h"
+#include "harness/bench/pairs/turns.h"
 
 #include <math.h>
 #include <signal.h>
@@ -7,7 +7,7 @@
 
 #define LEAST_TIME_LIMIT_NS 100e6
 
-void percycle_turns_set_running(const struct ab_worker *side, const struct turn_plan *plan, bool is_running) {
+void percycle_turns_set_running(const struct pair_worker *side, const struct turn_plan *plan, bool is_running) {
     if (side->session.is_open && (plan->has_threads || side->session.run->own_threads))
         kill(side->session.process.pid, is_running ? SIGCONT : SIGSTOP);
 }
@@ -27,14 +27,14 @@ static bool make_peer_socket(int ends[static SIDES], double time_limit_ns) {
     return is_usable;
 }
 
-static bool open_alone(struct ab_worker *side, struct run_env *env, struct case_run *run,
+static bool open_alone(struct pair_worker *side, struct run_env *env, struct case_run *run,
                        const struct turn_plan *plan) {
     bool is_open = percycle_session_open(&side->session, env, run, (struct worker_options){0});
     percycle_turns_set_running(side, plan, false);
     return is_open;
 }
 
-bool percycle_turns_open(struct ab_worker sides[static SIDES], enum side first, struct run_env *env,
+bool percycle_turns_open(struct pair_worker sides[static SIDES], enum side first, struct run_env *env,
                          struct case_run runs[static SIDES], struct turn_plan *plan, double usual_ns) {
     int ends[SIDES];
     plan->hands_off = plan->hands_off && make_peer_socket(ends, usual_ns + LEAST_TIME_LIMIT_NS);
@@ -54,7 +54,7 @@ bool percycle_turns_open(struct ab_worker sides[static SIDES], enum side first, 
     return sides[SIDE_OLD].session.is_open && sides[SIDE_NEW].session.is_open;
 }
 
-static bool run_alone(struct ab_worker *side, const struct turn_plan *plan, uint64_t batches, struct run_reply *reply,
+static bool run_alone(struct pair_worker *side, const struct turn_plan *plan, uint64_t batches, struct run_reply *reply,
                       struct arena *arena) {
     percycle_turns_set_running(side, plan, true);
     percycle_session_measure(&side->session, (struct run_request){.calls = plan->calls, .batches = batches}, arena,
@@ -63,14 +63,14 @@ static bool run_alone(struct ab_worker *side, const struct turn_plan *plan, uint
     return side->session.is_open;
 }
 
-static void alternate(struct ab_worker sides[static SIDES], enum side first, const struct turn_plan *plan,
+static void alternate(struct pair_worker sides[static SIDES], enum side first, const struct turn_plan *plan,
                       struct arena *arena) {
     struct run_reply reply;
     if (plan->first_batches > 0 && (!run_alone(&sides[first], plan, plan->first_batches, &reply, arena) ||
                                     !run_alone(&sides[!first], plan, plan->first_batches, &reply, arena)))
         return;
     for (uint64_t turn = 0; turn < SIDES * plan->turns; turn++) {
-        struct ab_worker *side = &sides[(first + turn) % SIDES];
+        struct pair_worker *side = &sides[(first + turn) % SIDES];
         if (!run_alone(side, plan, plan->turn_batches, &reply, arena))
             return;
         for (size_t i = 0; i < reply.batches.count; i++)
@@ -79,7 +79,7 @@ static void alternate(struct ab_worker sides[static SIDES], enum side first, con
 }
 
 /* With no driver in between, the two sides' batches lie several times closer in time. */
-static void hand_off(struct ab_worker sides[static SIDES], enum side first, const struct turn_plan *plan,
+static void hand_off(struct pair_worker sides[static SIDES], enum side first, const struct turn_plan *plan,
                      struct arena *arena) {
     struct run_request request = {
         .calls = plan->calls,
@@ -97,7 +97,7 @@ static void hand_off(struct ab_worker sides[static SIDES], enum side first, cons
     }
 }
 
-bool percycle_turns_take(struct ab_worker sides[static SIDES], enum side first, const struct turn_plan *plan,
+bool percycle_turns_take(struct pair_worker sides[static SIDES], enum side first, const struct turn_plan *plan,
                          struct arena *arena) {
     if (plan->hands_off)
         hand_off(sides, first, plan, arena);

@@ -1,4 +1,4 @@
-#include "harness/ab/turn_shape.h"
+#include "harness/bench/pairs/turn_shape.h"
 
 #include "results/model/samples.h"
 

@@ -1,4 +1,4 @@
-#include "results/compare/paired_estimate.h"
+#include "results/statistics/paired_estimate.h"
 
 #include "results/model/samples.h"
 
@@ -40,14 +40,12 @@ static struct estimate estimate_shift(const struct numbers *logs, double risk) {
     return (struct estimate){moments.mean, {moments.mean - reach, moments.mean + reach}};
 }
 
-struct paired_estimate percycle_estimate_ratio(const struct ratio_series *series, double risk, double threshold) {
+struct paired_estimate percycle_estimate_ratio(const struct ratio_series *series, double risk) {
     const struct numbers *old = &series->values[SIDE_OLD];
     struct estimate shift = estimate_shift(&series->logs, risk);
-    struct paired_estimate estimate = {
+    return (struct paired_estimate){
         .old_value = percycle_median(old->items, old->count),
         .ratio = exp(shift.centre),
         .interval = {exp(shift.interval.low), exp(shift.interval.high)},
     };
-    estimate.verdict = percycle_verdict_of(estimate.ratio, estimate.interval, threshold);
-    return estimate;
 }

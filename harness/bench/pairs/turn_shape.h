@@ -1,10 +1,10 @@
 /* When a worker gets the CPU back, the other side has had the caches and the branch predictor, so its first batches
  * may be slower than in a plain run. That would dilute a change, or hide one in how much memory the kernel uses. How
  * many batches it takes differs from none to dozens, so it is measured, and the larger number holds for both sides. */
-#ifndef PERCYCLE_HARNESS_AB_TURN_SHAPE_H
-#define PERCYCLE_HARNESS_AB_TURN_SHAPE_H
+#ifndef PERCYCLE_HARNESS_BENCH_PAIRS_TURN_SHAPE_H
+#define PERCYCLE_HARNESS_BENCH_PAIRS_TURN_SHAPE_H
 
-#include "results/compare/paired_estimate.h"
+#include "results/statistics/paired_estimate.h"
 
 enum { MOST_TURN_BATCHES = 129, PROBING_TURNS = 4 };
 

@@ -1,6 +1,6 @@
 /* Confidence intervals. `risk` is the chance that an interval misses: 0.05 for 95%. */
-#ifndef PERCYCLE_RESULTS_ANALYSIS_INTERVALS_H
-#define PERCYCLE_RESULTS_ANALYSIS_INTERVALS_H
+#ifndef PERCYCLE_RESULTS_STATISTICS_INTERVALS_H
+#define PERCYCLE_RESULTS_STATISTICS_INTERVALS_H
 
 #include <stddef.h>
 
