@@ -124,10 +124,19 @@ static void assert_inverse(const struct change *there, const struct change *back
                     "in '%s'", id);
 }
 
+/* A rare cost that may be new withdraws a pass, while one that may have gone excuses nothing. So neither side has one.
+ */
+static struct result *draw_side(unsigned run) {
+    struct result *result = draw_result(current_seed, run);
+    FOR_EACH_ROW (row, &result->rows)
+        row->rare_cost_share = 0;
+    return result;
+}
+
 TEST(swapping_the_sides_inverts_a_comparison) {
     size_t seen[VERDICTS] = {0};
     FOR_EACH_SEED(600) {
-        struct result *a = draw_result(current_seed, 0), *b = draw_result(current_seed, 1);
+        struct result *a = draw_side(0), *b = draw_side(1);
         struct comparison there = compare(a, b), back = compare(b, a);
         size_t matches = 0;
         for (size_t i = 0; i < there.changes.count; i++) {

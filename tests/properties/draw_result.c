@@ -55,8 +55,12 @@ static void draw_events_and_metrics(struct drawing *drawing, struct row *row, ui
             percycle_figure_add(drawing->result, &row->events,
                                 (struct figure){names[i], why ? NAN : draw_size(run), why ? 0 : calls, why});
         if (one_in(run, 2))
-            percycle_figure_add(drawing->result, &row->metrics,
-                                (struct figure){names[i], 1000 * draw(run) - 100, calls, NULL});
+            continue;
+        percycle_figure_add(drawing->result, &row->metrics,
+                            (struct figure){names[i], 1000 * draw(run) - 100, calls, NULL});
+        if (one_in(run, 2))
+            percycle_figure_add(drawing->result, &row->metric_deviations,
+                                (struct figure){names[i], 10 * draw(run), calls, NULL});
     }
 }
 
@@ -105,6 +109,7 @@ static bool is_interdependent(const struct row_field *field) {
                                      AT(quiet_samples),
                                      AT(events),
                                      AT(metrics),
+                                     AT(metric_deviations),
                                      AT(notes),
                                      AT(error),
                                      AT(skipped)};
