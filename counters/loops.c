@@ -5,11 +5,13 @@
 #define MULTIPLY "imul %[step], %[value]"
 /* Four bytes long: Intel's micro-op cache cannot hold a run of one-byte NOPs. */
 #define NOP ".byte 0x0f, 0x1f, 0x40, 0x00"
+#define BRANCH "shr $1, %[bits]\n jc 2f\n nop\n2:"
 #define NEXT_LAP "sub $1, %[laps]\n jnz 1b"
 #elif defined(__aarch64__)
 #define ADD "add %[value], %[value], %[step]"
 #define MULTIPLY "mul %[value], %[value], %[step]"
 #define NOP "nop"
+#define BRANCH "ror %[bits], %[bits], #1\n tbnz %[bits], #0, 2f\n nop\n2:"
 #define NEXT_LAP "subs %[laps], %[laps], #1\n b.ne 1b"
 #endif
 
@@ -56,5 +58,28 @@ void percycle_varied_loop(uint64_t laps) {
         random = random * STEP + 1;
         if (random >> 63)
             cells[(random >> 32) % CELLS] += 1;
+    }
+}
+
+static inline __attribute__((always_inline)) void branch_on_each_bit(uint64_t *state) {
+    *state *= STEP;
+    uint64_t bits = *state ^ *state >> 32;
+#ifdef BRANCH
+    __asm__ volatile(".rept 64\n" BRANCH "\n.endr" : [bits] "+r"(bits) : : "cc");
+#else
+    _Pragma("GCC unroll 64") for (int bit = 0; bit < 64; bit++) {
+        if (bits >> bit & 1)
+            __asm__ volatile("nop");
+    }
+#endif
+}
+
+void percycle_branch_loop(uint64_t laps, uint64_t seed) {
+    _Static_assert(PERCYCLE_BRANCH_LAP == 4 * 64, "a lap is four words of branches");
+    for (; laps != 0; laps--) {
+        branch_on_each_bit(&seed);
+        branch_on_each_bit(&seed);
+        branch_on_each_bit(&seed);
+        branch_on_each_bit(&seed);
     }
 }

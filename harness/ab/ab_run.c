@@ -50,6 +50,23 @@ static void fill_rows(struct run_env *env, struct case_pair *each, const struct 
     }
 }
 
+/* The ratio holds on a busy core, but its two figures may read nearly twice as high there. */
+static void take_quiet_figures(struct ab_run *ab, const struct case_pair *each, struct change *change) {
+    const struct case_run *old = &each->runs[SIDE_OLD];
+    const struct numbers *quiet = change->metric == METRIC_NS ? &each->quiet_ns : &each->quiet_cycles;
+    if (!percycle_round_can_be_quiet(ab->env, old) || percycle_case_needs_wall_time(old) ||
+        percycle_case_copies(old) > 1)
+        return;
+    if (quiet->count == 0) {
+        percycle_notes_add(&ab->comparison->store->arena, &change->notes, NOTE_DISTURBED,
+                           "the core was never quiet, so both figures may read high; their ratio holds");
+        return;
+    }
+    double share = percycle_median(quiet->items, quiet->count) / percycle_metric_value(old->row, change->metric);
+    change->old_value *= share < 1 ? share : 1;
+    change->new_value *= share < 1 ? share : 1;
+}
+
 static void compare_times(struct ab_run *ab) {
     const struct run_options *options = ab->env->options;
     struct comparison *comparison = ab->comparison;
@@ -71,9 +88,11 @@ static void compare_times(struct ab_run *ab) {
     percycle_comparison_match_rows(comparison, ab->results[SIDE_OLD], ab->results[SIDE_NEW]);
     for (size_t i = 0; i < comparison->changes.count; i++) {
         struct change *change = &comparison->changes.items[i];
-        if (percycle_change_is_comparable(change))
-            percycle_paired_run_judge(
-                &paired, &paired.cases[percycle_ab_cases_find(&ab->cases, change->id) - ab->cases.items], change);
+        if (!percycle_change_is_comparable(change))
+            continue;
+        const struct case_pair *each = percycle_ab_cases_find(&ab->cases, change->id);
+        percycle_paired_run_judge(&paired, &paired.cases[each - ab->cases.items], change);
+        take_quiet_figures(ab, each, change);
     }
 }
 

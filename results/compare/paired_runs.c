@@ -25,6 +25,9 @@ enum { MOST_BUDGETS = 10, MOST_MEAN_BUDGETS = 2 };
 /* A rare cost comes in each long pair, and noise does not, so it must show in this many. */
 enum { LONG_PAIRS_TO_BELIEVE = 3 };
 
+/* A few microseconds of calls with the branch predictor scrambled cannot show a smaller change. */
+#define LEAST_SCRAMBLED_THRESHOLD 0.1
+
 static const struct metric_samples *deciding(const struct paired_run *run, const struct pair_samples *samples) {
     /* Cycles leave out sleep and, from a PMU, the kernel. Time leaves out nothing, and pairs cancel the core's speed.
      */
@@ -58,6 +61,27 @@ static enum verdict verdict_of(const struct paired_run *run, struct paired_estim
     return percycle_verdict_of(estimate.ratio, estimate.interval, run->comparison->threshold);
 }
 
+static struct paired_estimate estimate_scrambled(const struct paired_run *run, const struct paired_case *paired) {
+    return percycle_estimate_ratio(&paired->samples.scrambled.typical, run->risk);
+}
+
+/* Where the predictor has learnt the input, a change must also hold with the predictor scrambled. */
+static enum verdict verdict_of_case(const struct paired_run *run, const struct paired_case *paired) {
+    enum verdict verdict = verdict_of(run, estimate_of(run, paired));
+    if (!paired->has_learnt_input || verdict == VERDICT_SLOWER)
+        return verdict;
+    struct paired_estimate scrambled = estimate_scrambled(run, paired);
+    double threshold = fmax(run->comparison->threshold, LEAST_SCRAMBLED_THRESHOLD);
+    if (percycle_verdict_of(scrambled.ratio, scrambled.interval, threshold) == VERDICT_SLOWER)
+        return VERDICT_SLOWER;
+    return scrambled.interval.high <= (verdict == VERDICT_FASTER ? 1 : 1 + threshold) ? verdict : VERDICT_INCONCLUSIVE;
+}
+
+static double highest_ratio(const struct paired_run *run, const struct paired_case *paired) {
+    double high = estimate_of(run, paired).interval.high;
+    return paired->has_learnt_input ? fmax(high, estimate_scrambled(run, paired).ratio) : high;
+}
+
 static bool may_run(const struct paired_run *run, const struct paired_case *paired) {
     bool has_time = run->timeout_ns == 0 || paired->pairs_run == 0 ||
                     paired->own_total_ns * (1 + 2 / (double)paired->pairs_run) < run->timeout_ns;
@@ -84,6 +108,9 @@ static void run_pair(struct paired_run *run, struct paired_case *paired, double 
     if (outcome.status == PAIR_MEASURED) {
         percycle_metric_samples_add(&paired->samples.ns, outcome.ns, arena);
         percycle_metric_samples_add(&paired->samples.cycles, outcome.cycles, arena);
+        if (outcome.scrambled[SIDE_OLD].turns.count > 0)
+            percycle_metric_samples_add(&paired->samples.scrambled, outcome.scrambled, arena);
+        paired->has_learnt_input = outcome.has_learnt_input;
         paired->samples.pairs++;
     }
     arena->failed |= !percycle_arena_free(&scratch);
@@ -152,11 +179,11 @@ static void look(const struct paired_run *run, struct paired_case *paired) {
     double limit = 1 + run->comparison->threshold;
     bool is_clear = sqrt(estimate.ratio * estimate.interval.low) > limit ||
                     sqrt(estimate.ratio * estimate.interval.high) < 1 / limit;
-    if (verdict_of(run, estimate) == VERDICT_INCONCLUSIVE)
+    enum verdict verdict = verdict_of_case(run, paired);
+    if (verdict == VERDICT_INCONCLUSIVE)
         paired->state = CASE_UNDECIDED;
     else
-        paired->state = verdict_of(run, estimate) == VERDICT_SAME || (is_clear && !run->rounds) ? CASE_DECIDED
-                                                                                                : CASE_NEAR_THRESHOLD;
+        paired->state = verdict == VERDICT_SAME || (is_clear && !run->rounds) ? CASE_DECIDED : CASE_NEAR_THRESHOLD;
 }
 
 static void run_and_look(struct paired_run *run, const char *name) {
@@ -184,7 +211,7 @@ static bool plan_next_looks(struct paired_run *run, unsigned state, double left_
         if (paired->spent_ns + cost_ns > MOST_BUDGETS * run->budget_ns)
             continue;
         if (cost_ns > left_ns &&
-            !(state == CASE_UNDECIDED && estimate_of(run, paired).interval.high > 1 + run->comparison->tolerance))
+            !(state == CASE_UNDECIDED && highest_ratio(run, paired) > 1 + run->comparison->tolerance))
             continue;
         left_ns -= cost_ns;
         paired->goal = looks[next];
@@ -246,28 +273,64 @@ static void note_shortfalls(const struct paired_run *run, const struct paired_ca
             arena, &change->notes, NOTE_FEW_SAMPLES,
             "few pairs ran before the --timeout came near, so the interval assumes that pairs differ by about %.0f%%",
             100 * PERCYCLE_ASSUMED_DEVIATION);
-    if (!paired->has_had_long_run && !run->was_interrupted)
+    /* A call as long as the horizon holds every such cost. */
+    const struct numbers *call_ns = &paired->samples.ns.typical.values[SIDE_OLD];
+    if (!paired->has_had_long_run && !run->was_interrupted && change->verdict != VERDICT_SLOWER &&
+        percycle_median(call_ns->items, call_ns->count) < run->comparison->horizon_ns) {
         percycle_notes_add(arena, &change->notes, NOTE_FEW_SAMPLES,
                            "the --timeout came near before a rare cost was ruled out");
+        change->verdict = change->verdict == VERDICT_CHANGED ? VERDICT_CHANGED : VERDICT_INCONCLUSIVE;
+        change->feared_ratio = INFINITY;
+    }
     if (is_judged_on_means(run, paired))
         percycle_notes_add(
             arena, &change->notes, NOTE_RARE_COST,
             "the change lies in a cost that only some calls pay, so these figures are means over all calls");
 }
 
+static void take_estimate(struct change *change, struct paired_estimate estimate) {
+    change->ratio = estimate.ratio;
+    change->interval = estimate.interval;
+    change->old_value = estimate.old_value;
+}
+
+/* A row that is slower only with the predictor scrambled shows those figures, so that they bear out its verdict. */
+static void judge_learnt_input(const struct paired_run *run, const struct paired_case *paired, struct change *change) {
+    struct arena *arena = &run->comparison->store->arena;
+    struct paired_estimate scrambled = estimate_scrambled(run, paired);
+    enum verdict verdict = verdict_of_case(run, paired), learnt = verdict_of(run, estimate_of(run, paired));
+    if (verdict == VERDICT_SLOWER && learnt != VERDICT_SLOWER) {
+        percycle_notes_add(arena, &change->notes, NOTE_LEARNT_INPUT,
+                           "these figures are with the branch predictor scrambled; on the input that it has learnt, "
+                           "the change is %+.1f%%",
+                           100 * (change->ratio - 1));
+        take_estimate(change, scrambled);
+        change->metric = METRIC_NS;
+    } else {
+        percycle_notes_add(
+            arena, &change->notes, NOTE_LEARNT_INPUT,
+            "the branch predictor has learnt the input; with it scrambled, the change is %+.0f%% to %+.0f%%",
+            100 * (scrambled.interval.low - 1), 100 * (scrambled.interval.high - 1));
+        change->feared_ratio = verdict == VERDICT_INCONCLUSIVE ? scrambled.ratio : change->feared_ratio;
+    }
+    change->verdict = change->verdict == VERDICT_CHANGED ? VERDICT_CHANGED : verdict;
+}
+
 void percycle_paired_run_judge(const struct paired_run *run, const struct paired_case *paired, struct change *change) {
     struct paired_estimate estimate = estimate_of(run, paired);
     bool is_cut_off = run->was_interrupted && paired->samples.pairs < first_look(run);
-    change->ratio = estimate.ratio;
-    change->interval = is_cut_off ? (struct interval){NAN, NAN} : estimate.interval;
+    take_estimate(change, estimate);
+    if (is_cut_off)
+        change->interval = (struct interval){NAN, NAN};
     change->pairs = (double)paired->samples.pairs;
-    change->old_value = estimate.old_value;
     if (run->comparison->metric == METRIC_AUTOMATIC)
         choose_unit(run, paired, change);
-    /* Two medians of a drifting core would not agree with the paired ratio, so the new figure is made to. */
-    change->new_value = change->old_value * estimate.ratio;
     if (change->verdict != VERDICT_CHANGED)
         change->verdict = is_cut_off ? VERDICT_INCONCLUSIVE : verdict_of(run, estimate);
+    if (paired->has_learnt_input && !is_cut_off)
+        judge_learnt_input(run, paired, change);
+    /* Two medians of a drifting core would not agree with the paired ratio, so the new figure is made to. */
+    change->new_value = change->old_value * change->ratio;
     if (run->comparison->metric == METRIC_CYCLES) {
         struct paired_estimate time = estimate_from(run, paired, &paired->samples.ns);
         percycle_change_note_moved_time(run->comparison, change, verdict_of(run, time), time.ratio);

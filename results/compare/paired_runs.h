@@ -11,7 +11,7 @@
 
 struct pair_samples {
     size_t pairs;
-    struct metric_samples ns, cycles;
+    struct metric_samples ns, cycles, scrambled;
 };
 
 /* The policy keeps this for each case. It starts as zeros. */
@@ -21,7 +21,7 @@ struct paired_case {
     double spent_ns, own_total_ns;
     double usual_pair_ns; /* of its latest pair, long runs apart */
     size_t goal;          /* the pairs that it is running up to */
-    bool has_ended, has_only_time;
+    bool has_ended, has_only_time, has_learnt_input;
     enum { CASE_UNDECIDED, CASE_NEAR_THRESHOLD, CASE_DECIDED } state; /* at its last look */
     bool has_had_long_run;                                            /* so a rare cost has been looked for */
     double rare_horizon_ns; /* if not 0, a rare cost differs between its sides, and each of its pairs is this long */

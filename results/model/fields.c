@@ -29,6 +29,10 @@ static bool has_memory(const struct row *row) {
     return !isnan(row->memory_bytes);
 }
 
+static bool has_learnt_input(const struct row *row) {
+    return !isnan(row->scrambled.ns_per_call);
+}
+
 static bool has_team(const struct row *row) {
     return !isnan(row->team.threads);
 }
@@ -148,6 +152,10 @@ const struct row_field percycle_row_fields[] = {
     {NAMED("reads_per_cycle"), RATE(WORK_READ), .heading = "Reads/cycle", .shown_for = is_cpu},
     {NAMED("ops_per_cycle"), RATE(WORK_OPS), .heading = "Ops/cycle", .shown_for = is_cpu},
     {NAMED("writes_per_cycle"), RATE(WORK_WRITTEN), .heading = "Writes/cycle", .shown_for = is_cpu},
+    {"scrambled", "cycles_per_call", "scrambled_cycles_per_call", "Scrambled cycles",
+     STORED(scrambled.cycles_per_call, MERGE_RUN_MEAN), .needs = has_learnt_input},
+    {"scrambled", "ns_per_call", "scrambled_ns_per_call", STORED(scrambled.ns_per_call, MERGE_RUN_MEAN),
+     .needs = has_learnt_input},
 
     /* A GPU row has columns of its own, so that no figure of it stands under a heading of the CPU's. */
     {GPU, NAMED("device"), STORED(device, MERGE_SPECIAL)},

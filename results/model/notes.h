@@ -11,6 +11,7 @@
     KIND(DISTURBED, "disturbed")           \
     KIND(SPREAD, "spread")                 \
     KIND(RARE_COST, "rare-cost")           \
+    KIND(LEARNT_INPUT, "learnt-input")     \
     KIND(FEW_SAMPLES, "few-samples")       \
     KIND(TOO_SHORT, "too-short")           \
     KIND(SET_UP, "set-up")                 \

@@ -118,6 +118,9 @@ struct row {
     double jitter;                /* how far the batches of a process spread, as a share of its sample */
     double memory_bytes;          /* that the case had in use */
     struct team team;
+    struct {
+        double cycles_per_call, ns_per_call;
+    } scrambled;         /* with the branch predictor scrambled, where it has learnt the input */
     bool awaits_medians; /* while it is being merged */
 
     /* All that a Google Benchmark file of aggregates says of its repetitions. Both are NaN otherwise. */

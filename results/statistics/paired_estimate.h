@@ -42,7 +42,9 @@ struct pair_outcome {
     struct turn_figures ns[SIDES], cycles[SIDES];
     double wall_ns;      /* that the pair took */
     double own_total_ns; /* that the slower side has taken in all its pairs, which is what the timeout limits */
-    bool has_only_time;  /* its cycles are a device's or several threads', and say nothing of how long a call takes */
+    struct turn_figures scrambled[SIDES]; /* times with the branch predictor scrambled; it may have none */
+    bool has_learnt_input;                /* on either side, by all the pairs so far */
+    bool has_only_time; /* its cycles are a device's or several threads', and say nothing of how long a call takes */
 };
 
 /* A series has one figure from each pair. */

@@ -10,7 +10,7 @@
 double script_cycles_per_tick = 1.5;
 int script_neighbour_is_busy;
 
-static uint64_t ticks = 1000000, slow_until, halt_ticks;
+static uint64_t ticks = 1000000, slow_until, halt_ticks, scrambled_until;
 
 static uint64_t advance(uint64_t by) {
     return __atomic_add_fetch(&ticks, by, __ATOMIC_RELAXED);
@@ -56,6 +56,16 @@ void percycle_nop_loop(uint64_t laps) {
 
 void percycle_varied_loop(uint64_t laps) {
     script_spend_cycles((double)laps);
+}
+
+void percycle_branch_loop(uint64_t laps, uint64_t seed) {
+    script_spend_cycles((double)laps * PERCYCLE_BRANCH_LAP * (seed ? 10 : 1));
+    if (seed)
+        scrambled_until = advance(0) + 10000ULL * SCRIPT_TICKS_PER_NS;
+}
+
+int script_predictor_is_scrambled(void) {
+    return advance(0) < scrambled_until;
 }
 
 uint64_t percycle_process_cpu_ns(void) {

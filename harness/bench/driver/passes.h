@@ -10,6 +10,7 @@
 struct timed_round {
     size_t index;   /* among the case's rounds */
     uint64_t steps; /* calls on each thread; 0 if no pass need follow them */
+    double call_ns; /* NaN in a pair, which runs the predictor pass on both sides at once */
 };
 
 /* These are the rounds whose samples a row has kept. */

@@ -1,6 +1,7 @@
 #include "harness/bench/driver/round.h"
 
 #include "harness/bench/driver/pass_timed.h"
+#include "harness/bench/driver/sample.h"
 
 #include <math.h>
 #include <string.h>
@@ -92,7 +93,8 @@ void percycle_round_run(struct run_env *env, struct measured_case *measured, dou
                                   &run->result->arena, &reply))
         return;
     struct round round = {reply.batches, reply.batches.count * run->calls_per_batch};
-    percycle_passes_run(&session, (struct timed_round){measured->rounds.count, round.steps});
+    double call_ns = percycle_sample_of(&reply.batches, 0).ns;
+    percycle_passes_run(&session, (struct timed_round){measured->rounds.count, round.steps, call_ns});
     double measuring_ns = percycle_session_age_ns(&session) - began_ns;
     if (percycle_session_close(&session)) {
         ARENA_APPEND(&run->result->arena, measured->rounds, round);

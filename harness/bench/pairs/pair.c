@@ -3,6 +3,7 @@
 #include "counters/ticks.h"
 #include "harness/bench/driver/interrupt.h"
 #include "harness/bench/driver/pass_timed.h"
+#include "harness/bench/driver/sample.h"
 #include "harness/bench/pairs/turns.h"
 #include "results/model/derived.h"
 #include "results/model/samples.h"
@@ -137,18 +138,52 @@ static void learn_from_turns(struct case_pair *each, const struct pair_outcome *
                                    fmax(call_ns[SIDE_OLD], call_ns[SIDE_NEW]));
 }
 
+static bool has_learnt_input(const struct case_pair *each) {
+    return percycle_predictor_has_learnt(&each->trials[SIDE_OLD]) ||
+           percycle_predictor_has_learnt(&each->trials[SIDE_NEW]);
+}
+
+/* One side's random branches scramble the predictor for both, so the predictable ones of both come first. */
+static void try_predictor(struct case_pair *each, struct pair_worker sides[static SIDES],
+                          const struct pair_request *request, struct pair_outcome *outcome) {
+    const struct case_run *sized = &each->runs[SIDE_OLD];
+    double call_ns = sized->prepares ? each->fastest_call_ns : sized->batch_ns / (double)sized->calls_per_batch;
+    bool is_decided = each->trials[SIDE_OLD].is_decided && each->trials[SIDE_NEW].is_decided;
+    if ((is_decided && !has_learnt_input(each)) || !percycle_predictor_applies(&each->runs[SIDE_OLD], call_ns) ||
+        !percycle_predictor_applies(&each->runs[SIDE_NEW], call_ns))
+        return;
+    double ns[2][SIDES] = {0};
+    for (int scrambles = is_decided; scrambles <= 1; scrambles++)
+        for (int turn = 0, side = (int)request->first; turn < SIDES; turn++, side = !side)
+            ns[scrambles][side] = percycle_predictor_time_calls(&sides[side].session, call_ns, scrambles);
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        if (!each->trials[side].is_decided)
+            percycle_predictor_add(&each->trials[side], ns[0][side], ns[1][side], &each->runs[side].result->arena);
+        ARENA_APPEND(request->arena, outcome->scrambled[side].turns, ns[1][side]);
+        outcome->scrambled[side].mean = ns[1][side];
+    }
+}
+
+static void keep_if_quiet(const struct run_env *env, struct case_pair *each, const struct batches *batches) {
+    struct sample sample = percycle_sample_of(batches, percycle_quiet_level(&env->quiet));
+    if (!sample.is_quiet)
+        return;
+    ARENA_APPEND(&each->runs[SIDE_OLD].result->arena, each->quiet_cycles, sample.cycles);
+    ARENA_APPEND(&each->runs[SIDE_OLD].result->arena, each->quiet_ns, sample.ns);
+}
+
 static bool close_side(struct pair_worker sides[static SIDES], int side, const struct turn_plan *plan,
                        uint64_t pass_steps) {
     struct session *session = &sides[side].session;
     percycle_session_renew_deadline(session, &sides[!side].session);
     percycle_turns_set_running(&sides[side], plan, true);
-    percycle_passes_run(session, (struct timed_round){0, pass_steps});
+    percycle_passes_run(session, (struct timed_round){0, pass_steps, NAN});
     return percycle_session_close(session);
 }
 
 /* Returns whether both workers took all their turns and ended well. */
 static bool run_workers(struct run_env *env, struct case_pair *each, const struct pair_request *request,
-                        struct pair_worker sides[static SIDES], struct turn_plan *plan) {
+                        struct pair_worker sides[static SIDES], struct turn_plan *plan, struct pair_outcome *outcome) {
     uint64_t began_ns = percycle_now_ns();
     bool is_sized = each->runs[SIDE_OLD].calls_per_batch > 0;
     *plan = (struct turn_plan){.hands_off =
@@ -173,6 +208,12 @@ static bool run_workers(struct run_env *env, struct case_pair *each, const struc
     /* By now the bodies have loaded what they need, also with dlopen(). */
     if (is_taken && request->number == 0 && each->check_workers)
         is_taken = each->check_workers(&sides[SIDE_OLD].session, &sides[SIDE_NEW].session);
+    if (is_taken) {
+        take_figures(env, each, sides, plan, outcome, request->arena);
+        keep_if_quiet(env, each, &sides[SIDE_OLD].batches);
+        learn_from_turns(each, outcome);
+        try_predictor(each, sides, request, outcome);
+    }
     uint64_t pass_steps = 0;
     if (is_taken && request->number < PAIRS_WITH_PASSES)
         pass_steps = plan->calls > 1 ? 3 * plan->calls : (uint64_t)fmin((double)plan->turns, 3);
@@ -191,14 +232,13 @@ struct pair_outcome percycle_pair_run(struct run_env *env, struct case_pair *eac
     struct pair_outcome outcome = {.status = PAIR_MEASURED};
     if (request->number == 0 && is_alive(each))
         prepare(env, each);
-    if (percycle_interrupt_signal() || !is_alive(each) || !run_workers(env, each, request, sides, &plan)) {
+    if (percycle_interrupt_signal() || !is_alive(each) || !run_workers(env, each, request, sides, &plan, &outcome)) {
         if (!percycle_interrupt_signal() && is_alive(each))
             each->runs[SIDE_NEW].row->error =
                 "a worker stalled between its turns, so the two sides could not be paired";
         return (struct pair_outcome){.status = percycle_interrupt_signal() ? PAIR_INTERRUPTED : PAIR_CASE_ENDED};
     }
-    take_figures(env, each, sides, &plan, &outcome, request->arena);
-    learn_from_turns(each, &outcome);
+    outcome.has_learnt_input = has_learnt_input(each);
     outcome.wall_ns = (double)(percycle_now_ns() - began_ns);
     outcome.own_total_ns = fmax(each->runs[SIDE_OLD].spent_ns, each->runs[SIDE_NEW].spent_ns);
     outcome.has_only_time = has_threads(each) || is_on_gpu(each);

@@ -2,6 +2,7 @@
 #ifndef PERCYCLE_HARNESS_BENCH_PAIRS_PAIR_H
 #define PERCYCLE_HARNESS_BENCH_PAIRS_PAIR_H
 
+#include "harness/bench/driver/pass_predictor.h"
 #include "harness/bench/driver/passes.h"
 #include "harness/bench/pairs/turn_shape.h"
 
@@ -13,8 +14,10 @@ struct case_pair {
     bool (*check_workers)(const struct session *old, const struct session *new);
     uint64_t pass_steps; /* that the other passes have made on each side */
     struct turn_shape shape;
-    double fastest_call_ns;   /* of either side, in any pair */
-    double quickest_start_ns; /* of a pair */
+    struct predictor_trials trials[SIDES];
+    struct numbers quiet_cycles, quiet_ns; /* of the old side, from each pair that found the core quiet */
+    double fastest_call_ns;                /* of either side, in any pair */
+    double quickest_start_ns;              /* of a pair */
 };
 
 /* Returns the figures of the pair. A side that fails or is skipped says so in its row. */

@@ -134,7 +134,8 @@ static const struct codec run_codec = STRUCT_CODEC(
     MEMBER(struct run_request, quiet_wanted),
     MEMBER(struct run_request, quiet_level),
     MEMBER(struct run_request, longest_ns),
-    MEMBER(struct run_request, turn_batches));
+    MEMBER(struct run_request, turn_batches),
+    MEMBER(struct run_request, scrambles));
 
 static const struct codec measured_codec = STRUCT_CODEC(
     struct run_reply,

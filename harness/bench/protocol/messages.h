@@ -79,6 +79,7 @@ struct run_request {
     uint64_t quiet_wanted; /* batches at `quiet_level`, which it waits for until `longest_ns` */
     double quiet_level, longest_ns;
     uint64_t turn_batches; /* if not 0, it waits for its turn from the peer, and passes that back after so many */
+    bool scrambles;        /* the predictor pass runs random branches before a batch, and not predictable ones */
 };
 
 /* The figures of one batch are summed over its calls and threads. One that was not counted is NaN. */

@@ -6,11 +6,12 @@
 #ifndef PERCYCLE_HARNESS_BENCH_PROTOCOL_PASSES_H
 #define PERCYCLE_HARNESS_BENCH_PROTOCOL_PASSES_H
 
-#define PASSES(PASS)                                                                            \
-    PASS(TIMED, timed)               /* It gives the row's own figures. */                      \
-    PASS(THREADS, threads)           /* It notices threads that the kernel has not declared. */ \
-    PASS(LONG_RUN, long_run)         /* It finds a cost that only rare calls pay. */            \
-    PASS(REGIONS, regions)           /* It gives the child rows. */                             \
+#define PASSES(PASS)                                                                               \
+    PASS(TIMED, timed)               /* It gives the row's own figures. */                         \
+    PASS(THREADS, threads)           /* It notices threads that the kernel has not declared. */    \
+    PASS(LONG_RUN, long_run)         /* It finds a cost that only rare calls pay. */               \
+    PASS(PREDICTOR, predictor)       /* It finds an input that the branch predictor has learnt. */ \
+    PASS(REGIONS, regions)           /* It gives the child rows. */                                \
     PASS(INSTRUCTIONS, instructions) /* It counts under Valgrind, in place of the timed pass. */
 
 #define PASS_ENUMERATOR(id, name) PASS_##id,

@@ -92,6 +92,8 @@ static int64_t start_batch(percycle_bench *bench) {
     /* After a wait for the driver, the last probe is out of date. */
     if (bench->job->batches_made == 0)
         bench->probe = percycle_probe();
+    if (bench->job->pass->before_batch && is_leader(bench))
+        bench->job->pass->before_batch(bench->job);
 
     bench->calls_left = bench->job->request.calls;
     bench->batch_is_exact = true;

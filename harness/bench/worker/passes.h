@@ -9,6 +9,8 @@ struct worker_pass {
     void (*enter_loop)(percycle_bench *bench);
     /* The leader calls this when a request for the pass arrives. */
     void (*begin_request)(struct job *job);
+    /* The leader calls this before each batch, ahead of its preparation and its empty slices. */
+    void (*before_batch)(struct job *job);
     /* The leader calls this before each slice of calls, while the other members wait. */
     void (*before_slice)(struct job *job);
     /* Each member calls these two just outside its own calls. */

@@ -19,6 +19,7 @@ const struct worker_pass *percycle_worker_pass(enum pass pass) {
     static const struct worker_pass *const passes[PASS_COUNT] = {
         [PASS_TIMED] = &percycle_worker_pass_timed,
         [PASS_THREADS] = &percycle_worker_pass_threads,
+        [PASS_PREDICTOR] = &percycle_worker_pass_predictor,
         [PASS_REGIONS] = &percycle_worker_pass_regions,
         [PASS_INSTRUCTIONS] = &percycle_worker_pass_instructions,
     };

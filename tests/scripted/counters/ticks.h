@@ -12,6 +12,8 @@ extern int script_neighbour_is_busy;  /* which halves the rate of NOPs */
 void script_spend_cycles(double cycles);
 /* The core runs at nine tenths of its speed for the next 3.5 us, and then halts for as long as given. */
 void script_slow_down(uint64_t halt_ns);
+/* That is so for 10 us after random branches. */
+int script_predictor_is_scrambled(void);
 uint64_t percycle_ticks(void);
 uint64_t percycle_now_ns(void);
 
