@@ -12,17 +12,18 @@
 /* Lengths that are the same on every machine, so that results from two can be compared. */
 #define FIXED_SIZES "1Ki,16Ki,512Ki,8Mi"
 
-/* Defines `name`, with the fastest variant over `axis`, and `name_by_isa`, with every variant over `short_axis`. */
-#define BENCH_VARIANTS(name, measure, axis, short_axis)              \
-    BENCH(name, axis) {                                              \
-        percycle_note(bench, "variant: %s", isa_name(isa_best()));   \
-        measure(bench, isa_best());                                  \
-    }                                                                \
-    BENCH(name##_by_isa, ISA_AXIS, short_axis) {                     \
-        enum isa isa = isa_by_name(percycle_arg_text(bench, "isa")); \
-        if (isa_obstacle(isa))                                       \
-            percycle_skip(bench, isa_obstacle(isa));                 \
-        measure(bench, isa);                                         \
+/* Defines `name`, with the fastest variant over `axis`, and `name_by_isa`, with every variant over `short_axis`, each
+ * against the scalar one. */
+#define BENCH_VARIANTS(name, measure, axis, short_axis)                 \
+    BENCH(name, axis) {                                                 \
+        percycle_note(bench, "variant: %s", isa_name(isa_best()));      \
+        measure(bench, isa_best());                                     \
+    }                                                                   \
+    BENCH(name##_by_isa, ISA_AXIS, short_axis, "baseline:isa=scalar") { \
+        enum isa isa = isa_by_name(percycle_arg_text(bench, "isa"));    \
+        if (isa_obstacle(isa))                                          \
+            percycle_skip(bench, isa_obstacle(isa));                    \
+        measure(bench, isa);                                            \
     }
 
 #define CHECK_VARIANT(is_right) \

@@ -1,12 +1,14 @@
 /* This is a bench binary's command line. The same binary is the driver and, with a variable that only drivers set, a
  * worker. */
 #include "base/text.h"
+#include "harness/bench/cases/baselines.h"
 #include "harness/bench/driver/interrupt.h"
 #include "harness/bench/driver/pass_instructions.h"
 #include "harness/bench/driver/progress.h"
 #include "harness/bench/driver/schedule.h"
 #include "harness/bench/driver/standard_input.h"
 #include "harness/bench/origin.h"
+#include "harness/bench/pairs/baseline.h"
 #include "harness/bench/worker/worker.h"
 #include "harness/options/output_options.h"
 #include "harness/runtime/setup.h"
@@ -22,7 +24,7 @@ struct invocation {
     struct cases cases;
     struct program self; /* all zeros with --in-process */
     int call;            /* of percycle_main(), from 0 */
-    const char *name;
+    const char *name, *baseline;
     bool lists, counts;
 };
 
@@ -31,6 +33,8 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
     const struct flag flags[] = {
         {"list", NULL, "Print the IDs of the cases, and run nothing", percycle_take_switch, &invocation->lists},
         PERCYCLE_CASE_FLAGS(options),
+        {"baseline", "AXIS=VALUE", "Give the axis's other values their ratio to this one; `none` measures no ratios",
+         percycle_take_text, &invocation->baseline},
         {"budget", "TIME", "Wall time for each case, set-up included (default 260ms)", percycle_take_time,
          &options->budget_ns},
         {"rounds", "N", "Processes for each case; each gives one sample (default 10)", percycle_take_positive,
@@ -54,6 +58,15 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
     return percycle_flags_parse(&command, &options->arena, argc, argv);
 }
 
+static bool choose_baselines(struct invocation *invocation, const struct benchmark_list *benchmarks,
+                             struct problem *problem) {
+    if (!invocation->counts && !invocation->options.in_process)
+        return percycle_baselines_assign(&invocation->options, invocation->baseline, benchmarks, &invocation->cases,
+                                         problem);
+    return !invocation->baseline || strcmp(invocation->baseline, "none") == 0 ||
+           PROBLEM(problem, "--baseline times pairs of processes, so it does not go with --count or --in-process");
+}
+
 static bool choose_cases(struct invocation *invocation, struct problem *problem) {
     struct run_options *options = &invocation->options;
     const struct benchmark_list *benchmarks = percycle_own_benchmarks();
@@ -61,6 +74,7 @@ static bool choose_cases(struct invocation *invocation, struct problem *problem)
         return PROBLEM(problem, "out of memory");
     return percycle_cases_expand(options, benchmarks, &invocation->cases, problem) &&
            percycle_cases_check_choice(options, benchmarks, invocation->cases.count, problem) &&
+           choose_baselines(invocation, benchmarks, problem) &&
            (!invocation->counts || percycle_instructions_pass_check(options, problem));
 }
 
@@ -121,6 +135,7 @@ static void measure(struct invocation *invocation, struct run_env *env, struct r
     }
     percycle_interrupt_catch();
     percycle_schedule_measure_cases(env, &invocation->self, &invocation->cases, result);
+    percycle_baseline_measure_cases(env, &invocation->self, &invocation->cases, result);
     percycle_run_env_describe(env, invocation->cases.items[0].benchmark, result);
     percycle_stdout_restore(real_stdout);
 }

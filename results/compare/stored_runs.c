@@ -210,17 +210,30 @@ static void check_time(struct comparison *comparison, struct change *change, dou
     free(new.logs);
 }
 
-/* Returns whether the rare costs of the sides clearly differ. Their figures then include those costs. */
+static double rare_factor(const struct row *row, enum metric metric) {
+    return metric == METRIC_CYCLES ? percycle_row_rare_cycle_factor(row)
+           : metric == METRIC_NS   ? percycle_row_rare_time_factor(row)
+                                   : 1;
+}
+
+/* Returns whether the rare costs of the sides clearly differ. If they do not, their shares would only add noise, so the
+ * new side is given the old one's. */
 static bool include_rare_costs(struct comparison *comparison, struct change *change, struct sides *sides) {
     const struct row *old = change->old_row, *new = change->new_row;
-    if (change->metric == METRIC_INSTRUCTIONS || !(has_larger_rare_cost(new, old) || has_larger_rare_cost(old, new)))
-        return false;
-    scale_side(&sides->old, 1 + old->rare_cost_share);
-    scale_side(&sides->new, 1 + new->rare_cost_share);
-    percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_RARE_COST,
-                       "these figures include what rare calls add: %.0f%% to the old one and %.0f%% to the new",
-                       100 * old->rare_cost_share, 100 * new->rare_cost_share);
-    return true;
+    struct arena *arena = &comparison->store->arena;
+    if (change->metric != METRIC_INSTRUCTIONS && (has_larger_rare_cost(new, old) || has_larger_rare_cost(old, new))) {
+        percycle_notes_add(arena, &change->notes, NOTE_RARE_COST,
+                           "these figures include what rare calls add: %.0f%% to the old one and %.0f%% to the new",
+                           100 * old->rare_cost_share, 100 * new->rare_cost_share);
+        return true;
+    }
+    double factor = rare_factor(old, change->metric) / rare_factor(new, change->metric);
+    scale_side(&sides->new, factor);
+    if (factor != 1)
+        percycle_notes_add(
+            arena, &change->notes, NOTE_RARE_COST,
+            "the new figure is given the old one's share of rare costs, so it differs from its own table");
+    return false;
 }
 
 /* A share is a ratio within one process, so no allowance for drift applies to it. */

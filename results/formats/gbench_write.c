@@ -84,6 +84,10 @@ static struct json_object *row_to_gbench(const struct row *row, size_t index) {
     percycle_json_set_number(object, row->kind == ROW_GPU ? "nominal_cycles" : "cycles", row->cycles_per_call);
     percycle_json_set_number(object, "queue_ns", row->queue_ns_per_call);
     percycle_json_set_text(object, "label", row->device);
+    percycle_json_set_number(object, "baseline_ratio", row->baseline.ratio);
+    percycle_json_set_number(object, "baseline_low", row->baseline.low);
+    percycle_json_set_number(object, "baseline_high", row->baseline.high);
+    percycle_json_set_number(object, "scrambled_ns", row->scrambled.ns_per_call);
     set_counters(object, &row->events);
     set_counters(object, &row->metrics);
     return object;

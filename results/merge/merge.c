@@ -154,6 +154,9 @@ static void combine_figures(struct result *result, struct row *into, const struc
         else if (field->type == FIELD_TOTAL && field->merge == MERGE_SUM)
             add_total(result, into, held, *(const struct total *)more, field->key);
     }
+    /* Ratios to different baselines have no mean. */
+    if (into->baseline.name && from->baseline.name && strcmp(into->baseline.name, from->baseline.name) != 0)
+        into->baseline.ratio = into->baseline.low = into->baseline.high = NAN;
     if (mixes_work)
         percycle_notes_add(&result->arena, &into->notes, NOTE_WORK,
                            "the merged runs declare different work per call, so the rates may describe none of them");

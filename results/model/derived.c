@@ -142,3 +142,11 @@ const struct param *percycle_row_find_param(const struct row *row, const char *n
 bool percycle_row_has_param(const struct row *row, const char *name) {
     return percycle_row_find_param(row, name) != NULL;
 }
+
+double percycle_row_rare_time_factor(const struct row *row) {
+    return 1 + fmax(row->rare_cost_share, 0);
+}
+
+double percycle_row_rare_cycle_factor(const struct row *row) {
+    return isnan(row->rare_cycle_share) ? percycle_row_rare_time_factor(row) : 1 + row->rare_cycle_share;
+}

@@ -89,4 +89,8 @@ bool percycle_row_is_disturbed(const struct row *row);
 /* Such a cost counts once it adds this share. */
 #define PERCYCLE_NOTABLE_RARE_COST 0.05
 
+/* These return a row's time or cycles over those of a typical call, which is 1 where it has no rare cost. */
+double percycle_row_rare_time_factor(const struct row *row);
+double percycle_row_rare_cycle_factor(const struct row *row);
+
 #endif

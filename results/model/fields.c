@@ -1,5 +1,6 @@
 #include "results/model/fields.h"
 
+#include "base/text.h"
 #include "results/model/derived.h"
 #include "results/model/ranks.h"
 
@@ -31,6 +32,10 @@ static bool has_memory(const struct row *row) {
 
 static bool has_learnt_input(const struct row *row) {
     return !isnan(row->scrambled.ns_per_call);
+}
+
+static bool has_baseline(const struct row *row) {
+    return !isnan(row->baseline.ratio);
 }
 
 static bool has_team(const struct row *row) {
@@ -94,6 +99,12 @@ static const char *marked_bound(const struct row *row, const struct field_scope 
     return row->roofline.is_guess ? percycle_arena_text(scope->arena, "%s?", row->roofline.bound) : row->roofline.bound;
 }
 
+static const char *baseline_interval(const struct row *row, const struct field_scope *scope) {
+    char low[PERCYCLE_NUMBER_SIZE], high[PERCYCLE_NUMBER_SIZE];
+    return percycle_arena_text(scope->arena, "%s to %s", percycle_short_number(low, row->baseline.low),
+                               percycle_short_number(high, row->baseline.high));
+}
+
 static const char *clock_reason(const struct row *row, const struct field_scope *scope) {
     (void)row;
     return scope->context->clock_reason;
@@ -128,6 +139,7 @@ static const char *joined_notes(const struct row *row, const struct field_scope 
 #define WEIGHTS(member) .type = FIELD_WEIGHTS, .offset = offsetof(struct row, member)
 #define GPU .applies_to = is_gpu, .needs = is_gpu
 #define ROOFLINE .group = "roofline", .needs = percycle_row_has_roofline
+#define BASELINE .group = "baseline", .applies_to = has_baseline, .needs = has_baseline
 #define RANKS .applies_to = has_ranks, .needs = percycle_ranks_go_beyond_first
 #define RANK(statistic, figure) RANKS, .get_part = rank_statistic, .part = (statistic) * RANK_FIGURES + (figure)
 
@@ -171,6 +183,13 @@ const struct row_field percycle_row_fields[] = {
     {GPU, .heading = "Writes/nom. cycle", RATE(WORK_WRITTEN)},
     {GPU, .heading = "Device", VIEW(device), .cell = CELL_TEXT, .is_page_only = true},
 
+    {BASELINE, .key = "ratio", .csv = "baseline_ratio", STORED(baseline.ratio, MERGE_RUN_MEAN), .heading = "Ratio"},
+    {BASELINE, .key = "low", .csv = "baseline_low", STORED(baseline.low, MERGE_MIN)},
+    {BASELINE, .key = "high", .csv = "baseline_high", STORED(baseline.high, MERGE_MAX)},
+    {BASELINE, .heading = "Interval", TEXT(baseline_interval), .cell = CELL_TEXT},
+    {BASELINE, .key = "name", .csv = "baseline", STORED(baseline.name, MERGE_ANY), .heading = "Baseline",
+     .cell = CELL_TEXT},
+
     {.csv = "spread", .get = percycle_row_spread},
     {NAMED("cycles"), STORED(cycles, MERGE_SUM), .scale = SCALE_CYCLES},
     {NAMED("self_cycles"), .get = percycle_row_self_cycles},
@@ -180,6 +199,7 @@ const struct row_field percycle_row_fields[] = {
     {.key = "spread", .get = percycle_row_spread},
     {NAMED("quiet_share"), .get = percycle_row_quiet_share},
     {.key = "rare_cost_share", STORED(rare_cost_share, MERGE_RUN_MEAN)},
+    {.key = "rare_cycle_share", STORED(rare_cycle_share, MERGE_RUN_MEAN)},
     {.key = "jitter", STORED(jitter, MERGE_MAX_KNOWN)},
     {.key = "memory_bytes", STORED(memory_bytes, MERGE_MAX_KNOWN)},
     {.key = "working_set_bytes", .get = percycle_row_working_set, .applies_to = has_memory},

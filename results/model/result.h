@@ -114,10 +114,15 @@ struct row {
     /* Benchmarks. */
     double mean_cycles_per_call;  /* over every batch, where `cycles_per_call` favours the fast ones */
     struct numbers quiet_samples; /* for each sample, 1 if the core was quiet and 0 if not */
-    double rare_cost_share;       /* what rare calls add to its figures in a long run, as a share of them */
+    double rare_cost_share;       /* what rare calls add to a typical call's time; its figures include that */
+    double rare_cycle_share;      /* the same for a PMU's cycles, which leave out the kernel; otherwise NaN */
     double jitter;                /* how far the batches of a process spread, as a share of its sample */
     double memory_bytes;          /* that the case had in use */
     struct team team;
+    struct {
+        const char *name;        /* as in "impl=openssl" */
+        double ratio, low, high; /* its time over the baseline's, with a 95% interval */
+    } baseline;
     struct {
         double cycles_per_call, ns_per_call;
     } scrambled;         /* with the branch predictor scrambled, where it has learnt the input */

@@ -148,6 +148,14 @@ static bool split_items(struct arena *arena, const char **text, struct axis *axi
     return true;
 }
 
+static bool take_baseline(struct axes *axes, struct axis axis, struct problem *problem) {
+    axis.name += strlen(PERCYCLE_BASELINE_PREFIX);
+    if (axes->baseline.name || axis.typed.count != 1 || is_range(axis.typed.items[0]))
+        return PROBLEM(problem, "a baseline is one value of one axis, such as impl=openssl");
+    axes->baseline = axis;
+    return true;
+}
+
 bool percycle_axes_split(struct arena *arena, const char *text, struct axes *axes, struct problem *problem) {
     for (text += strspn(text, SPACES); *text; text += strspn(text, SPACES)) {
         size_t length = strcspn(text, "=,/" SPACES);
@@ -160,7 +168,10 @@ bool percycle_axes_split(struct arena *arena, const char *text, struct axes *axe
         text = sign + 1;
         if (!split_items(arena, &text, &axis, problem))
             return false;
-        ARENA_APPEND(arena, *axes, axis);
+        if (strncmp(axis.name, PERCYCLE_BASELINE_PREFIX, strlen(PERCYCLE_BASELINE_PREFIX)) != 0)
+            ARENA_APPEND(arena, *axes, axis);
+        else if (!take_baseline(axes, axis, problem))
+            return false;
     }
     return !arena->failed || PROBLEM(problem, "out of memory");
 }

@@ -16,7 +16,10 @@ struct axis {
 struct axes {
     struct axis *items;
     size_t count;
+    struct axis baseline; /* from "baseline:NAME=VALUE", split and not expanded; its name is NULL if there is none */
 };
+
+#define PERCYCLE_BASELINE_PREFIX "baseline:"
 
 /* Appends the axes of `text`, with their values. An axis that has a word is one of words. */
 bool percycle_axes_parse(struct arena *arena, const char *text, struct axes *axes, struct problem *problem);

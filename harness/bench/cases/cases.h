@@ -12,6 +12,8 @@ struct bench_case {
     struct params params;
     int threads; /* 0 without --threads */
     bool cold;
+    const struct bench_case *baseline; /* the case that it is measured against, or NULL */
+    const char *baseline_name;         /* as in "impl=openssl" */
 };
 
 struct cases {

@@ -28,6 +28,7 @@ enum { NEARBY_BATCHES = 16, MOST_BATCHES = 10000 };
 struct excess {
     struct numbers small, large;
     struct numbers was_quiet; /* 1 if it has a small excess though its core was no busier than around it */
+    double user_share;        /* of all the excess time, that shows in the cycles too */
 };
 
 /* A window that holds one rare cost more than another run's would give quite another mean. So where the cost has come
@@ -52,6 +53,22 @@ static double quantile_near(const struct numbers *numbers, size_t index, double 
     return percycle_quantile(numbers->items + from, (to < numbers->count ? to : numbers->count) - from, share);
 }
 
+static double user_share_of(const struct batches *batches, const struct numbers *times, const struct excess *excess,
+                            struct arena *arena) {
+    struct numbers cycles = {0};
+    for (size_t i = 0; i < batches->count; i++)
+        ARENA_APPEND(arena, cycles, batches->items[i].cycles);
+    double typical_cycles = percycle_quantile(cycles.items, cycles.count, 0.25), more_cycles = 0;
+    double typical_ns = percycle_quantile(times->items, times->count, 0.25), more_time = 0;
+    for (size_t i = 0; i < batches->count && !arena->failed; i++) {
+        if (excess->small.items[i] + excess->large.items[i] > 0) {
+            more_cycles += cycles.items[i] / typical_cycles - 1;
+            more_time += times->items[i] / typical_ns - 1;
+        }
+    }
+    return fmax(fmin(more_cycles / more_time, 1), 0);
+}
+
 static struct excess excess_of(const struct batches *batches, bool needs_wall_time, struct arena *arena) {
     struct numbers times = {0}, probes = {0};
     for (const struct batch_figures *batch = batches->items; batch < batches->items + batches->count; batch++) {
@@ -67,6 +84,7 @@ static struct excess excess_of(const struct batches *batches, bool needs_wall_ti
         ARENA_APPEND(arena, excess.was_quiet,
                      is_small && probes.items[i] * (1 + SMALL_EXCESS) >= quantile_near(&probes, i, 0.75));
     }
+    excess.user_share = user_share_of(batches, &times, &excess, arena);
     return excess;
 }
 
@@ -99,7 +117,8 @@ static bool has_time_for(const struct run_env *env, const struct case_run *run, 
 }
 
 /* Returns the share that rare calls add, or NaN if it could not be measured. */
-static double measure(struct run_env *env, struct case_run *run, struct run_request request, struct arena *arena) {
+static double measure(struct run_env *env, struct case_run *run, struct run_request request, struct arena *arena,
+                      double *user_share) {
     struct excess common = {0}, next;
     bool needs_wall_time = percycle_case_needs_wall_time(run);
     double run_ns = run->spent_ns / 2, large = INFINITY, held_share = INFINITY;
@@ -128,7 +147,25 @@ static double measure(struct run_env *env, struct case_run *run, struct run_requ
     request.batches *= (uint64_t)horizons;
     if (large > 0 && has_time_for(env, run, horizons * run_ns) && run_once(env, run, request, arena, &next))
         large = fmin(mean_over_periods(&next.large), 2 * large);
+    *user_share = next.user_share;
     return small + large < PERCYCLE_NOTABLE_RARE_COST ? 0 : small + large;
+}
+
+static void scale_numbers(struct numbers *numbers, double factor) {
+    for (size_t i = 0; i < numbers->count; i++)
+        numbers->items[i] *= factor;
+}
+
+static void add_to_figures(struct row *row) {
+    double time_factor = percycle_row_rare_time_factor(row), cycle_factor = percycle_row_rare_cycle_factor(row);
+    row->ns_per_call *= time_factor;
+    row->team.wall_ns *= time_factor;
+    row->scrambled.ns_per_call += row->ns_per_call * (1 - 1 / time_factor);
+    scale_numbers(&row->ns_samples, time_factor);
+    row->cycles_per_call *= cycle_factor;
+    row->team.core_cycles *= cycle_factor;
+    row->scrambled.cycles_per_call += row->cycles_per_call * (1 - 1 / cycle_factor);
+    scale_numbers(&row->cycle_samples, cycle_factor);
 }
 
 static void look_for_rare_cost(struct run_env *env, struct case_run *run, void *state) {
@@ -150,16 +187,21 @@ static void look_for_rare_cost(struct run_env *env, struct case_run *run, void *
         .batches = (uint64_t)fmax(ceil(batches / stretch), 2),
     };
     struct arena scratch = {0};
-    row->rare_cost_share = round(measure(env, run, request, &scratch) * 1000) / 1000;
+    double user_share = 1;
+    row->rare_cost_share = round(measure(env, run, request, &scratch, &user_share) * 1000) / 1000;
     run->result->arena.failed |= !percycle_arena_free(&scratch);
     run->result->context.horizon_ns = horizon_ns;
+    if (row->rare_cost_share > 0 && row->clock == ROW_CLOCK_PMU)
+        row->rare_cycle_share = round(row->rare_cost_share * user_share * 1000) / 1000;
     if (row->rare_cost_share > 0)
         percycle_notes_add(&run->result->arena, &row->notes, NOTE_RARE_COST,
-                           "rare calls add %.0f%% to this figure in a long run", 100 * row->rare_cost_share);
+                           "rare calls add %.0f%% to a typical call's time, and the figures include that%s",
+                           100 * row->rare_cost_share, row->first_child ? "; those of the child rows do not" : "");
     else if (isnan(row->rare_cost_share))
         percycle_notes_add(&run->result->arena, &row->notes, NOTE_RARE_COST,
                            "a rare cost was not ruled out: the long run failed, was interrupted, or had no time left "
                            "before the --timeout");
+    add_to_figures(row);
 }
 
 const struct driver_pass percycle_driver_pass_long_run = {.after_case = look_for_rare_cost};

@@ -29,8 +29,8 @@ double percycle_predictor_time_calls(struct session *session, double call_ns, bo
     struct run_request request = {
         .pass = PASS_PREDICTOR,
         .calls = (uint64_t)fmin(fmax(round(calls), 1), (double)session->run->calls_per_batch),
-        /* The driver's own branches have run since the timed batches. */
-        .warm_ups = scrambles ? 0 : (uint64_t)fmax(WARM_UP_BATCHES * fmin(calls, 1), LEAST_WARM_UP_BATCHES),
+        /* Other processes have had the caches and the predictor since the timed batches. */
+        .warm_ups = (uint64_t)fmax(WARM_UP_BATCHES * fmin(calls, 1), LEAST_WARM_UP_BATCHES),
         .batches = BATCHES,
         .scrambles = scrambles,
     };

@@ -66,7 +66,7 @@ static struct start_request start_request(const struct session *session, struct 
         .threads = percycle_case_copies(session->run),
         .device = env->options->device,
         .cold = spec->cold,
-        .uses_pmu = env->clock.uses_pmu && options.pass == PASS_TIMED,
+        .uses_pmu = env->clock.uses_pmu && (options.pass == PASS_TIMED || options.pass == PASS_LONG_RUN),
         .has_all_cpus = options.has_all_cpus,
         .cpus = {env->topology.order, (size_t)env->topology.allowed},
         .pass = options.pass,

@@ -27,7 +27,8 @@ static bool is_alive(const struct case_pair *each) {
 #define EITHER(each, member) ((each)->runs[SIDE_OLD].member || (each)->runs[SIDE_NEW].member)
 
 static bool has_threads(const struct case_pair *each) {
-    return EITHER(each, own_threads) || EITHER(each, needs_all_cpus) || percycle_case_copies(&each->runs[SIDE_OLD]) > 1;
+    return EITHER(each, own_threads) || EITHER(each, needs_all_cpus) ||
+           percycle_case_copies(&each->runs[SIDE_OLD]) > 1 || percycle_case_copies(&each->runs[SIDE_NEW]) > 1;
 }
 
 static bool is_on_gpu(const struct case_pair *each) {
@@ -56,7 +57,11 @@ static bool size_batches(struct pair_worker sides[static SIDES], const struct tu
 static void plan_turns(const struct case_pair *each, const struct pair_request *request, struct turn_plan *plan) {
     const struct case_run *sized = &each->runs[SIDE_OLD];
     double batch_ns = fmax(sized->batch_ns, 1e3);
-    plan->calls = sized->calls_per_batch;
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        double lead = fmax(each->call_ns[SIDE_OLD], each->call_ns[SIDE_NEW]) / fmax(each->call_ns[side], 0.1);
+        bool makes_more = each->are_variants && !EITHER(each, prepares) && lead > 1;
+        plan->calls[side] = sized->calls_per_batch * (makes_more ? (uint64_t)lead : 1);
+    }
     plan->turn_batches = percycle_turn_shape_batches(&each->shape, batch_ns);
     double warm_up_ns =
         fmax(percycle_timed_pass_warm_up_ns(sized), percycle_timed_pass_warm_up_ns(&each->runs[SIDE_NEW]));
@@ -65,12 +70,15 @@ static void plan_turns(const struct case_pair *each, const struct pair_request *
     double length_ns = fmax(request->turns_ns, fmin(each->quickest_start_ns, LONGEST_TURNS_NS));
     double batches = length_ns / SIDES / batch_ns;
     if (request->horizon_ns > 0) {
-        double fastest_ns = EITHER(each, prepares) ? batch_ns : each->fastest_call_ns * (double)plan->calls;
+        double fastest_ns = EITHER(each, prepares) || each->are_variants
+                                ? batch_ns
+                                : each->fastest_call_ns * (double)sized->calls_per_batch;
         batches =
             fmax(batches, PERCYCLE_HORIZON_MARGIN * request->horizon_ns / fmax(fastest_ns, batch_ns / MOST_SPEED_UP));
         /* A long horizon makes the batches longer, and not more. */
         double stretch = ceil(batches / MOST_BATCHES);
-        plan->calls *= (uint64_t)stretch;
+        plan->calls[SIDE_OLD] *= (uint64_t)stretch;
+        plan->calls[SIDE_NEW] *= (uint64_t)stretch;
         batches /= stretch;
     }
     plan->turns = (uint64_t)ceil(batches / (double)plan->turn_batches);
@@ -128,7 +136,7 @@ static void take_figures(const struct run_env *env, struct case_pair *each,
 
 /* The sizes came from one early timing, which the turns have since bettered. */
 static void learn_from_turns(struct case_pair *each, const struct pair_outcome *outcome) {
-    double call_ns[SIDES];
+    double *call_ns = each->call_ns;
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
         call_ns[side] = percycle_median(outcome->ns[side].turns.items, outcome->ns[side].turns.count);
         each->fastest_call_ns = each->fastest_call_ns > 0 ? fmin(each->fastest_call_ns, call_ns[side]) : call_ns[side];
@@ -212,11 +220,12 @@ static bool run_workers(struct run_env *env, struct case_pair *each, const struc
         take_figures(env, each, sides, plan, outcome, request->arena);
         keep_if_quiet(env, each, &sides[SIDE_OLD].batches);
         learn_from_turns(each, outcome);
-        try_predictor(each, sides, request, outcome);
     }
+    if (is_taken && !each->are_variants)
+        try_predictor(each, sides, request, outcome);
     uint64_t pass_steps = 0;
-    if (is_taken && request->number < PAIRS_WITH_PASSES)
-        pass_steps = plan->calls > 1 ? 3 * plan->calls : (uint64_t)fmin((double)plan->turns, 3);
+    if (is_taken && request->number < PAIRS_WITH_PASSES && !each->are_variants)
+        pass_steps = plan->calls[SIDE_OLD] > 1 ? 3 * plan->calls[SIDE_OLD] : (uint64_t)fmin((double)plan->turns, 3);
     /* A worker gets the pages that were freed last, and some pages are faster than others. Ending in the reverse order
      * of starting ties the pages to the order, which alternates and is allowed for, and not to a side. */
     bool second_ended_well = close_side(sides, !request->first, plan, pass_steps);

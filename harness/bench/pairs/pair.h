@@ -10,12 +10,16 @@
 struct case_pair {
     const char *id; /* the case's, behind its binary's name where two binaries have that case */
     struct case_run runs[SIDES];
+    /* Two cases of one build may differ a thousandfold, so the faster makes a whole multiple of the other's calls. They
+     * have had their other passes already. */
+    bool are_variants;
     /* If there is one, this sees both workers after their first turns, and returns whether the case may go on. */
     bool (*check_workers)(const struct session *old, const struct session *new);
     uint64_t pass_steps; /* that the other passes have made on each side */
     struct turn_shape shape;
     struct predictor_trials trials[SIDES];
     struct numbers quiet_cycles, quiet_ns; /* of the old side, from each pair that found the core quiet */
+    double call_ns[SIDES];                 /* in the latest pair */
     double fastest_call_ns;                /* of either side, in any pair */
     double quickest_start_ns;              /* of a pair */
 };

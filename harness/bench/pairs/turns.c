@@ -54,11 +54,12 @@ bool percycle_turns_open(struct pair_worker sides[static SIDES], enum side first
     return sides[SIDE_OLD].session.is_open && sides[SIDE_NEW].session.is_open;
 }
 
-static bool run_alone(struct pair_worker *side, const struct turn_plan *plan, uint64_t batches, struct run_reply *reply,
-                      struct arena *arena) {
+static bool run_alone(struct pair_worker sides[static SIDES], int index, const struct turn_plan *plan, uint64_t batches,
+                      struct run_reply *reply, struct arena *arena) {
+    struct pair_worker *side = &sides[index];
     percycle_turns_set_running(side, plan, true);
-    percycle_session_measure(&side->session, (struct run_request){.calls = plan->calls, .batches = batches}, arena,
-                             reply);
+    percycle_session_measure(&side->session, (struct run_request){.calls = plan->calls[index], .batches = batches},
+                             arena, reply);
     percycle_turns_set_running(side, plan, false);
     return side->session.is_open;
 }
@@ -66,15 +67,15 @@ static bool run_alone(struct pair_worker *side, const struct turn_plan *plan, ui
 static void alternate(struct pair_worker sides[static SIDES], enum side first, const struct turn_plan *plan,
                       struct arena *arena) {
     struct run_reply reply;
-    if (plan->first_batches > 0 && (!run_alone(&sides[first], plan, plan->first_batches, &reply, arena) ||
-                                    !run_alone(&sides[!first], plan, plan->first_batches, &reply, arena)))
+    if (plan->first_batches > 0 && (!run_alone(sides, (int)first, plan, plan->first_batches, &reply, arena) ||
+                                    !run_alone(sides, !first, plan, plan->first_batches, &reply, arena)))
         return;
     for (uint64_t turn = 0; turn < SIDES * plan->turns; turn++) {
-        struct pair_worker *side = &sides[(first + turn) % SIDES];
-        if (!run_alone(side, plan, plan->turn_batches, &reply, arena))
+        int side = (int)((first + turn) % SIDES);
+        if (!run_alone(sides, side, plan, plan->turn_batches, &reply, arena))
             return;
         for (size_t i = 0; i < reply.batches.count; i++)
-            ARENA_APPEND(arena, side->batches, reply.batches.items[i]);
+            ARENA_APPEND(arena, sides[side].batches, reply.batches.items[i]);
     }
 }
 
@@ -82,13 +83,14 @@ static void alternate(struct pair_worker sides[static SIDES], enum side first, c
 static void hand_off(struct pair_worker sides[static SIDES], enum side first, const struct turn_plan *plan,
                      struct arena *arena) {
     struct run_request request = {
-        .calls = plan->calls,
         .warm_ups = plan->first_batches,
         .batches = plan->turns * plan->turn_batches,
         .turn_batches = plan->turn_batches,
     };
-    percycle_session_request(&sides[!first].session, request);
-    percycle_session_request(&sides[first].session, request);
+    for (int side = !first, count = 0; count < SIDES; side = !side, count++) {
+        request.calls = plan->calls[side];
+        percycle_session_request(&sides[side].session, request);
+    }
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
         struct run_reply reply;
         percycle_session_collect(&sides[side].session, arena, &reply);

@@ -7,7 +7,7 @@
 #include "results/statistics/paired_estimate.h"
 
 struct turn_plan {
-    uint64_t calls;         /* in a batch */
+    uint64_t calls[SIDES];  /* in a batch */
     uint64_t turn_batches;  /* in a turn */
     uint64_t first_batches; /* that each fresh worker runs before its turns count */
     uint64_t turns;         /* of each side */

@@ -33,6 +33,9 @@
  *              `"size=720p,4k"`. Single quotes make a word of anything: `"size='4k','8k'"`.
  *            - Sizes that follow this machine's caches: `@L1`, `@L2` and `@L3` are their bytes, `@memory` fits in none,
  *              and each takes `*N` and `/N` (`"n=@L1/16,@memory/8"`). A cache that the machine lacks is left out.
+ *
+ *            One more string, such as `"baseline:impl=openssl"`, names a default for `--baseline`: each case with
+ *            another value of that axis then gets its ratio to the case with this one.
  */
 #define PERCYCLE_BENCH(name, ...)            \
     PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \

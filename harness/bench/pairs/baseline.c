@@ -1,0 +1,142 @@
+#include "harness/bench/pairs/baseline.h"
+
+#include "harness/bench/driver/interrupt.h"
+#include "harness/bench/driver/progress.h"
+#include "harness/bench/driver/schedule.h"
+#include "harness/bench/pairs/pair.h"
+#include "results/model/derived.h"
+
+#include <math.h>
+
+#define RISK 0.05
+
+/* The pairs stop once the interval reaches no further than this to either side. */
+#define WANTED_REACH 0.003
+
+/* A ratio may take this many of a case's budgets, and a pair's turns this share of one. */
+#define MOST_BUDGETS 3
+#define TURNS_SHARE (1.0 / 16)
+
+enum { MOST_PAIRS = 1000 };
+
+struct measurement {
+    struct case_pair pair;
+    struct metric_samples samples;
+    double budget_ns, horizon_ns; /* the second is 0 unless a side has a rare cost, and the means then count */
+};
+
+static struct paired_estimate estimate_of(const struct measurement *measurement) {
+    const struct metric_samples *samples = &measurement->samples;
+    return percycle_estimate_ratio(measurement->horizon_ns > 0 ? &samples->mean : &samples->typical, RISK);
+}
+
+/* Each side has started first equally often when this says so. */
+static bool has_enough(const struct measurement *measurement, double spent_ns) {
+    size_t pairs = measurement->samples.typical.logs.count;
+    if (pairs < FEWEST_PAIRS || pairs % SIDES != 0)
+        return false;
+    struct interval interval = estimate_of(measurement).interval;
+    return log(interval.high / interval.low) < 2 * WANTED_REACH || spent_ns > MOST_BUDGETS * measurement->budget_ns ||
+           pairs >= MOST_PAIRS;
+}
+
+static void run_pairs(struct run_env *env, struct measurement *measurement, struct arena *arena) {
+    double spent_ns = 0, timeout_ns = percycle_options_timeout_ns(env->options);
+    for (size_t number = 0; !has_enough(measurement, spent_ns) && !arena->failed; number++) {
+        struct arena scratch = {0};
+        struct pair_request request = {.number = number,
+                                       .first = number % SIDES,
+                                       .turns_ns = number > 0 ? TURNS_SHARE * measurement->budget_ns : 0,
+                                       .horizon_ns = number > 0 ? measurement->horizon_ns : 0,
+                                       .arena = &scratch};
+        struct pair_outcome outcome = percycle_pair_run(env, &measurement->pair, &request);
+        /* The first pair only shows how many calls each side needs. */
+        if (outcome.status == PAIR_MEASURED && number > 0)
+            percycle_metric_samples_add(&measurement->samples, outcome.ns, arena);
+        arena->failed |= !percycle_arena_free(&scratch);
+        spent_ns += outcome.wall_ns;
+        if (outcome.status != PAIR_MEASURED ||
+            (timeout_ns > 0 && outcome.own_total_ns * (1 + 2 / (double)(number + 1)) > timeout_ns))
+            return;
+    }
+}
+
+static const char *why_not(const struct case_pair *pair) {
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        const struct row *row = pair->runs[side].row;
+        if (row->error || row->skipped)
+            return row->error ? row->error : row->skipped;
+    }
+    return percycle_interrupt_signal() ? "the run was interrupted" : "the --timeout came near";
+}
+
+static void fill_row(const struct measurement *measurement, const struct bench_case *spec, struct result *result,
+                     struct row *row) {
+    const struct case_run *runs = measurement->pair.runs;
+    struct paired_estimate estimate = estimate_of(measurement);
+    if (measurement->samples.typical.logs.count < SIDES || !percycle_case_is_alive(&runs[SIDE_OLD]) ||
+        !percycle_case_is_alive(&runs[SIDE_NEW])) {
+        percycle_notes_add(&result->arena, &row->notes, NOTE_SET_UP, "there is no ratio to %s: %s", spec->baseline_name,
+                           why_not(&measurement->pair));
+        return;
+    }
+    row->baseline.name = percycle_arena_text(&result->arena, "%s", spec->baseline_name);
+    row->baseline.ratio = estimate.ratio;
+    row->baseline.low = estimate.interval.low;
+    row->baseline.high = estimate.interval.high;
+}
+
+static double rare_cost_of(struct run_env *env, const struct program *program, const struct bench_case *spec) {
+    struct result *store = percycle_result_new();
+    struct case_run run;
+    double share = NAN;
+    if (store && percycle_case_begin(&run, env, program, spec, spec->id, store)) {
+        percycle_schedule_measure_once(env, &run);
+        percycle_passes_after_case(env, &run);
+        percycle_passes_free(&run);
+        share = run.row->rare_cost_share;
+    }
+    percycle_result_free(store);
+    return share;
+}
+
+static void measure_case(struct run_env *env, const struct program *program, const struct bench_case *spec,
+                         struct result *result) {
+    struct row *row = percycle_row_find(&result->rows, spec->id);
+    if (!spec->baseline || !row || row->error || row->skipped)
+        return;
+    const struct row *baseline = percycle_row_find(&result->rows, spec->baseline->id);
+    /* Nobody has looked for a rare cost in a baseline that the filter or the shard has left out. */
+    double baseline_share = baseline ? baseline->rare_cost_share : rare_cost_of(env, program, spec->baseline);
+    bool has_rare_cost = row->rare_cost_share > 0 || baseline_share > 0;
+    struct measurement measurement = {
+        .pair = {spec->id, .are_variants = true},
+        .budget_ns = result->context.budget_ns,
+        .horizon_ns = has_rare_cost ? PERCYCLE_HORIZONS_TO_MEASURE * result->context.horizon_ns : 0,
+    };
+    /* The pairs have rows of their own, so that their notes and metrics stay out of the case's. */
+    struct result *store = percycle_result_new();
+    struct case_run *runs = measurement.pair.runs;
+    if (store && percycle_case_begin(&runs[SIDE_OLD], env, program, spec->baseline, spec->baseline->id, store) &&
+        percycle_case_begin(&runs[SIDE_NEW], env, program, spec, spec->id, store)) {
+        /* A baseline that has hung once need not hang again for each of its variants. */
+        runs[SIDE_OLD].row->error = baseline ? baseline->error : NULL;
+        run_pairs(env, &measurement, &store->arena);
+        fill_row(&measurement, spec, result, row);
+    }
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
+        percycle_passes_free(&runs[side]);
+    result->arena.failed |= !store || store->arena.failed;
+    percycle_result_free(store);
+}
+
+void percycle_baseline_measure_cases(struct run_env *env, const struct program *program, const struct cases *cases,
+                                     struct result *result) {
+    for (size_t i = 0; i < cases->count; i++) {
+        if (cases->items[i].baseline)
+            percycle_progress_show("baselines", i, cases->count, cases->items[i].id);
+        measure_case(env, program, &cases->items[i], result);
+    }
+    percycle_progress_clear();
+    result->partial |= percycle_interrupt_signal() != 0;
+}
