@@ -14,6 +14,7 @@ from typing import Any
 import gate_figures
 import gpu_figures
 import kernel_figures
+import variant_figures
 import trace_figures
 from figure_tools import report, run_json
 
@@ -151,6 +152,8 @@ FIGURES: dict[str, Callable[[Path, int], None]] = {
     "ab-rare": gate_figures.ab_rare,
     "ab-small": gate_figures.ab_small,
     "ab-suite": gate_figures.ab_suite,
+    "baseline": variant_figures.baseline,
+    "learnt-input": variant_figures.learnt_input,
     "compare": gate_figures.compare,
     "count": gate_figures.count,
     "scale": gate_figures.scale,
