@@ -6,6 +6,6 @@ static void measure(percycle_bench *bench) {
     measure_laps(bench, chain->run, CHAIN_STEPS);
 }
 
-__attribute__((constructor)) static void register_cases(void) {
+PERCYCLE_BENCH_TABLE(chains) {
     register_chains("latency", measure);
 }

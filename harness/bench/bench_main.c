@@ -9,6 +9,7 @@
 #include "harness/bench/driver/standard_input.h"
 #include "harness/bench/origin.h"
 #include "harness/bench/pairs/baseline.h"
+#include "harness/bench/worker/openmp.h"
 #include "harness/bench/worker/worker.h"
 #include "harness/options/output_options.h"
 #include "harness/runtime/setup.h"
@@ -69,7 +70,9 @@ static bool choose_baselines(struct invocation *invocation, const struct benchma
 
 static bool choose_cases(struct invocation *invocation, struct problem *problem) {
     struct run_options *options = &invocation->options;
+    int real_stdout = percycle_stdout_divert(); /* a table's block may print */
     const struct benchmark_list *benchmarks = percycle_own_benchmarks();
+    percycle_stdout_restore(real_stdout);
     if (!benchmarks)
         return PROBLEM(problem, "out of memory");
     return percycle_cases_expand(options, benchmarks, &invocation->cases, problem) &&
@@ -204,6 +207,7 @@ int percycle_main(int argc, char **argv) {
     if (invocation.call == 0)
         percycle_origin_enter_main();
     percycle_stdout_restore(real_stdout);
+    percycle_openmp_unbind();
     int status = drive(&invocation, argc, argv);
     fflush(stdout);
     /* Another program reads such output, so nothing may follow it. */

@@ -9,7 +9,8 @@
  * The headers need gcc or clang, and C11 or C++14. Two macros change them:
  *
  * - `PERCYCLE_DISABLE` turns every region into its bare statement, and leaves nothing to link.
- * - `PERCYCLE_NO_SHORT_NAMES` hides PROFILE, PROFILE_SCOPE, PROFILE_LOOP and BENCH. Their `PERCYCLE_` twins stay.
+ * - `PERCYCLE_NO_SHORT_NAMES` hides PROFILE, PROFILE_SCOPE, PROFILE_LOOP, PROFILE_CHAIN and BENCH. Their
+ *   `PERCYCLE_` twins stay.
  *
  * A name that ends in an underscore serves the macros. Do not use it yourself.
  */

@@ -10,12 +10,22 @@
 
 PERCYCLE_THREAD_LOCAL void (*percycle_metric_sink)(const char *name, double value);
 
-/* Returns the innermost open region, with any reset applied, or NULL if capture is off or there is none. */
+static bool is_muted(void) {
+    return __atomic_load_n(&percycle_control, __ATOMIC_RELAXED) & CONTROL_CAPTURE_OFF;
+}
+
+/* Returns who takes a call that is made while capture is off, or NULL. */
+static const struct muted_sink *find_sink(bool *was_seen) {
+    const struct muted_sink *sink = __atomic_load_n(&percycle_muted_sink, __ATOMIC_ACQUIRE);
+    if (!sink && !__atomic_load_n(was_seen, __ATOMIC_RELAXED))
+        __atomic_store_n(was_seen, true, __ATOMIC_RELAXED);
+    return sink && percycle_muted_depth == 0 ? sink : NULL;
+}
+
+/* Returns the innermost open region, with any reset applied, or NULL if there is none. */
 static struct node *open_region(void) {
     struct table *table = percycle_own_table;
     uint64_t control = __atomic_load_n(&percycle_control, __ATOMIC_RELAXED);
-    if (control & CONTROL_CAPTURE_OFF)
-        return NULL;
     if (table == &percycle_no_table || !table->current->parent) {
         percycle_dropped_calls_count(DROPPED_NO_REGION);
         return NULL;
@@ -29,6 +39,12 @@ static struct node *open_region(void) {
 }
 
 void percycle_add_work(percycle_work work) {
+    if (is_muted()) {
+        const struct muted_sink *sink = find_sink(&percycle_saw_muted_work);
+        if (sink)
+            sink->add_work(work);
+        return;
+    }
     struct node *node = open_region();
     if (!node)
         return;
@@ -56,6 +72,12 @@ void percycle_metric(const char *name, double value) {
     }
     if (percycle_metric_sink) {
         percycle_metric_sink(name, value);
+        return;
+    }
+    if (is_muted()) {
+        const struct muted_sink *sink = find_sink(&percycle_saw_muted_metric);
+        if (sink)
+            sink->add_metric(name, value);
         return;
     }
     if (!open_region())

@@ -306,7 +306,8 @@ ALIGNED void percycle_end(percycle_token token) {
         percycle_fence();
         end_at(token, percycle_ticks());
     } else if (token == 0) {
-        return;
+        if (percycle_muted_depth > 0)
+            percycle_muted_depth--;
     } else if ((token & (TOKEN_TRACED | TOKEN_DEPTH)) <= 1) {
         end_with_counters(token);
     } else if (token & TOKEN_TRACED) {

@@ -22,7 +22,9 @@ uint64_t percycle_control;
 static struct node no_node;
 struct table percycle_no_table = {.current = &no_node, .control = UINT64_MAX};
 PERCYCLE_THREAD_LOCAL struct table *percycle_own_table = &percycle_no_table;
-bool percycle_saw_muted_region;
+bool percycle_saw_muted_region, percycle_saw_muted_work, percycle_saw_muted_metric;
+const struct muted_sink *percycle_muted_sink;
+PERCYCLE_THREAD_LOCAL unsigned percycle_muted_depth;
 
 static const struct region_hooks *hooks;
 

@@ -17,6 +17,18 @@ extern PERCYCLE_INTERNAL PERCYCLE_THREAD_LOCAL struct table *percycle_own_table;
 /* This is set once a region has been passed over because capture was off. */
 extern PERCYCLE_INTERNAL bool percycle_saw_muted_region;
 
+/* A benchmark's worker sets this to get the work and the metrics that are added while capture is off. It gets only
+ * those outside any region, so while it is set, each thread counts how many muted regions it has open. */
+struct muted_sink {
+    void (*add_work)(percycle_work work);
+    void (*add_metric)(const char *name, double value);
+};
+extern PERCYCLE_INTERNAL const struct muted_sink *percycle_muted_sink;
+extern PERCYCLE_INTERNAL PERCYCLE_THREAD_LOCAL unsigned percycle_muted_depth;
+
+/* Each is set once such a call has been passed over for lack of that sink. */
+extern PERCYCLE_INTERNAL bool percycle_saw_muted_work, percycle_saw_muted_metric;
+
 /* The layer above supplies these, since it alone knows the settings, the trace and the exported functions. */
 struct region_hooks {
     /* Sets the process up on the first call, and returns how its tables measure. */

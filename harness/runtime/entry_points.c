@@ -20,6 +20,8 @@ HOT percycle_token begin_out_of_date(const char *label, uint64_t key, uint64_t b
         return begin_with_hooks(label, key, bytes_read, ops, bytes_written);
     if (!__atomic_load_n(&percycle_saw_muted_region, __ATOMIC_RELAXED))
         __atomic_store_n(&percycle_saw_muted_region, true, __ATOMIC_RELAXED);
+    if (__atomic_load_n(&percycle_muted_sink, __ATOMIC_RELAXED))
+        percycle_muted_depth++;
     return 0;
 }
 

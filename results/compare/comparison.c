@@ -42,13 +42,16 @@ static enum metric choose_metric(const struct row *old, const struct row *new) {
     return METRIC_NS;
 }
 
-static bool has_work_changed(struct change *change) {
+static bool has_work_changed(struct change *change, double threshold) {
+    /* Two runs average over different calls. */
+    bool varies = percycle_notes_have_kind(&change->old_row->notes, NOTE_VARYING_WORK) ||
+                  percycle_notes_have_kind(&change->new_row->notes, NOTE_VARYING_WORK);
     static const enum work_field by_preference[] = {WORK_OPS, WORK_READ, WORK_WRITTEN};
     bool has_changed = false;
     for (int i = 0; i < WORK_FIELDS; i++) {
         double old = percycle_row_work_per_call(change->old_row, by_preference[i]);
         double new = percycle_row_work_per_call(change->new_row, by_preference[i]);
-        if (!(fabs(new - old) > 1e-9 * fmax(old, new)))
+        if (!(fabs(new - old) > (varies ? threshold : 1e-9) * fmax(old, new)))
             continue;
         has_changed = true;
         if (isnan(change->work_ratio) && old > 0)
@@ -138,7 +141,7 @@ static void add_change(struct comparison *comparison, const struct result *old, 
                                "the two sides ran on different devices: '%s' and '%s'", old_device, new_device);
         carry_notes(comparison, &change, change.old_row, change.new_row, "old: ");
         carry_notes(comparison, &change, change.new_row, change.old_row, "new: ");
-        change.has_other_work = has_work_changed(&change);
+        change.has_other_work = has_work_changed(&change, comparison->threshold);
         if (change.old_value == 0 && change.new_value > CLEARLY_ABOVE_ZERO)
             change.verdict = VERDICT_SLOWER;
         else if (change.has_other_work)

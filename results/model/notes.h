@@ -12,13 +12,16 @@
     KIND(SPREAD, "spread")                 \
     KIND(RARE_COST, "rare-cost")           \
     KIND(LEARNT_INPUT, "learnt-input")     \
+    KIND(DRIFTING_DATA, "drifting-data")   \
     KIND(FEW_SAMPLES, "few-samples")       \
     KIND(TOO_SHORT, "too-short")           \
     KIND(SET_UP, "set-up")                 \
+    KIND(HUGE_PAGES, "huge-pages")         \
     KIND(THREADS, "threads")               \
     KIND(CLOCK, "clock")                   \
     KIND(EVENT, "event")                   \
     KIND(WORK, "work")                     \
+    KIND(VARYING_WORK, "varying-work")     \
     KIND(CALLS, "calls")                   \
     KIND(CHILD_ROWS, "child-rows")         \
     KIND(MISMATCH, "mismatch")             \

@@ -40,10 +40,27 @@ static int use_regions(void) {
 
 static void registered(percycle_bench *bench) {
     percycle_uses_threads(bench, 1);
+    percycle_uses_memory(bench, percycle_alloc_aligned(bench, 8, 16, 4, 0), 8);
     percycle_check(bench, percycle_arg_signed(bench, "k") == 1 && percycle_arg_double(bench, "k") > 0.5, "k is not 1");
     percycle_note(bench, "%s %d of %d", (const char *)percycle_data(bench), percycle_thread_index(bench),
                   percycle_thread_count(bench));
     PERCYCLE_PROFILE_LOOP(PERCYCLE_KEEP(bench), 1, 2, 3);
+}
+
+static void chained(percycle_bench *bench) {
+    static const int pool[] = {1, 2};
+    int x = 0, y = 0;
+    percycle_restore(bench, &x, sizeof x);
+    percycle_rotate(bench, &y, pool, sizeof y, 2);
+#ifndef PERCYCLE_NO_SHORT_NAMES
+    PROFILE_CHAIN(x, x += y);
+#else
+    PERCYCLE_PROFILE_CHAIN(x, x += y, 1, 2, 3);
+#endif
+}
+
+PERCYCLE_BENCH_TABLE(table) {
+    percycle_register("chained", "timing=latency", chained, NULL);
 }
 
 PERCYCLE_BENCH(outcome, "is=fine,skipped,failed", "n=4Ki") {

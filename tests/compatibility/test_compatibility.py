@@ -100,6 +100,7 @@ class Names(Case):
                         "outcome/is=skipped/n=4096": "as asked",
                         "outcome/is=failed/n=4096": "as asked",
                         "short_names": True,
+                        "chained/timing=latency": True,
                         "registered/k=1": True,
                     },
                 )

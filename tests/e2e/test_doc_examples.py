@@ -66,7 +66,7 @@ def with_functions(text):
 def as_program(text):
     """Completes an excerpt. One that has an #include must have all that it needs."""
     includes = re.findall(r"(?m)^#include .*", text) or ["#include <percycle_gpu.h>"]
-    if re.search(r"\bmain\(|\bBENCH\(", text):
+    if re.search(r"\bmain\(|BENCH(_TABLE)?\(", text):
         before = "" if "#include" in text else includes[0]
         return with_functions(f"{before}\n{text}{'' if '{' in text else BODY}")
     statements = re.sub(r"(?m)^(#include .*|\.\.\.)$", "", text)
@@ -113,7 +113,7 @@ class Examples(Case):
         warnings = ["-Wall", "-Werror", "-Wno-unused-variable", "-Wno-unused-but-set-variable"]
         command = [COMPILERS[example.language], "-O2", *warnings, f"example.{example.language}", "-o", "example"]
         self.run_program(*command, *flags)
-        if "BENCH(" in source:
+        if re.search(r"BENCH(_TABLE)?\(", source):
             self.check_bench("./example")
         else:
             self.check_program("./example", source)

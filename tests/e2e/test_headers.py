@@ -2,9 +2,8 @@
 
 import re
 import shutil
-import unittest
 
-from support import CPUS, LINK, QUICK, SOURCE, STRICT, Case, main
+from support import LINK, QUICK, SOURCE, STRICT, Case, main
 
 ALL_COMPILERS = (
     ["gcc", "-std=c11"],
@@ -130,25 +129,30 @@ class Headers(Case):
         self.assertEqual(self.profile("./a.out")["body"]["calls"], 400)
         self.assertEqual([thread["rows"][0]["calls"] for thread in self.result["threads"]], [100] * 4)
 
-    @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
-    def test_an_openmp_kernel_gets_the_threads_that_it_declares(self):
-        self.compile_text(
-            ["gcc"],
-            """
-            #include <percycle.h>
-            static int count(void) {
-                int threads = 0;
-                #pragma omp parallel reduction(+: threads)
-                threads++;
-                return threads;
-            }
-            BENCH(team) { percycle_uses_threads(bench, 2); PROFILE_LOOP(percycle_check(bench, count() == 2, "alone")); }
-            """,
-            "-fopenmp",
-            "-lpercycle-main",
-            *LINK,
-        )
-        self.assertEqual(self.bench("./a.out", *QUICK)["team"]["team"]["threads"], 2)
+    def test_a_statement_that_a_comma_has_cut_in_two_is_diagnosed(self):
+        start = "#include <percycle.h>\nstatic int a, b[2];\nstatic int f(int x, ...) { return x; }\n"
+        cut = ["b[f(0)] = f(2)", "a++", "--a", "a <<= 1", "1, a += 2"]
+        whole = ["a == 1", "a <= 1, a >= 1, a != 1", "f(a = 1, \")=\")", "'=' - -1", "(a = 2)", ".5e1"]
+        cases = [f"BENCH(c{i}) {{ PROFILE_LOOP(a = f(1, b), {work}); }}\n" for i, work in enumerate(cut + whole)]
+        for compiler in COMPILERS:
+            with self.subTest(compiler):
+                if "++" in compiler[0]:
+                    done = self.compile_text(compiler, start + "".join(cases), "-fsyntax-only", status=1)
+                    self.assertEqual(len(re.findall("error: .*a comma has ended", done.stderr)), len(cut))
+                    self.compile_text(compiler, start + "".join(cases[len(cut):]), "-fsyntax-only")
+                else:
+                    self.compile_text(compiler, start + "".join(cases), "-lpercycle-main", *LINK)
+                    rows = self.bench("./a.out", "--rounds=1", "--budget=1ms", status=3).values()
+                    failed = ["a comma has ended" in row.get("error", "") for row in rows]
+                    self.assertEqual(failed, [True] * len(cut) + [False] * len(whole))
+
+    def test_cpp_registers_lambdas_and_templates_from_a_table(self):
+        for compiler in [each for each in COMPILERS if each[-1] in ("-std=c++14", "-std=c++17")]:
+            self.run_program(*compiler, *STRICT, SOURCE / "tests/programs/table_bench.cpp", "-lpercycle-main", *LINK)
+            self.assertEqual(
+                {name: row["bytes_read"] / row["calls"] for name, row in self.bench("./a.out", *QUICK).items()},
+                {"lambda_fast/k=1": 14, "lambda_slower/k=1": 16, "moved": 5, "sum<double>": 32, "with_data": 6},
+            )
 
     def test_the_rows_of_plug_ins_outlive_them(self):
         for label in ("first", "other"):

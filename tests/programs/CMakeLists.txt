@@ -10,11 +10,13 @@ foreach(name IN ITEMS gpu_user profiled known_loop own_main)
 endforeach()
 target_link_libraries(profiled PRIVATE profiled_library m)
 
-foreach(name IN ITEMS faulty_bench feature_bench gpu_bench known_bench lingering_bench)
+foreach(name IN ITEMS faulty_bench feature_bench gpu_bench kernel_bench known_bench lingering_bench)
     percycle_add_bench(${name} ${name}.c)
     percycle_own_code(${name})
     target_link_libraries(${name} PRIVATE -pthread)
 endforeach()
+
+target_link_libraries(kernel_bench PRIVATE m)
 
 percycle_add_opencl_program(tracked_cl tracked_cl.c)
 

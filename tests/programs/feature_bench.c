@@ -37,7 +37,7 @@ BENCH(allocates, "bytes=1,5000,3Mi") {
     size_t bytes = percycle_arg(bench, "bytes");
     char *memory = percycle_alloc(bench, bytes);
     unsigned char is_resident[1024];
-    percycle_check(bench, mincore(memory, bytes, is_resident) == 0, "not aligned to a page");
+    percycle_check(bench, mincore(memory, bytes, is_resident) == 0, "the first buffer does not start its page");
     percycle_check(bench, is_resident[(bytes - 1) / (size_t)sysconf(_SC_PAGESIZE)] & 1, "not touched");
     percycle_check(bench, memory[0] == 0 && memcmp(memory, memory + 1, bytes - 1) == 0, "not zeroed");
     PROFILE_LOOP(memory[0]++);

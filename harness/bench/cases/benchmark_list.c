@@ -8,6 +8,23 @@
 static struct arena arena;
 static struct benchmark_list benchmarks;
 
+struct table_block {
+    void (*run)(void);
+    const char *file;
+    int line;
+};
+
+/* These have yet to run. */
+static struct {
+    struct table_block *items;
+    size_t count;
+} tables;
+
+void percycle_register_table_(void (*table)(void), const char *file, int line) {
+    KEEP_ERRNO;
+    ARENA_APPEND(&arena, tables, (struct table_block){table, file, line});
+}
+
 void percycle_register_(const char *name, const char *const *axes, void (*body)(percycle_bench *), const void *data,
                         const char *file, int line, const char *compiler, const char *flags, int optimised) {
     KEEP_ERRNO;
@@ -36,7 +53,19 @@ static int compare_places(const void *left, const void *right) {
                                 : (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
+static int compare_tables(const void *left, const void *right) {
+    const struct table_block *a = left, *b = right;
+    int by_file = strcmp(a->file, b->file);
+    return by_file ? by_file : a->line - b->line;
+}
+
 const struct benchmark_list *percycle_own_benchmarks(void) {
+    if (tables.count > 1)
+        qsort(tables.items, tables.count, sizeof *tables.items, compare_tables);
+    for (size_t i = 0; i < tables.count; i++)
+        tables.items[i].run();
+    tables.items = NULL;
+    tables.count = 0;
     if (benchmarks.count > 1)
         qsort(benchmarks.items, benchmarks.count, sizeof *benchmarks.items, compare_places);
     return arena.failed ? NULL : &benchmarks;

@@ -25,7 +25,8 @@ struct benchmark_list {
     size_t count;
 };
 
-/* Returns this binary's own benchmarks in source order, or NULL if a registration was lost for lack of memory. */
+/* Runs the blocks of PERCYCLE_BENCH_TABLE() that have not run yet. Returns this binary's own benchmarks in source
+ * order, or NULL if a registration was lost for lack of memory. */
 const struct benchmark_list *percycle_own_benchmarks(void);
 
 #endif

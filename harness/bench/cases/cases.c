@@ -18,6 +18,12 @@ static void add_param(struct arena *arena, struct bench_case *each, struct param
     ARENA_APPEND(arena, each->params, param);
 }
 
+static enum timing timing_of(const char *value) {
+    if (strcmp(value, "latency") == 0)
+        return TIMING_LATENCY;
+    return strcmp(value, "throughput") == 0 ? TIMING_THROUGHPUT : TIMING_AS_WRITTEN;
+}
+
 /* `number` counts through the combinations, with the last axis changing fastest. */
 static bool add_case(struct expansion *expansion, struct bench_case each, const struct axes *axes, size_t number,
                      size_t combinations) {
@@ -28,6 +34,8 @@ static bool add_case(struct expansion *expansion, struct bench_case each, const 
         const char *value = axis->values.items[number / combinations % axis->values.count];
         each.id = percycle_arena_text(arena, "%s/%s=%s", each.id, axis->name, value);
         add_param(arena, &each, (struct param){axis->name, value, axis->is_numeric});
+        if (strcmp(axis->name, "timing") == 0)
+            each.timing = timing_of(value);
     }
     if (each.threads) {
         each.id = percycle_arena_text(arena, "%s/threads=%d", each.id, each.threads);
@@ -54,6 +62,9 @@ static bool read_axes(struct run_options *options, const struct benchmark *bench
         return PROBLEM(problem, "a benchmark was registered with no name");
     if (!percycle_axes_parse(&options->arena, benchmark->axes, axes, problem))
         return PROBLEM(problem, "benchmark %s: %s", benchmark->name, problem->text);
+    if (options->adds_latency && !percycle_axes_find(axes, "timing") &&
+        !percycle_axes_parse(&options->arena, PERCYCLE_TIMING_AXIS, axes, problem))
+        return false;
     for (size_t i = 0; i < axes->count; i++) {
         const struct axis *given = percycle_axes_find(&options->axes, axes->items[i].name);
         if (!given)
@@ -114,7 +125,8 @@ static bool has_axis(const struct benchmark_list *benchmarks, const char *name) 
 bool percycle_cases_check_choice(const struct run_options *options, const struct benchmark_list *benchmarks,
                                  size_t case_count, struct problem *problem) {
     for (size_t i = 0; i < options->axes.count; i++)
-        if (!has_axis(benchmarks, options->axes.items[i].name))
+        if (!has_axis(benchmarks, options->axes.items[i].name) &&
+            !(options->adds_latency && strcmp(options->axes.items[i].name, "timing") == 0))
             return PROBLEM(problem, "--axis: no benchmark has an axis '%s'; a bench binary's --list shows the cases",
                            options->axes.items[i].name);
     if (benchmarks->count == 0)

@@ -4,6 +4,7 @@
 
 #include "harness/bench/cases/benchmark_list.h"
 #include "harness/bench/cases/run_options.h"
+#include "harness/bench/cases/timing.h"
 
 struct bench_case {
     const char *id;
@@ -14,6 +15,7 @@ struct bench_case {
     bool cold;
     const struct bench_case *baseline; /* the case that it is measured against, or NULL */
     const char *baseline_name;         /* as in "impl=openssl" */
+    enum timing timing;
 };
 
 struct cases {

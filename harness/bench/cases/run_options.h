@@ -24,7 +24,7 @@ struct run_options {
     int rounds;                     /* 0 if not given */
     int cpu, device;                /* -1 if not given */
     double budget_ns, timeout_ns;   /* 0 if not given */
-    bool cold, in_process;
+    bool cold, adds_latency, in_process;
 };
 
 /* Sets the defaults, and reads the variables. Returns false if one of those is bad. */
@@ -50,6 +50,8 @@ bool percycle_take_events(void *options, const char *value, struct problem *prob
          (options)},                                                                                              \
         {"cold", NULL, "Evict the case's buffers from the caches before each call", percycle_take_switch,         \
          &(options)->cold},                                                                                       \
+        {"latency", NULL, "Give each case two rows: its throughput, and its latency", percycle_take_switch,       \
+         &(options)->adds_latency},                                                                               \
         {"cpu", "N", "Run on this CPU (default: the quietest of the fastest kind)", percycle_take_index,          \
          &(options)->cpu},                                                                                        \
         {"device", "N", "Run GPU cases on this device; `percycle machine` lists them", percycle_take_index,       \

@@ -1,5 +1,19 @@
 #include "harness/bench/driver/case_run.h"
 
+#include <math.h>
+
+void percycle_work_mean_add(struct work_mean *mean, struct work_amounts total, double steps) {
+    const int64_t amounts[WORK_FIELDS] = {
+        [WORK_READ] = total.bytes_read, [WORK_OPS] = total.ops, [WORK_WRITTEN] = total.bytes_written};
+    for (int field = 0; field < WORK_FIELDS; field++) {
+        double amount = amounts[field] < 0 ? NAN : (double)amounts[field];
+        mean->varies |=
+            fmod(amount, steps) > 0 || (mean->steps > 0 && fabs(amount / steps - mean->sums[field] / mean->steps) > 0);
+        mean->sums[field] += amount;
+    }
+    mean->steps += steps;
+}
+
 bool percycle_case_begin(struct case_run *run, const struct run_env *env, const struct program *program,
                          const struct bench_case *spec, const char *id, struct result *result) {
     *run = (struct case_run){spec, program, result, .row = percycle_row_at(result, &result->rows, NULL, id)};
@@ -29,11 +43,13 @@ bool percycle_case_is_alive(const struct case_run *run) {
 
 void percycle_case_take_ready(struct case_run *run, const struct ready_reply *ready) {
     struct result *result = run->result;
-    run->step_work[WORK_READ] = ready->bytes_read;
-    run->step_work[WORK_OPS] = ready->ops;
-    run->step_work[WORK_WRITTEN] = ready->bytes_written;
+    run->step_work[WORK_READ] = ready->work.bytes_read;
+    run->step_work[WORK_OPS] = ready->work.ops;
+    run->step_work[WORK_WRITTEN] = ready->work.bytes_written;
     run->own_threads = ready->own_threads;
     run->memory_bytes = ready->memory_bytes;
+    run->had_huge_pages |= ready->has_huge_pages;
+    run->lacked_huge_pages |= !ready->has_huge_pages;
     run->prepares = ready->prepares;
     run->can_hand_off = ready->can_hand_off;
     if (!ready->gpu || !ready->device || percycle_case_is_on_gpu(run))
@@ -50,6 +66,12 @@ void percycle_case_take_done(struct case_run *run, const struct done_reply *done
         run->row->error = percycle_arena_text(&result->arena, "%s", done->error);
     else if (done->skipped)
         run->row->skipped = percycle_arena_text(&result->arena, "%s", done->skipped);
+    percycle_work_mean_add(&run->work_around_loop, done->added_work, 1);
+    if (done->first_call_met >= 0) {
+        run->knows_first_call = true;
+        run->first_call_met |= done->first_call_met;
+    }
+    run->later_calls_met |= done->later_calls_met;
     percycle_notes_add_all(&result->arena, &run->row->notes, &done->notes);
     for (size_t i = 0; i < done->metrics.count; i++)
         percycle_row_add_metric(result, run->row, done->metrics.items[i].name, done->metrics.items[i].value);

@@ -5,6 +5,14 @@
 #include "harness/bench/driver/process.h"
 #include "harness/bench/driver/run_env.h"
 
+/* This averages work over steps. An amount is NaN once one was negative. */
+struct work_mean {
+    double sums[WORK_FIELDS], steps;
+    bool varies; /* the steps cannot all have had the same */
+};
+
+void percycle_work_mean_add(struct work_mean *mean, struct work_amounts total, double steps);
+
 struct case_run {
     const struct bench_case *spec;
     const struct program *program;
@@ -14,7 +22,12 @@ struct case_run {
 
     /* The workers report these. */
     double memory_bytes;
-    int64_t step_work[WORK_FIELDS]; /* negative if the case declared it so */
+    bool had_huge_pages, lacked_huge_pages;          /* in any timed worker */
+    int64_t step_work[WORK_FIELDS];                  /* negative if the case declared it so */
+    struct work_mean work_in_loop, work_around_loop; /* from percycle_add_work() */
+    bool adds_work, adds_metrics;                    /* in the loop */
+    bool knows_first_call;
+    int first_call_met, later_calls_met; /* FLOAT_MET_ flags */
     int own_threads;
     struct numbers queue_ns; /* of a GPU case: a figure from each reply */
     double gpu_ghz;          /* its device's rated clock, or NaN */

@@ -1,5 +1,6 @@
 /* A kernel may start threads without saying so. On one CPU most runtimes would start none, so before a case is timed,
- * a worker of its own runs it with all the allowed CPUs, and sees whether other threads get work. */
+ * a worker of its own runs it with all the allowed CPUs, and sees whether other threads get work. It also learns how
+ * many a kernel declares, so that the timed workers have that many CPUs when their runtimes load. */
 #include "harness/bench/driver/pass_timed.h"
 #include "harness/bench/driver/passes.h"
 
@@ -21,9 +22,11 @@ static void look_for_threads(struct run_env *env, struct case_run *run, void *st
     if (env->options->in_process || percycle_case_copies(run) > 1)
         return;
     struct side_run side;
-    if (percycle_side_run_open(&side, env, run, (struct worker_options){.pass = PASS_THREADS, .has_all_cpus = true}) &&
-        !side.run.own_threads && !percycle_case_is_on_gpu(&side.run))
-        watch(&side.session, run);
+    if (percycle_side_run_open(&side, env, run, (struct worker_options){.pass = PASS_THREADS, .has_all_cpus = true})) {
+        run->own_threads = side.run.own_threads;
+        if (!run->own_threads && !percycle_case_is_on_gpu(&side.run))
+            watch(&side.session, run);
+    }
     percycle_side_run_close(&side, run);
 }
 

@@ -3,6 +3,7 @@
 #include "counters/estimate.h"
 #include "counters/event_names.h"
 #include "counters/evict.h"
+#include "harness/bench/worker/openmp.h"
 #include "harness/runtime/describe.h"
 
 #include <errno.h>
@@ -72,8 +73,8 @@ void percycle_run_env_find_quiet_cpu(struct run_env *env) {
 const char *percycle_run_env_skip_reason(const struct run_env *env, const struct bench_case *each,
                                          struct arena *arena) {
     if (each->threads > env->topology.allowed)
-        return percycle_arena_text(arena, "it needs %d CPUs, and this process is allowed %d", each->threads,
-                                   env->topology.allowed);
+        return percycle_arena_text(arena, "it needs %d CPUs, and this process is allowed %d%s", each->threads,
+                                   env->topology.allowed, percycle_openmp_cpu_hint());
     return each->cold && !percycle_can_evict() ? "--cold needs x86-64 or arm64" : NULL;
 }
 

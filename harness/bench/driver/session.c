@@ -65,6 +65,7 @@ static struct start_request start_request(const struct session *session, struct 
         .name = spec->benchmark->name,
         .threads = percycle_case_copies(session->run),
         .device = env->options->device,
+        .timing = spec->timing,
         .cold = spec->cold,
         .uses_pmu = env->clock.uses_pmu && (options.pass == PASS_TIMED || options.pass == PASS_LONG_RUN),
         .has_all_cpus = options.has_all_cpus,
@@ -95,12 +96,16 @@ bool percycle_session_start(struct session *session, struct run_env *env, struct
     program.wrapper = options.wrapper;
     program.peer_socket = options.peer_socket;
     program.is_silenced = options.is_silenced;
-    /* A worker inherits the driver's CPUs, and runtimes size their pools by those as they load. */
+    /* A worker inherits the driver's CPUs. As runtimes load, they size their pools by those, and decide whether a
+     * thread that waits may spin. */
     options.has_all_cpus |= run->needs_all_cpus;
-    if (options.has_all_cpus)
-        percycle_topology_bind(&env->topology, env->topology.order, env->topology.allowed);
+    int cpus = env->topology.allowed;
+    if (!options.has_all_cpus && run->own_threads < cpus)
+        cpus = run->own_threads;
+    if (cpus > 1)
+        percycle_topology_bind(&env->topology, env->topology.order, cpus);
     bool has_started = percycle_process_start(&session->process, &program, deadline_ns, &problem);
-    if (options.has_all_cpus)
+    if (cpus > 1)
         percycle_topology_bind(&env->topology, env->topology.order, 1);
     if (!has_started)
         return end(session, &problem);
@@ -166,6 +171,8 @@ bool percycle_session_collect(struct session *session, struct arena *arena, stru
     *reply = message.measured;
     struct case_run *run = session->run;
     run->has_regions |= reply->has_regions;
+    run->adds_work |= reply->adds_work;
+    run->adds_metrics |= reply->adds_metrics;
     if (reply->queue_ns >= 0)
         ARENA_APPEND(&run->result->arena, run->queue_ns, reply->queue_ns);
     if (reply->ghz > 0) {

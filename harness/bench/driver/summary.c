@@ -1,6 +1,7 @@
 #include "harness/bench/driver/summary.h"
 
 #include "base/text.h"
+#include "counters/float_flags.h"
 #include "harness/bench/driver/sample.h"
 #include "results/model/derived.h"
 #include "results/model/samples.h"
@@ -10,6 +11,9 @@
 /* An empty loop takes one cycle a lap, or two if it straddles a cache line or shares its core. */
 #define EMPTY_LOOP_CYCLES 2.2
 #define NOTABLE_SPREAD 0.1
+
+/* A call that is timed alone reads up to about 5 cycles off, which below this is more than 5%. */
+#define SHORT_LONE_CALL_CYCLES 100
 
 static double quiet_level_for(const struct run_env *env, const struct case_run *run) {
     return percycle_round_can_be_quiet(env, run) ? percycle_quiet_level(&env->quiet) : 0;
@@ -23,13 +27,33 @@ size_t percycle_summary_quiet_rounds(const struct run_env *env, const struct mea
     return quiet;
 }
 
+/* Returns what percycle_add_work() gave to each step, or NaN if that was negative. */
+static double added_work(const struct case_run *run, enum work_field field) {
+    const struct work_mean *in_loop = &run->work_in_loop, *around = &run->work_around_loop;
+    if (in_loop->sums[field] == 0)
+        return around->steps > 0 ? around->sums[field] / around->steps : 0;
+    if (around->sums[field] != 0)
+        percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_WORK,
+                           "the loop's calls add their own %s, so what was added outside the loop is left out",
+                           percycle_work_names[field]);
+    if (in_loop->varies)
+        percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_VARYING_WORK,
+                           "its calls add different amounts of work, so the rates use a mean");
+    return in_loop->sums[field] / in_loop->steps;
+}
+
 void percycle_summary_set_totals(const struct case_run *run, uint64_t steps) {
     struct row *row = run->row;
     row->calls = (struct total){true, steps * (uint64_t)percycle_case_copies(run)};
+    if (run->adds_work && run->work_in_loop.steps == 0)
+        return;
     for (int field = 0; field < WORK_FIELDS; field++) {
-        if (run->step_work[field] < 0)
+        double added = round(added_work(run, field) * (double)steps);
+        uint64_t *total = &row->work[field].value;
+        if (run->step_work[field] < 0 || isnan(added))
             percycle_row_note_negative_work(run->result, row, field);
-        else if (__builtin_mul_overflow((uint64_t)run->step_work[field], steps, &row->work[field].value))
+        else if (added >= 0x1p64 || __builtin_mul_overflow((uint64_t)run->step_work[field], steps, total) ||
+                 __builtin_add_overflow(*total, (uint64_t)added, total))
             percycle_row_note_overflow(run->result, row, percycle_work_names[field]);
         else
             row->work[field].known = true;
@@ -72,6 +96,24 @@ void percycle_summary_set_clock(const struct run_env *env, const struct case_run
     }
 }
 
+static void note_drift(const struct case_run *run) {
+    static const char *const names[] = {
+        [FLOAT_MET_NAN] = "NaN",
+        [FLOAT_MET_INFINITY] = "infinity",
+        [FLOAT_MET_DENORMAL] = "denormals",
+        [FLOAT_MET_NAN | FLOAT_MET_INFINITY] = "NaN and infinity",
+        [FLOAT_MET_NAN | FLOAT_MET_DENORMAL] = "NaN and denormals",
+        [FLOAT_MET_INFINITY | FLOAT_MET_DENORMAL] = "infinity and denormals",
+        [FLOAT_MET_NAN | FLOAT_MET_INFINITY | FLOAT_MET_DENORMAL] = "NaN, infinity and denormals",
+    };
+    int met = run->later_calls_met & ~run->first_call_met & (FLOAT_MET_NAN | FLOAT_MET_INFINITY | FLOAT_MET_DENORMAL);
+    if (run->knows_first_call && met)
+        percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_DRIFTING_DATA,
+                           "drifting data: later calls ran into %s, which the first did not; if the kernel works in "
+                           "place, percycle_restore gives every call the same data",
+                           names[met]);
+}
+
 void percycle_summary_note_build(const struct case_run *run) {
     if (percycle_case_is_on_gpu(run))
         return;
@@ -79,6 +121,15 @@ void percycle_summary_note_build(const struct case_run *run) {
         percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_TOO_SHORT,
                            "as fast as an empty loop: the compiler may have optimised the work away; "
                            "see PERCYCLE_KEEP and PERCYCLE_OPAQUE");
+    if (run->prepares && run->row->cycles_per_call < SHORT_LONE_CALL_CYCLES)
+        percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_TOO_SHORT,
+                           "each call was timed alone, so this is a latency, right to about 5 cycles%s",
+                           run->spec->timing == TIMING_LATENCY ? "; PROFILE_CHAIN measures it exactly" : "");
+    note_drift(run);
+    if (run->had_huge_pages)
+        percycle_notes_add(&run->result->arena, &run->row->notes, NOTE_HUGE_PAGES,
+                           "%s on huge pages, which miss the TLB less than the small ones that malloc may give",
+                           run->lacked_huge_pages ? "only some of its processes ran" : "it ran");
     if (!run->spec->benchmark->optimised)
         percycle_notes_add(&run->result->arena, &run->result->notes, NOTE_SET_UP,
                            "the benchmarks were compiled without optimisation");
@@ -100,6 +151,9 @@ static void add_warnings(const struct run_env *env, const struct case_run *run) 
     else if (percycle_row_spread(row) > NOTABLE_SPREAD)
         percycle_notes_add(&result->arena, &row->notes, NOTE_SPREAD,
                            "the processes disagree by more than 10%%; `samples` in the JSON has each");
+    if (row->ns_samples.count == 1)
+        percycle_notes_add(&result->arena, &row->notes, NOTE_FEW_SAMPLES,
+                           "the figure rests on one process, so its spread is unknown");
     if (percycle_case_copies(run) > env->topology.separate_cores)
         percycle_notes_add(&result->arena, &row->notes, NOTE_THREADS, "some threads share a core");
     if (run->needs_all_cpus)

@@ -13,7 +13,8 @@ void percycle_summary_fill_row(const struct run_env *env, struct measured_case *
 /* Sets the row's calls and work for `steps` calls on each thread. */
 void percycle_summary_set_totals(const struct case_run *run, uint64_t steps);
 
-/* Notes a row that is as fast as an empty loop, and a build without optimisation. */
+/* Notes a row that is as fast as an empty loop, whose data drifts or that ran on huge pages, and a build without
+ * optimisation. */
 void percycle_summary_note_build(const struct case_run *run);
 
 /* Names the clock of a row that has its figures. A GPU row gains its wait in the queue, and loses what only a core has.

@@ -60,6 +60,7 @@ static bool decode_notes(const struct codec *codec, struct arena *arena, struct 
 static const struct codec batches_codec = {.size = sizeof(struct batches), encode_batches, decode_batches};
 static const struct codec notes_codec = {.size = sizeof(struct notes), encode_notes, decode_notes};
 static const struct codec pass_codec = ENUM_CODEC(PASSES(PASS_NAME) NULL);
+static const struct codec timing_codec = ENUM_CODEC("as written", "throughput", "latency");
 static const struct codec cpus_codec = LIST_CODEC(&percycle_int_codec);
 static const struct codec gpu_codec = POINTER_CODEC(&percycle_context_gpu_codec);
 
@@ -100,6 +101,7 @@ static const struct codec start_codec = STRUCT_CODEC(
     MEMBER(struct start_request, name),
     MEMBER(struct start_request, args),
     MEMBER(struct start_request, threads),
+    MEMBER_WITH(struct start_request, timing, &timing_codec),
     MEMBER(struct start_request, device),
     MEMBER(struct start_request, cold),
     MEMBER(struct start_request, uses_pmu),
@@ -111,12 +113,17 @@ static const struct codec start_codec = STRUCT_CODEC(
     MEMBER(struct start_request, peer_socket),
     MEMBER(struct start_request, goes_first));
 
+static const struct codec work_codec = STRUCT_CODEC(
+    struct work_amounts,
+    MEMBER(struct work_amounts, bytes_read),
+    MEMBER(struct work_amounts, ops),
+    MEMBER(struct work_amounts, bytes_written));
+
 static const struct codec ready_codec = STRUCT_CODEC(
     struct ready_reply,
-    MEMBER(struct ready_reply, bytes_read),
-    MEMBER(struct ready_reply, ops),
-    MEMBER(struct ready_reply, bytes_written),
+    MEMBER_WITH(struct ready_reply, work, &work_codec),
     MEMBER(struct ready_reply, memory_bytes),
+    MEMBER(struct ready_reply, has_huge_pages),
     MEMBER(struct ready_reply, own_threads),
     MEMBER(struct ready_reply, prepares),
     MEMBER(struct ready_reply, can_hand_off),
@@ -143,6 +150,9 @@ static const struct codec measured_codec = STRUCT_CODEC(
     MEMBER(struct run_reply, ghz),
     MEMBER(struct run_reply, queue_ns),
     MEMBER(struct run_reply, failure),
+    MEMBER(struct run_reply, adds_work),
+    MEMBER(struct run_reply, adds_metrics),
+    MEMBER_WITH(struct run_reply, added_work, &work_codec),
     MEMBER(struct run_reply, events),
     MEMBER(struct run_reply, absent_events),
     MEMBER(struct run_reply, scaled_events),
@@ -158,7 +168,10 @@ static const struct codec done_codec = STRUCT_CODEC(
     MEMBER(struct done_reply, error),
     MEMBER(struct done_reply, skipped),
     MEMBER_WITH(struct done_reply, notes, &notes_codec),
-    MEMBER(struct done_reply, metrics));
+    MEMBER(struct done_reply, metrics),
+    MEMBER(struct done_reply, first_call_met),
+    MEMBER(struct done_reply, later_calls_met),
+    MEMBER_WITH(struct done_reply, added_work, &work_codec));
 /* clang-format on */
 
 static const struct {

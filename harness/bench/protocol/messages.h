@@ -8,6 +8,7 @@
 
 #include "counters/event.h"
 #include "harness/bench/cases/benchmark_list.h"
+#include "harness/bench/cases/timing.h"
 #include "harness/bench/protocol/passes.h"
 #include "results/model/result.h"
 
@@ -41,7 +42,8 @@ struct start_request {
     const char *name;   /* of that benchmark */
     struct named_texts args;
     int threads; /* copies of the body */
-    int device;  /* -1 unless --device names one */
+    enum timing timing;
+    int device; /* -1 unless --device names one */
     bool cold, uses_pmu;
     bool has_all_cpus; /* it was started on all of `cpus`, for threads that the kernel has not declared */
     struct {
@@ -58,11 +60,17 @@ struct start_request {
     bool goes_first;             /* of those two */
 };
 
+/* Each is -1 if it is no amount. */
+struct work_amounts {
+    int64_t bytes_read, ops, bytes_written;
+};
+
 struct ready_reply {
-    int64_t bytes_read, ops, bytes_written; /* of a step, in which each copy makes one call; -1 if it is no amount */
+    struct work_amounts work; /* of a step, in which each copy makes one call */
     double memory_bytes;
+    bool has_huge_pages;
     int own_threads;
-    bool prepares;     /* each call is prepared, outside the timing */
+    bool prepares;     /* each call is timed alone, after any preparation */
     bool can_hand_off; /* it can pass its CPU straight to a peer */
     struct context_gpu *gpu;
     const char *device; /* that GPU's title */
@@ -98,7 +106,8 @@ struct batches {
 struct run_reply {
     struct batches batches;
     double ghz, queue_ns;
-    const char *failure; /* why the batches are of no use */
+    const char *failure;          /* why the batches are of no use */
+    bool adds_work, adds_metrics; /* the calls have reported some, which was not counted */
 
     /* The timed pass gives these. */
     struct named_numbers events; /* totals over the batches */
@@ -113,6 +122,9 @@ struct run_reply {
     uint64_t system_calls;
     const char *hidden_extension; /* of the CPU, which the calls use and Valgrind lacks */
 
+    /* The added-work pass gives this total. */
+    struct work_amounts added_work;
+
     /* The regions pass gives this. percycle_rows_decode() reads it. */
     const char *rows;
 };
@@ -121,6 +133,8 @@ struct done_reply {
     const char *error, *skipped;
     struct notes notes;
     struct named_numbers metrics;
+    int first_call_met, later_calls_met; /* FLOAT_MET_ flags; the first is -1 if that call was not timed alone */
+    struct work_amounts added_work;      /* to each step, before and after the loop */
 };
 
 enum message_type {

@@ -12,6 +12,7 @@
     PASS(LONG_RUN, long_run)         /* It finds a cost that only rare calls pay. */               \
     PASS(PREDICTOR, predictor)       /* It finds an input that the branch predictor has learnt. */ \
     PASS(REGIONS, regions)           /* It gives the child rows. */                                \
+    PASS(ADDED_WORK, added_work)     /* It counts the work that the calls report. */               \
     PASS(INSTRUCTIONS, instructions) /* It counts under Valgrind, in place of the timed pass. */
 
 #define PASS_ENUMERATOR(id, name) PASS_##id,

@@ -2,8 +2,9 @@
 
 #include "base/text.h"
 #include "harness/bench/cases/axis_numbers.h"
+#include "harness/bench/worker/annotations.h"
+#include "harness/bench/worker/openmp.h"
 #include "harness/bench/worker/team.h"
-#include "harness/regions/registry.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -66,20 +67,6 @@ void percycle_note(percycle_bench *bench, const char *format, ...) {
     pthread_mutex_lock(&job->lock);
     percycle_notes_add(&job->texts->arena, &job->outcome.notes, percycle_note_kind_of_user_text(note), "%s", note);
     pthread_mutex_unlock(&job->lock);
-}
-
-static __thread struct job *job_of_thread;
-
-static void add_case_metric(const char *name, double value) {
-    struct job *job = job_of_thread;
-    pthread_mutex_lock(&job->lock);
-    percycle_figure_add(job->texts, &job->outcome.metrics, (struct figure){name, value, 1, NULL});
-    pthread_mutex_unlock(&job->lock);
-}
-
-void percycle_body_route_metrics(percycle_bench *bench, bool to_case) {
-    job_of_thread = bench->job;
-    percycle_metric_sink = to_case ? add_case_metric : NULL;
 }
 
 const char *percycle_arg_text(percycle_bench *bench, const char *axis) {
@@ -145,14 +132,7 @@ int percycle_thread_count(percycle_bench *bench) {
     return bench->job->start.threads;
 }
 
-void percycle_before_each(percycle_bench *bench, void (*function)(void *), void *argument) {
-    if (bench->stage != STAGE_BEFORE_LOOP)
-        percycle_body_fail(bench, "percycle_before_each must come before PROFILE_LOOP");
-    bench->before_each = function;
-    bench->before_each_argument = argument;
-}
-
-/* These runtimes sized their pools at load, when the worker had one CPU. */
+/* These runtimes sized their pools at load, by the CPUs that the worker had then or by a variable. */
 static void resize_pools(int count) {
     static const char *const setters[] = {"omp_set_num_threads", "openblas_set_num_threads"};
     for (size_t i = 0; i < sizeof setters / sizeof *setters; i++) {
@@ -169,25 +149,26 @@ void percycle_uses_threads(percycle_bench *bench, int count) {
     if (job->start.threads > 1)
         percycle_body_skip(bench, "the kernel starts its own threads, so --threads does not apply");
     if (count > percycle_team_allowed_cpus(job))
-        percycle_body_skip(bench, "it needs %d CPUs, and this process is allowed %d", count,
-                           percycle_team_allowed_cpus(job));
+        percycle_body_skip(bench, "it needs %d CPUs, and this process is allowed %d%s", count,
+                           percycle_team_allowed_cpus(job), percycle_openmp_cpu_hint());
     int error = percycle_team_bind(job, 0, count);
     if (error)
         percycle_body_fail(bench, "cannot bind to %d CPUs: %s", count, strerror(error));
     job->own_threads = count;
     percycle_team_open_meter(bench, true);
+    percycle_openmp_bind_first();
     resize_pools(count);
 }
 
 void percycle_body_run(percycle_bench *bench) {
-    percycle_body_route_metrics(bench, true);
+    percycle_annotations_route_own_metrics(true);
     if (setjmp(bench->exit_point) == 0) {
         percycle_team_open_meter(bench, bench->job->own_threads > 0);
         if (!bench->job->benchmark->body)
             percycle_body_fail(bench, "the benchmark was registered with no function");
         bench->job->benchmark->body(bench);
     }
-    percycle_body_route_metrics(bench, false);
+    percycle_annotations_route_own_metrics(false);
     percycle_meter_close(&bench->meter);
     if (bench->stage != STAGE_AFTER_LOOP && !percycle_job_is_over(bench->job))
         percycle_fail(bench, bench->stage == STAGE_BEFORE_LOOP ? "the case has no PROFILE_LOOP, or returned before it"

@@ -14,12 +14,17 @@ void percycle_body_free(percycle_bench *bench);
 _Noreturn void percycle_body_fail(percycle_bench *bench, const char *format, ...) __attribute__((format(printf, 2, 3)));
 _Noreturn void percycle_body_skip(percycle_bench *bench, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Sends this thread's metrics to its case, or back to its regions. */
-void percycle_body_route_metrics(percycle_bench *bench, bool to_case);
-
-/* These two evict from the caches, or unmap, all that the body has from percycle_alloc(). */
+/* These two evict from the caches, or unmap, all that the body has from percycle_alloc(). The first also evicts
+ * the memory that it has named. */
 void percycle_buffers_evict(const percycle_bench *bench);
 void percycle_buffers_free(percycle_bench *bench);
+
+/* Keeps the data that percycle_restore() has named, as it is now. */
+void percycle_inputs_enter_loop(percycle_bench *bench);
+
+/* The second does all that the body has asked to have done before each call. The first returns whether there is any. */
+bool percycle_inputs_need_preparing(const percycle_bench *bench);
+void percycle_inputs_prepare(percycle_bench *bench);
 
 /* Closes the devices that the body has opened. */
 void percycle_gpu_case_free(percycle_bench *bench);

@@ -21,13 +21,12 @@ static void end_case(percycle_bench *bench, enum gpu_outcome outcome, const char
 static void run_batch(percycle_bench *bench, const struct gpu_command *command) {
     struct job *job = bench->job;
     struct gpu_times times[GPU_MOST_IN_FLIGHT];
-    uint64_t device_ns = 0, wall_ns = 0, most = bench->before_each ? 1 : GPU_MOST_IN_FLIGHT;
+    uint64_t device_ns = 0, wall_ns = 0, most = job->times_calls_alone ? 1 : GPU_MOST_IN_FLIGHT;
     bool is_traced = percycle_setup()->trace[0];
     job->gpu.queue_ns = NAN;
     for (uint64_t left = job->request.calls, count; left > 0; left -= count) {
         count = left < most ? left : most;
-        if (bench->before_each)
-            bench->before_each(bench->before_each_argument);
+        percycle_inputs_prepare(bench);
         percycle_capture(is_traced);
         uint64_t began_ns = percycle_now_ns();
         percycle_run_gpu_command(command, count, is_traced, times);
@@ -52,12 +51,12 @@ static void measure(percycle_bench *bench, const struct gpu_command *command) {
     if (job->start.cold || job->start.pass == PASS_INSTRUCTIONS)
         percycle_body_skip(bench, "%s does not apply to a GPU", job->start.cold ? "--cold" : "counting instructions");
     bench->work = command->work;
+    percycle_inputs_enter_loop(bench);
     bench->stage = STAGE_CALLS;
     job->gpu.device = command->gpu;
     if (!percycle_job_is_over(job)) {
         /* A runtime may finish compiling a kernel at its first launch. */
-        if (bench->before_each)
-            bench->before_each(bench->before_each_argument);
+        percycle_inputs_prepare(bench);
         percycle_run_gpu_command(command, 1, false, &(struct gpu_times){0});
         for (percycle_requests_begin(job); !job->is_finished; percycle_requests_end_batch(job))
             run_batch(bench, command);

@@ -37,6 +37,18 @@ struct buffer {
     size_t mapped_bytes;
 };
 
+struct memory_range {
+    const char *start;
+    size_t bytes;
+};
+
+/* Before each call, the next of these items is copied to `input`. */
+struct input_pool {
+    void *input;
+    const char *items; /* of percycle_restore(), NULL until the loop begins */
+    size_t bytes, count, next;
+};
+
 /* A call of the statement is timed in a slice, and the two empty slices before it show what timing costs. */
 enum stage {
     STAGE_BEFORE_LOOP,
@@ -59,12 +71,23 @@ struct percycle_bench {
         size_t count;
     } buffers;
     struct {
+        struct memory_range *items;
+        size_t count;
+    } named_memory; /* from percycle_uses_memory() */
+    struct {
         struct percycle_gpu **items;
         size_t count;
     } gpus;
+    struct {
+        struct input_pool *items;
+        size_t count;
+    } pools;
     void (*before_each)(void *);
     void *before_each_argument;
     percycle_work work;
+    bool is_chained; /* each call takes the result of the last */
+    bool has_called;
+    int first_call_met, later_calls_met; /* FLOAT_MET_ flags; the first is -1 if that call was not timed alone */
 
     enum stage stage;
     struct meter meter;
@@ -88,6 +111,7 @@ struct job {
     double memory_before; /* in bytes, before the body began */
     struct event_plan plan;
     int own_threads;
+    bool times_calls_alone; /* a slice is one call */
     struct percycle_bench *members;
 
     struct run_request request;
@@ -111,7 +135,8 @@ struct job {
 
     pthread_mutex_t lock; /* for the outcome */
     struct result *texts;
-    struct row outcome; /* its error, skipped, notes and metrics */
+    struct row outcome;                                 /* its error, skipped, notes and metrics */
+    struct work_amounts work_around_loop, work_in_loop; /* from percycle_add_work() */
 };
 
 /* Returns whether the case has failed or been skipped. */

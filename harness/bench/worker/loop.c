@@ -1,7 +1,9 @@
 /* This is the worker's side of PROFILE_LOOP. The caller's loop asks again and again how many calls to make, and each
  * answer is one timed slice. A batch is one slice of many calls, or, where each call needs preparing, many slices of
  * one. */
+#include "counters/float_flags.h"
 #include "counters/tick_rate.h"
+#include "harness/bench/worker/annotations.h"
 #include "harness/bench/worker/body.h"
 #include "harness/bench/worker/passes.h"
 #include "harness/bench/worker/requests.h"
@@ -21,27 +23,33 @@ static bool is_leader(const percycle_bench *bench) {
     return bench->index == 0;
 }
 
-static bool prepares_each_call(const percycle_bench *bench) {
-    for (int i = 0; i < bench->job->start.threads; i++)
-        if (bench->job->members[i].before_each)
-            return true;
-    return bench->job->start.cold;
-}
-
 void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
     if (bench->stage != STAGE_BEFORE_LOOP)
         percycle_body_fail(bench, "the case has more than one PROFILE_LOOP; it needs exactly one");
-    if (bench->job->start.cold && bench->buffers.count == 0)
-        percycle_note(bench, "--cold had nothing to evict: the case gets no memory from percycle_alloc");
+    if (bench->job->start.cold && bench->buffers.count == 0 && bench->named_memory.count == 0)
+        percycle_note(bench,
+                      "--cold had nothing to evict: use percycle_alloc, or name the memory with percycle_uses_memory");
     /* Opening a GPU has let this thread wander. */
     if (bench->gpus.count > 0 && !bench->job->own_threads)
         percycle_team_bind(bench->job, 0, 1);
     bench->work = work;
+    if (bench->job->start.timing == TIMING_THROUGHPUT &&
+        (percycle_inputs_need_preparing(bench) || bench->job->start.cold))
+        percycle_body_skip(bench, "each call is prepared and then timed alone, so it has only a latency");
+    percycle_inputs_enter_loop(bench);
     const struct worker_pass *pass = percycle_worker_pass(bench->job->start.pass);
     if (pass->enter_loop)
         pass->enter_loop(bench);
     bench->stage = STAGE_STARTING;
-    percycle_body_route_metrics(bench, false);
+    percycle_annotations_route_own_metrics(false);
+}
+
+int percycle_chain_begin_(percycle_bench *bench) {
+    enum timing timing = bench->job->start.timing;
+    bench->is_chained = timing == TIMING_LATENCY;
+    if (timing == TIMING_AS_WRITTEN)
+        percycle_body_fail(bench, "PROFILE_CHAIN needs the axis \"" PERCYCLE_TIMING_AXIS "\", or --latency");
+    return bench->is_chained;
 }
 
 /* The cost of timing is a running mean of the empty slices, in which one that was interrupted has little weight. */
@@ -59,8 +67,7 @@ static void learn_costs(percycle_bench *bench) {
 }
 
 static int64_t prepare_slice(percycle_bench *bench) {
-    if (bench->before_each)
-        bench->before_each(bench->before_each_argument);
+    percycle_inputs_prepare(bench);
     if (bench->calls_left == bench->job->request.calls)
         percycle_preemption_start(&bench->preemption_timer);
     if (bench->job->start.cold)
@@ -72,7 +79,7 @@ static int64_t prepare_slice(percycle_bench *bench) {
 
 static int64_t start_calls(percycle_bench *bench) {
     struct job *job = bench->job;
-    uint64_t calls = prepares_each_call(bench) ? 1 : bench->calls_left;
+    uint64_t calls = job->times_calls_alone ? 1 : bench->calls_left;
     bench->calls_left -= calls;
     const struct worker_pass *pass = job->pass;
     if (pass->before_slice && percycle_team_barrier_wait(job) && is_leader(bench))
@@ -81,6 +88,7 @@ static int64_t start_calls(percycle_bench *bench) {
         return END_OF_LOOP;
     if (pass->before_calls)
         pass->before_calls(bench);
+    percycle_float_flags_take();
     bench->stage = STAGE_CALLS;
     return (int64_t)calls;
 }
@@ -128,7 +136,19 @@ static void add_wall_time(struct job *job) {
     job->batch_wall_ticks += (double)(last - first) - job->members[0].costs[MEASURE_TICKS];
 }
 
+/* The flags were cleared just before the slice, and nothing but its calls has done arithmetic since. */
+static void take_float_flags(percycle_bench *bench) {
+    int met = percycle_float_flags_take();
+    bool was_one_call = bench->job->times_calls_alone || bench->job->request.calls == 1;
+    if (bench->has_called)
+        bench->later_calls_met |= met;
+    else
+        bench->first_call_met = was_one_call ? met : -1;
+    bench->has_called = true;
+}
+
 static int64_t end_calls(percycle_bench *bench) {
+    take_float_flags(bench);
     struct job *job = bench->job;
     const struct worker_pass *pass = job->pass;
     if (pass->after_calls)
@@ -184,7 +204,7 @@ int64_t percycle_loop_next_(percycle_bench *bench) {
     int64_t calls = next_slice(bench);
     if (calls == END_OF_LOOP) {
         bench->stage = STAGE_AFTER_LOOP;
-        percycle_body_route_metrics(bench, true);
+        percycle_annotations_route_own_metrics(true);
     }
     /* Every slice begins with the same instructions, so that the empty ones cost exactly what the others add. */
     __asm__ volatile("" : "+r"(calls));

@@ -1,8 +1,11 @@
 #include "harness/bench/worker/requests.h"
 
+#include "counters/huge_pages.h"
 #include "counters/machine.h"
 #include "counters/quiet.h"
 #include "counters/tick_rate.h"
+#include "harness/bench/worker/annotations.h"
+#include "harness/bench/worker/body.h"
 #include "harness/bench/worker/passes.h"
 #include "harness/gpu/device.h"
 #include "results/model/samples.h"
@@ -17,11 +20,9 @@ enum { HARNESS_BYTES = 32 << 10 }; /* what its own stack and heap may grow by du
 const struct worker_pass *percycle_worker_pass(enum pass pass) {
     static const struct worker_pass plain;
     static const struct worker_pass *const passes[PASS_COUNT] = {
-        [PASS_TIMED] = &percycle_worker_pass_timed,
-        [PASS_THREADS] = &percycle_worker_pass_threads,
-        [PASS_PREDICTOR] = &percycle_worker_pass_predictor,
-        [PASS_REGIONS] = &percycle_worker_pass_regions,
-        [PASS_INSTRUCTIONS] = &percycle_worker_pass_instructions,
+        [PASS_TIMED] = &percycle_worker_pass_timed,           [PASS_THREADS] = &percycle_worker_pass_threads,
+        [PASS_PREDICTOR] = &percycle_worker_pass_predictor,   [PASS_REGIONS] = &percycle_worker_pass_regions,
+        [PASS_ADDED_WORK] = &percycle_worker_pass_added_work, [PASS_INSTRUCTIONS] = &percycle_worker_pass_instructions,
     };
     return passes[pass] ? passes[pass] : &plain;
 }
@@ -59,6 +60,7 @@ static void reply_and_take_request(struct job *job, const struct message *reply)
     job->request = within_limits(job->is_finished ? (struct run_request){0} : next.run);
     job->deadline_ns = percycle_requests_deadline(&next);
     job->pass = percycle_worker_pass(job->request.pass);
+    percycle_annotations_route(job, job->is_finished ? &job->work_around_loop : NULL);
     if (job->pass->begin_request)
         job->pass->begin_request(job);
     job->batches_made = 0;
@@ -78,24 +80,24 @@ static double memory_in_use(const struct job *job) {
     return asked > 0 && bytes <= HARNESS_BYTES ? asked : fmax(bytes, 0) + asked;
 }
 
-/* A sum stays at -1 once an amount was negative, or has overflowed it. */
-static void add_work(int64_t *sum, uint64_t amount) {
-    if (*sum < 0 || (int64_t)amount < 0 || __builtin_add_overflow(*sum, (int64_t)amount, sum))
-        *sum = -1;
+static bool must_time_calls_alone(const struct job *job) {
+    for (int i = 0; i < job->start.threads; i++)
+        if (percycle_inputs_need_preparing(&job->members[i]))
+            return true;
+    return job->start.cold || (job->start.timing == TIMING_LATENCY && !job->members[0].is_chained);
 }
 
 void percycle_requests_begin(struct job *job) {
+    job->times_calls_alone = must_time_calls_alone(job);
     struct ready_reply ready = {
         .memory_bytes = memory_in_use(job),
+        .has_huge_pages = job->start.pass == PASS_TIMED && percycle_huge_page_bytes(NULL) > 0,
         .own_threads = job->own_threads,
-        .prepares = job->members[0].before_each || job->start.cold,
+        .prepares = job->times_calls_alone,
         .can_hand_off = job->start.threads == 1 && !job->own_threads && job->members[0].gpus.count == 0,
     };
-    for (int i = 0; i < job->start.threads; i++) {
-        add_work(&ready.bytes_read, job->members[i].work.bytes_read);
-        add_work(&ready.ops, job->members[i].work.ops);
-        add_work(&ready.bytes_written, job->members[i].work.bytes_written);
-    }
+    for (int i = 0; i < job->start.threads; i++)
+        percycle_work_amounts_add(&ready.work, job->members[i].work);
     const percycle_gpu *gpu = job->gpu.device;
     struct context_gpu facts;
     char title[GPU_TITLE_SIZE];
@@ -175,6 +177,7 @@ static void reply_with_batches(struct job *job) {
                               .queue_ns = percycle_median(totals->queue_ns.items, totals->queue_ns.count)};
     if (!job->gpu.device) {
         reply.ghz = totals->speed_sum / (double)totals->batches.count;
+        percycle_annotations_report(&reply);
         if (job->pass->finish_reply)
             job->pass->finish_reply(job, &reply, &totals->arena);
     }

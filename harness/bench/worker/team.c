@@ -49,8 +49,9 @@ void percycle_team_open_meter(percycle_bench *bench, bool is_shared) {
 
 static void *run_member(void *argument) {
     percycle_bench *bench = argument;
-    /* The leader has the driver's CPU already. The others are bound before their bodies touch any memory. */
-    int error = bench->index > 0 ? percycle_team_bind(bench->job, bench->index, 1) : 0;
+    /* Each is bound before its body touches any memory. The leader was started on its CPU, but a runtime or the user's
+     * `main` may have moved it since. */
+    int error = bench->job->start.has_all_cpus ? 0 : percycle_team_bind(bench->job, bench->index, 1);
     if (error)
         percycle_fail(bench, "cannot pin thread %d: %s", bench->index, strerror(error));
     else
@@ -62,7 +63,7 @@ static void *run_member(void *argument) {
 void percycle_team_run(struct job *job) {
     int started = 1, error = 0;
     for (int i = 0; i < job->start.threads; i++)
-        job->members[i] = (struct percycle_bench){.job = job, .index = i};
+        job->members[i] = (struct percycle_bench){.job = job, .index = i, .first_call_met = -1};
     while (started < job->start.threads &&
            !(error = pthread_create(&job->members[started].thread, NULL, run_member, &job->members[started])))
         started++;

@@ -1,6 +1,7 @@
 #include "harness/bench/worker/worker.h"
 
 #include "counters/machine.h"
+#include "harness/bench/worker/annotations.h"
 #include "harness/bench/worker/requests.h"
 #include "harness/bench/worker/team.h"
 #include "harness/options/flags.h"
@@ -29,11 +30,19 @@ static void take_events(struct event_list *list, const struct start_request *sta
     }
 }
 
-static void send_outcome(struct channel *channel, const struct row *outcome, struct arena *arena) {
-    struct done_reply done = {outcome->error, outcome->skipped, .notes = outcome->notes};
+static void send_outcome(struct channel *channel, struct job *job) {
+    const struct row *outcome = &job->outcome;
+    struct arena *arena = &job->totals.arena;
+    struct done_reply done = {outcome->error, outcome->skipped, .notes = outcome->notes,
+                              .added_work = job->work_around_loop};
     for (size_t i = 0; i < outcome->metrics.count; i++)
         ARENA_APPEND(arena, done.metrics,
                      (struct named_number){outcome->metrics.items[i].name, outcome->metrics.items[i].value});
+    done.first_call_met = job->members ? 0 : -1;
+    for (int i = 0; job->members && i < job->start.threads; i++) {
+        done.first_call_met |= job->members[i].first_call_met;
+        done.later_calls_met |= job->members[i].later_calls_met;
+    }
     percycle_channel_send(channel, &(struct message){MESSAGE_DONE, .done = done});
 }
 
@@ -61,9 +70,11 @@ static void run_case(struct channel *channel, const struct benchmark_list *bench
         take_events(&job.plan.list, start);
         percycle_meter_plan_events(&job.plan, start->uses_pmu);
         percycle_peer_begin_set_up(&job.peer, start->goes_first);
+        percycle_annotations_route(&job, &job.work_around_loop);
         percycle_team_run(&job);
+        percycle_annotations_route(NULL, NULL);
     }
-    send_outcome(channel, &job.outcome, &job.totals.arena);
+    send_outcome(channel, &job);
     percycle_arena_free(&job.totals.arena);
     free(job.members);
     percycle_result_free(job.texts);

@@ -16,6 +16,7 @@
 #ifndef PERCYCLE_BENCH_H
 #define PERCYCLE_BENCH_H
 
+#include <percycle/barriers.h>
 #include <percycle/base.h>
 
 #pragma GCC system_header
@@ -45,8 +46,10 @@
  * Measures `statement`: repeats it inline, in batches, with a memory clobber after each call. A case has exactly one
  * such loop, and fails if it has none or leaves it early. What comes before and after it is never timed.
  *
- * @param statement A statement or a block. A comma at its top level needs parentheses.
- * @param ... The work of one call, as in PROFILE().
+ * @param statement A statement or a block. A comma at its top level needs parentheses: what follows it is the work, and
+ *                  is evaluated once. If that is an assignment, `++` or `--`, C++ does not compile and C fails the
+ * case.
+ * @param ... The work of one call, as in PROFILE(). percycle_add_work() adds what is known only later.
  */
 #define PERCYCLE_PROFILE_LOOP(statement, ...)    \
     __extension__({                              \
@@ -57,7 +60,45 @@
         (void)0;                                 \
     })
 
+/**
+ * Like PROFILE_LOOP(), for a statement that reads `variable` and assigns its result to it. The benchmark has the axis
+ * `"timing=throughput,latency"`. For the latency, each call takes what the last one left, and so waits for it. For the
+ * throughput, each call gets the variable's first value, and calls overlap. Neither adds work to the chain.
+ *
+ *     BENCH(hash, "timing=throughput,latency") {
+ *         uint64_t seed = 1;
+ *         PROFILE_CHAIN(seed, seed = hash(key, seed));
+ *     }
+ *
+ * PROFILE_LOOP() follows that axis too, with no such variable: for the latency it times each call alone. That is right
+ * to within about five cycles.
+ *
+ * @param variable A number, a pointer, a SIMD vector or a small struct.
+ */
+#define PERCYCLE_PROFILE_CHAIN(variable, statement, ...) \
+    __extension__({                                      \
+        PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__)         \
+        PERCYCLE_CHAIN_(variable, ({                     \
+                            statement;                   \
+                            (void)0;                     \
+                        }),                              \
+                        __VA_ARGS__)                     \
+        (void)0;                                         \
+    })
+
 #ifndef PERCYCLE_NO_SHORT_NAMES
+/** The short name of PERCYCLE_PROFILE_CHAIN(). */
+#define PROFILE_CHAIN(variable, statement, ...)  \
+    __extension__({                              \
+        PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \
+        PERCYCLE_CHAIN_(variable, ({             \
+                            statement;           \
+                            (void)0;             \
+                        }),                      \
+                        __VA_ARGS__)             \
+        (void)0;                                 \
+    })
+
 /** The short name of PERCYCLE_BENCH(). */
 #define BENCH(name, ...)                     \
     PERCYCLE_MAY_BE_EMPTY_(0, ##__VA_ARGS__) \
@@ -94,19 +135,45 @@
     } while (0)
 
 /**
- * Registers a benchmark at run time, for example one for each entry of a table. Call it from a constructor function,
- * or from your own `main` before percycle_main().
+ * Defines a block that registers benchmarks with percycle_register(). It runs when percycle_main() starts, so it may
+ * use any global object, and whatever `main` has set up by then. A constructor function may run before those exist.
  *
- * @param name The first part of each case's ID. It is copied.
- * @param axes Axes as in BENCH(), separated by spaces, or NULL. It is copied.
- * @param body A `void (percycle_bench *bench)` function.
- * @param data What percycle_data() returns in the body.
+ *     PERCYCLE_BENCH_TABLE(codecs) {
+ *         for (const Codec &codec : all_codecs)
+ *             percycle_register(codec.name, "n=4Ki,1Mi", [codec](percycle_bench *bench) { ... });
+ *         percycle_register("sum<float>", "n=1Ki", bench_sum<float>);
+ *     }
+ *
+ * @param name An identifier that no other table in the file has.
  */
+#define PERCYCLE_BENCH_TABLE(name)                                                \
+    static void percycle_table_##name##_(void);                                   \
+    __attribute__((constructor)) static void percycle_add_table_##name##_(void) { \
+        percycle_register_table_(percycle_table_##name##_, __FILE__, __LINE__);   \
+    }                                                                             \
+    static void percycle_table_##name##_(void)
+
+/**
+ * @def percycle_register(name, axes, body, data)
+ * Registers a benchmark at run time, for example one for each entry of a table. Call it in a PERCYCLE_BENCH_TABLE(), or
+ * from your own `main` before percycle_main(). Every process must register the same benchmarks.
+ *
+ * @param name The first part of each case's ID. It is copied. In C++ it may be a `std::string`, as may `axes`.
+ * @param axes Axes as in BENCH(), separated by spaces, or NULL. It is copied.
+ * @param body A `void (percycle_bench *bench)` function. In C++ without `data` it is anything that can be called so,
+ *             such as a lambda. That is copied or moved, and is called long after the block has ended: capture local
+ *             variables by value. Under `--threads`, all copies of the body share it.
+ * @param data What percycle_data() returns in the body. C++ may leave it out.
+ */
+#ifdef __cplusplus
+#define percycle_register(...) percycle_register_at_(__FILE__, __LINE__, PERCYCLE_BUILD_, __VA_ARGS__)
+#else
 #define percycle_register(name, axes, body, data)                                                        \
     __extension__({                                                                                      \
         const char *const percycle_axes_[] = {(axes), 0};                                                \
         percycle_register_((name), percycle_axes_, (body), (data), __FILE__, __LINE__, PERCYCLE_BUILD_); \
     })
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -135,16 +202,60 @@ PERCYCLE_API_ const char *percycle_arg_text(percycle_bench *bench, const char *a
 PERCYCLE_API_ void *percycle_data(percycle_bench *bench);
 
 /**
- * Allocates memory that is page-aligned, zeroed, touched by this thread, and freed with the case. From 64 KiB up it
- * asks for transparent huge pages. `--cold` evicts it before each call. Ends the case if there is not enough memory.
+ * Allocates memory that is aligned to 64 bytes, zeroed, touched by this thread, and freed with the case. Each buffer
+ * starts on another cache line of its page, the same one in every process, so that several do not compete for the same
+ * cache sets. From 64 KiB up it asks for transparent huge pages. `--cold` evicts it before each call. Ends the case if
+ * there is not enough memory.
  */
 PERCYCLE_API_ void *percycle_alloc(percycle_bench *bench, size_t bytes) __attribute__((malloc, returns_nonnull));
+
+/**
+ * Like percycle_alloc(), at an address that is `offset` past a multiple of `alignment`. Below an alignment of 4096,
+ * buffers are still staggered, by multiples of it.
+ *
+ *     percycle_alloc_aligned(bench, bytes, 4096, 0, 0);     // at the start of a page
+ *     percycle_alloc_aligned(bench, bytes, 64, 4, 0);       // 4 bytes into a cache line
+ *     percycle_alloc_aligned(bench, bytes, 64, 0, 4096);    // never on huge pages
+ *
+ * @param alignment A power of two.
+ * @param offset Less than `alignment`.
+ * @param page_bytes The size of its pages, such as 4096, 2 MiB or 1 GiB, or 0 to choose as percycle_alloc() does. Ends
+ *                   the case, as a skip, if the system cannot give such pages.
+ */
+PERCYCLE_API_ void *percycle_alloc_aligned(percycle_bench *bench, size_t bytes, size_t alignment, size_t offset,
+                                           size_t page_bytes) __attribute__((malloc, returns_nonnull));
+
+/**
+ * Names memory that the kernel uses and that is not from percycle_alloc(), such as a `std::vector`'s, so that `--cold`
+ * evicts it too. Call it before the loop, once for each range. The memory must stay in place until the loop has ended.
+ */
+PERCYCLE_API_ void percycle_uses_memory(percycle_bench *bench, const void *start, size_t bytes);
 
 /**
  * Has `function(argument)` run before every call of the loop's statement. It adds nothing to the time or the counters,
  * but it does use up the budget. Call this before the loop; a second call replaces the first.
  */
 PERCYCLE_API_ void percycle_before_each(percycle_bench *bench, void (*function)(void *), void *argument);
+
+/**
+ * Gives every call the same data, for a kernel that changes it in place. What `data` holds when the loop begins is
+ * copied back before each call, outside the timing. Call this before the loop, once for each range.
+ */
+PERCYCLE_API_ void percycle_restore(percycle_bench *bench, void *data, size_t bytes);
+
+/**
+ * Gives each call the next of a pool of inputs, so that the branch predictor cannot learn one. Before each call,
+ * outside the timing, the next one is copied to `input`, where the kernel may change it. Every process takes them in
+ * order. Several pools, each from a call of its own before the loop, advance together. They come before the function of
+ * percycle_before_each().
+ *
+ *     percycle_rotate(bench, array, pool, n * sizeof *array, 128);  // 128 arrays of n
+ *     percycle_rotate(bench, &key, keys, sizeof key, key_count);    // a variable, which may be a pointer or a struct
+ *
+ * @param input Where the statement finds its input. It lies outside the pool.
+ * @param pool `count` inputs of `bytes` each, back to back. It must stay in place until the loop has ended.
+ */
+PERCYCLE_API_ void percycle_rotate(percycle_bench *bench, void *input, const void *pool, size_t bytes, size_t count);
 
 /** Fails the case with a printf-style message, and returns. The loop no longer runs. The first failure is kept. */
 PERCYCLE_API_ void percycle_fail(percycle_bench *bench, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -182,6 +293,9 @@ PERCYCLE_API_ void percycle_skip_(percycle_bench *bench, const char *reason);
 PERCYCLE_API_ void percycle_register_(const char *name, const char *const *axes, void (*body)(percycle_bench *),
                                       const void *data, const char *file, int line, const char *compiler,
                                       const char *flags, int optimised);
+PERCYCLE_API_ void percycle_register_table_(void (*table)(void), const char *file, int line);
+/* Returns whether the calls are to be chained. */
+PERCYCLE_API_ int percycle_chain_begin_(percycle_bench *bench);
 PERCYCLE_API_ void percycle_loop_begin_(percycle_bench *bench, percycle_work work);
 /* Stops the clock, decides what comes next, and starts it again. Returns the calls to make, or -1 at the end. */
 PERCYCLE_API_ int64_t percycle_loop_next_(percycle_bench *bench);
@@ -208,6 +322,34 @@ static __inline__ int percycle_marked_main_(int argc, char **argv) {
 
 #ifdef __cplusplus
 }
+
+extern "C++" {
+struct percycle_text_ {
+    const char *text;
+    percycle_text_(const char *plain) : text(plain) {}
+    template <class String, class = decltype(static_cast<const String *>(nullptr)->c_str())>
+    percycle_text_(const String &string) : text(string.c_str()) {}
+};
+
+inline void percycle_register_at_(const char *file, int line, const char *compiler, const char *flags, int optimised,
+                                  percycle_text_ name, percycle_text_ axes, void (*body)(percycle_bench *),
+                                  const void *data) {
+    const char *const list[] = {axes.text, nullptr};
+    percycle_register_(name.text, list, body, data, file, line, compiler, flags, optimised);
+}
+
+template <class Body> void percycle_call_body_(percycle_bench *bench) {
+    (*static_cast<Body *>(percycle_data(bench)))(bench);
+}
+
+/* The list of benchmarks keeps the copy for as long as the program runs. */
+template <class Body>
+void percycle_register_at_(const char *file, int line, const char *compiler, const char *flags, int optimised,
+                           percycle_text_ name, percycle_text_ axes, Body body) {
+    percycle_register_at_(file, line, compiler, flags, optimised, name, axes, percycle_call_body_<Body>,
+                          new Body(static_cast<Body &&>(body)));
+}
+}
 #endif
 
 #define PERCYCLE_BENCH_(text, body, adder, ...)                                                  \
@@ -220,16 +362,102 @@ static __inline__ int percycle_marked_main_(int argc, char **argv) {
     }                                                                                            \
     static void body(percycle_bench *bench __attribute__((unused)))
 
+#ifdef __cplusplus
+#define PERCYCLE_CONSTEXPR_ constexpr
+#else
+#define PERCYCLE_CONSTEXPR_
+#endif
+
+/* Returns the end of the string or character that starts at `text`, or `text` if none does. */
+static __inline__ PERCYCLE_CONSTEXPR_ const char *percycle_skip_literal_(const char *text) {
+    const char *end = text + 1;
+    if (*text != '"' && *text != '\'')
+        return text;
+    while (*end && *end != *text)
+        end += end[0] == '\\' && end[1] ? 2 : 1;
+    return *end ? end : text;
+}
+
+/* Returns whether the text of a loop's work changes a variable, outside any brackets and any amount given by name. */
+static __inline__ PERCYCLE_CONSTEXPR_ int percycle_is_statement_(const char *text) {
+    int depth = 0, is_named = 0;
+    char last = ',', before_last = ' ';
+    for (; *text; text++) {
+        char now = *text, next = text[1];
+        if (now == ' ')
+            continue;
+        depth += (now == '(' || now == '[' || now == '{') - (now == ')' || now == ']' || now == '}');
+        if (depth == 0 && last == ',')
+            is_named = now == '.' && (next < '0' || next > '9');
+        int compares =
+            next == '=' || last == '=' || last == '!' || ((last == '<' || last == '>') && before_last != last);
+        if (depth == 0 && !is_named && ((now == '=' && !compares) || ((now == '+' || now == '-') && next == now)))
+            return 1;
+        /* After a digit, a quote separates thousands. */
+        if (last < '0' || last > '9')
+            text = percycle_skip_literal_(text);
+        before_last = last;
+        last = now;
+    }
+    return 0;
+}
+
+#define PERCYCLE_COMMA_MESSAGE_                                                                               \
+    "a comma has ended the loop's statement, and what follows would run only once, as its work; put both in " \
+    "parentheses"
+#ifdef __cplusplus
+#define PERCYCLE_CHECK_WORK_(text) static_assert(!percycle_is_statement_(text), PERCYCLE_COMMA_MESSAGE_)
+#else
+#define PERCYCLE_CHECK_WORK_(text) \
+    (percycle_is_statement_(text) ? percycle_fail(bench, PERCYCLE_COMMA_MESSAGE_) : (void)0)
+#endif
+
+/* Without the fence, the last call would end in the shadow of the way into the library. A call that is timed alone
+ * read up to 9 cycles off on Zen, and with it up to 5. */
+PERCYCLE_INLINE_ int64_t percycle_next_slice_(percycle_bench *bench) {
+#if defined(__x86_64__)
+    __asm__ volatile("lfence" : : : "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("isb" : : : "memory");
+#endif
+    return percycle_loop_next_(bench);
+}
+
 /* The counter is opaque so that the loop is not unrolled: it always adds one decrement and one branch to a call. A
  * `break` leaves calls undone, which ends the outer loop too, and the case then fails. */
-#define PERCYCLE_REPEAT_(...)                                                           \
-    int64_t percycle_calls_ = 0;                                                        \
-    percycle_loop_begin_(bench, PERCYCLE_WORK_(__VA_ARGS__));                           \
-    while (percycle_calls_ == 0 && (percycle_calls_ = percycle_loop_next_(bench)) >= 0) \
-        for (; percycle_calls_ != 0; __extension__({                                    \
-                 __asm__ volatile("" : "+r"(percycle_calls_) : : "memory");             \
-                 percycle_calls_--;                                                     \
+#define PERCYCLE_REPEAT_(...)                                                            \
+    PERCYCLE_CHECK_WORK_(#__VA_ARGS__);                                                  \
+    int64_t percycle_calls_ = 0;                                                         \
+    percycle_loop_begin_(bench, PERCYCLE_WORK_(__VA_ARGS__));                            \
+    while (percycle_calls_ == 0 && (percycle_calls_ = percycle_next_slice_(bench)) >= 0) \
+        for (; percycle_calls_ != 0; __extension__({                                     \
+                 __asm__ volatile("" : "+r"(percycle_calls_) : : "memory");              \
+                 percycle_calls_--;                                                      \
              }))
+
+#ifdef __cplusplus
+#define PERCYCLE_AUTO_ auto
+#else
+#define PERCYCLE_AUTO_ __auto_type
+#endif
+
+/* Each timing has a loop of its own, so that neither pays for a choice. */
+#define PERCYCLE_CHAIN_(variable, call, ...)         \
+    if (percycle_chain_begin_(bench)) {              \
+        PERCYCLE_REPEAT_(__VA_ARGS__) {              \
+            PERCYCLE_OPAQUE(variable);               \
+            call;                                    \
+            PERCYCLE_KEEP(variable);                 \
+        }                                            \
+    } else {                                         \
+        PERCYCLE_AUTO_ percycle_first_ = (variable); \
+        PERCYCLE_REPEAT_(__VA_ARGS__) {              \
+            (variable) = percycle_first_;            \
+            PERCYCLE_OPAQUE(variable);               \
+            call;                                    \
+            PERCYCLE_KEEP(variable);                 \
+        }                                            \
+    }
 
 #ifdef __clang__
 #define PERCYCLE_COMPILER_ "clang " __clang_version__

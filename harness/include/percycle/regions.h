@@ -88,11 +88,18 @@ PERCYCLE_HOT_API_ void percycle_end(percycle_token token);
 /** Calls `function(argument)` once, as a region. */
 PERCYCLE_API_ void percycle_profile(const char *label, void (*function)(void *), void *argument, percycle_work work);
 
-/** Adds work to this thread's innermost open region, for amounts that are known only afterwards. */
+/**
+ * Adds work to this thread's innermost open region, for amounts that are known only afterwards.
+ *
+ * In a benchmark, work outside any region goes to the case. What the loop's calls add, on any thread, is averaged over
+ * them. What the body adds before or after its loop is the work of one call, like the arguments of PROFILE_LOOP(). An
+ * amount that both add comes from the loop alone, since the body may have called the kernel to check it.
+ */
 PERCYCLE_API_ void percycle_add_work(percycle_work work);
 
 /**
- * Records a figure of your own in this thread's innermost open region, or in the body of a benchmark for its case.
+ * Records a figure of your own in this thread's innermost open region, or in or around a benchmark's loop for its
+ * case.
  * The row gets a column `name`, with the mean of the values recorded. A value must be finite.
  */
 PERCYCLE_API_ void percycle_metric(const char *name, double value);

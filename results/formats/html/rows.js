@@ -13,7 +13,8 @@ export function isMeasured(row) {
  * @param {Entry} entry
  */
 export function isInDoubt(entry) {
-  return entry.note_kinds.some((kind) => entry.verdict !== undefined || !["variant", "below-roofline"].includes(kind));
+  const plainFacts = ["variant", "huge-pages", "varying-work", "below-roofline"];
+  return entry.note_kinds.some((kind) => entry.verdict !== undefined || !plainFacts.includes(kind));
 }
 
 /**
