@@ -74,7 +74,10 @@ static enum verdict verdict_of_case(const struct paired_run *run, const struct p
     double threshold = fmax(run->comparison->threshold, LEAST_SCRAMBLED_THRESHOLD);
     if (percycle_verdict_of(scrambled.ratio, scrambled.interval, threshold) == VERDICT_SLOWER)
         return VERDICT_SLOWER;
-    return scrambled.interval.high <= (verdict == VERDICT_FASTER ? 1 : 1 + threshold) ? verdict : VERDICT_INCONCLUSIVE;
+    bool holds = verdict == VERDICT_FASTER
+                     ? scrambled.interval.high < 1 && scrambled.ratio < 1 / (1 + run->comparison->threshold)
+                     : scrambled.interval.high <= 1 + threshold;
+    return holds ? verdict : VERDICT_INCONCLUSIVE;
 }
 
 static double highest_ratio(const struct paired_run *run, const struct paired_case *paired) {

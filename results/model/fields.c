@@ -1,6 +1,5 @@
 #include "results/model/fields.h"
 
-#include "base/text.h"
 #include "results/model/derived.h"
 #include "results/model/ranks.h"
 
@@ -99,10 +98,13 @@ static const char *marked_bound(const struct row *row, const struct field_scope 
     return row->roofline.is_guess ? percycle_arena_text(scope->arena, "%s?", row->roofline.bound) : row->roofline.bound;
 }
 
+const char *percycle_ratio_text(struct arena *arena, double ratio) {
+    return percycle_arena_text(arena, ratio < 999.95 ? "%#.4g" : "%.0f", ratio);
+}
+
 static const char *baseline_interval(const struct row *row, const struct field_scope *scope) {
-    char low[PERCYCLE_NUMBER_SIZE], high[PERCYCLE_NUMBER_SIZE];
-    return percycle_arena_text(scope->arena, "%s to %s", percycle_short_number(low, row->baseline.low),
-                               percycle_short_number(high, row->baseline.high));
+    return percycle_arena_text(scope->arena, "%s to %s", percycle_ratio_text(scope->arena, row->baseline.low),
+                               percycle_ratio_text(scope->arena, row->baseline.high));
 }
 
 static const char *clock_reason(const struct row *row, const struct field_scope *scope) {
@@ -183,7 +185,8 @@ const struct row_field percycle_row_fields[] = {
     {GPU, .heading = "Writes/nom. cycle", RATE(WORK_WRITTEN)},
     {GPU, .heading = "Device", VIEW(device), .cell = CELL_TEXT, .is_page_only = true},
 
-    {BASELINE, .key = "ratio", .csv = "baseline_ratio", STORED(baseline.ratio, MERGE_RUN_MEAN), .heading = "Ratio"},
+    {BASELINE, .key = "ratio", .csv = "baseline_ratio", STORED(baseline.ratio, MERGE_RUN_MEAN), .heading = "Ratio",
+     .cell = CELL_RATIO},
     {BASELINE, .key = "low", .csv = "baseline_low", STORED(baseline.low, MERGE_MIN)},
     {BASELINE, .key = "high", .csv = "baseline_high", STORED(baseline.high, MERGE_MAX)},
     {BASELINE, .heading = "Interval", TEXT(baseline_interval), .cell = CELL_TEXT},

@@ -47,6 +47,7 @@ enum cell_format {
     CELL_RATE,    /* the same, but blank for 0, which means that no work was declared */
     CELL_COUNT,   /* exact below a million */
     CELL_WHOLE,   /* exact */
+    CELL_RATIO,   /* exactly four digits */
     CELL_PERCENT, /* a share, as a percentage */
     CELL_BAR,     /* the same, with a bar on the page */
     CELL_TEXT,
@@ -129,6 +130,9 @@ const char *percycle_field_text(const struct row_field *field, const struct row 
 
 /* Returns whether the field has a heading in the text table, or with `is_page` on the page. */
 bool percycle_field_is_column(const struct row_field *field, bool is_page);
+
+/* Returns the text of a CELL_RATIO. */
+const char *percycle_ratio_text(struct arena *arena, double ratio);
 
 /* A blank cell has NaN and NULL. A column of CELL_TEXT has only texts, and any other only numbers. */
 struct cell {

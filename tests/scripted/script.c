@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-double script_cycles_per_tick = 1.5;
+double script_cycles_per_tick = 1.5, script_width = 4;
 int script_neighbour_is_busy;
 
 static uint64_t ticks = 1000000, slow_until, halt_ticks, scrambled_until;
@@ -51,7 +51,7 @@ void percycle_multiply_chain(uint64_t laps) {
 }
 
 void percycle_nop_loop(uint64_t laps) {
-    script_spend_cycles((double)laps * PERCYCLE_NOP_LAP / (script_neighbour_is_busy ? 2 : 4));
+    script_spend_cycles((double)laps * PERCYCLE_NOP_LAP / script_width * (script_neighbour_is_busy ? 2 : 1));
 }
 
 void percycle_varied_loop(uint64_t laps) {

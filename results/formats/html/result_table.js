@@ -18,6 +18,7 @@ function shareCell(share) {
  */
 function resultColumn(heading, format, value) {
   if (format === "text") return { heading, value };
+  if (format === "ratio") return { heading, value, cell: (branch) => Number(value(branch)).toPrecision(4) };
   const draw = { number: numberText, count: callsText, whole: String, percent: percentText, bar: shareCell }[format];
   return { heading, value, cell: (branch) => draw(Number(value(branch))) };
 }

@@ -109,7 +109,7 @@ interface Comparison extends Stored {
   rows: Change[];
 }
 
-type CellFormat = "number" | "count" | "whole" | "percent" | "bar" | "text";
+type CellFormat = "number" | "count" | "whole" | "ratio" | "percent" | "bar" | "text";
 
 /** A column of a result's table, from the table of fields in C. It has a `key`, `cells` or `figures`. */
 interface FieldColumn {
