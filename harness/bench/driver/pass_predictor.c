@@ -80,8 +80,8 @@ static void mark_row(const struct case_run *run, void *state, struct kept_rounds
     row->scrambled.cycles_per_call = row->cycles_per_call * ratio;
     row->scrambled.ns_per_call = row->ns_per_call * ratio;
     percycle_notes_add(&run->result->arena, &row->notes, NOTE_LEARNT_INPUT,
-                       "the branch predictor has learnt the input, so real data will take longer, often more than the "
-                       "scrambled figure; rotate through a pool of inputs");
+                       "the branch predictor has learnt the input, so real data will cost about the scrambled figure "
+                       "or more; percycle_rotate gives each call another input");
 }
 
 const struct driver_pass percycle_driver_pass_predictor = {
