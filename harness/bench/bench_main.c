@@ -34,8 +34,8 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
     const struct flag flags[] = {
         {"list", NULL, "Print the IDs of the cases, and run nothing", percycle_take_switch, &invocation->lists},
         PERCYCLE_CASE_FLAGS(options),
-        {"baseline", "AXIS=VALUE", "Give the axis's other values their ratio to this one; `none` measures no ratios",
-         percycle_take_text, &invocation->baseline},
+        {"baseline", "AXIS=VALUE", "Give the axis's other values their ratio to this one", percycle_take_text,
+         &invocation->baseline},
         {"budget", "TIME", "Wall time for each case, set-up included (default 260ms)", percycle_take_time,
          &options->budget_ns},
         {"rounds", "N", "Processes for each case; each gives one sample (default 10)", percycle_take_positive,

@@ -216,8 +216,8 @@ static double rare_factor(const struct row *row, enum metric metric) {
                                    : 1;
 }
 
-/* Returns whether the rare costs of the sides clearly differ. If they do not, their shares would only add noise, so the
- * new side is given the old one's. */
+/* Returns whether the rare costs of the sides clearly differ. If they do not, their shares would only add noise, so
+ * both are given the smaller. */
 static bool include_rare_costs(struct comparison *comparison, struct change *change, struct sides *sides) {
     const struct row *old = change->old_row, *new = change->new_row;
     struct arena *arena = &comparison->store->arena;
@@ -227,12 +227,12 @@ static bool include_rare_costs(struct comparison *comparison, struct change *cha
                            100 * old->rare_cost_share, 100 * new->rare_cost_share);
         return true;
     }
-    double factor = rare_factor(old, change->metric) / rare_factor(new, change->metric);
-    scale_side(&sides->new, factor);
-    if (factor != 1)
-        percycle_notes_add(
-            arena, &change->notes, NOTE_RARE_COST,
-            "the new figure is given the old one's share of rare costs, so it differs from its own table");
+    double old_factor = rare_factor(old, change->metric), new_factor = rare_factor(new, change->metric);
+    scale_side(&sides->old, fmin(new_factor / old_factor, 1));
+    scale_side(&sides->new, fmin(old_factor / new_factor, 1));
+    if (old_factor != new_factor)
+        percycle_notes_add(arena, &change->notes, NOTE_RARE_COST,
+                           "both figures hold the smaller share of rare costs, so one differs from its own table");
     return false;
 }
 

@@ -58,11 +58,11 @@ class Timing(Case):
             self.assertEqual(row["calls"], calls * rows["phases"]["calls"])
         self.assertEqual(rows["phases > pack"]["bytes_read"], 100 * rows["phases"]["calls"])
 
-    def test_a_rare_cost_shows_in_the_mean_and_is_noted(self):
+    def test_a_rare_cost_is_in_the_figure_and_is_noted(self):
         row = self.scripted("rehash")["rehash"]
-        self.assert_cycles(row, 3000)
+        self.assert_cycles(row, 6000)
         self.assertAlmostEqual(row["mean_cycles_per_call"], 6000, delta=900)
-        self.assertEqual(row["notes"], ["rare calls add 100% to this figure in a long run"])
+        self.assertEqual(row["notes"], ["rare calls add 100% to a typical call's time, and the figures include that"])
 
     def test_quiet_batches_are_found_and_their_lack_is_marked(self):
         rows = self.scripted("neighbour")

@@ -152,7 +152,7 @@ class TimeDecides(CompareCase):
 class RareCosts(CompareCase):
     @staticmethod
     def side(share, horizon_ns=50e6, **more):
-        return ours(row("a", 100, rare_cost_share=share, **more), horizon_ns=horizon_ns)
+        return ours(row("a", 100 * (1 + share), rare_cost_share=share, **more), horizon_ns=horizon_ns)
 
     def test_a_new_one_is_slower_and_a_lost_one_faster(self):
         change = self.compare(self.side(0), self.side(0.2), status=1)["a"]

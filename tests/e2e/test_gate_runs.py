@@ -76,7 +76,7 @@ class LongRun(GateCase):
         self.assertEqual((steady["rare_cost_share"], steady["notes"], len(rows)), (0, [], 7))
         for name, row in rows.items():
             share = 3 if name.startswith("dear") else 0.2
-            self.assertAlmostEqual(row["cycles_per_call"], 3000, delta=6)
+            self.assertAlmostEqual(row["cycles_per_call"], 3000 * (1 + row["rare_cost_share"]), delta=6)
             self.assertAlmostEqual(row["rare_cost_share"], share, delta=share / 50, msg=name)
             self.assertEqual(row["note_kinds"], ["rare-cost"])
 

@@ -72,7 +72,7 @@ class Packaging(Case):
         self.check_pkg_config(prefix)
 
     def test_fetch_content_from_git(self):
-        for part in ("cmake", "counters", "harness", "results"):
+        for part in ("base", "cmake", "counters", "harness", "results"):
             shutil.copytree(SOURCE / part, self.folder / "repository" / part)
         shutil.copy(SOURCE / "CMakeLists.txt", self.folder / "repository")
         git = ["git", "-C", "repository", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]

@@ -69,10 +69,18 @@ static double user_share_of(const struct batches *batches, const struct numbers 
     return fmax(fmin(more_cycles / more_time, 1), 0);
 }
 
-static struct excess excess_of(const struct batches *batches, bool needs_wall_time, struct arena *arena) {
+/* Estimated cycles are the time at the core's speed, so a dip of its clock is no cost in them. */
+static double cost_of(const struct case_run *run, const struct batch_figures *batch) {
+    if (percycle_case_needs_wall_time(run))
+        return batch->wall_ns;
+    double own_ns = batch->ns - batch->preempted_ns;
+    return run->row->clock == ROW_CLOCK_ESTIMATED && batch->ns > 0 ? batch->cycles * own_ns / batch->ns : own_ns;
+}
+
+static struct excess excess_of(const struct case_run *run, const struct batches *batches, struct arena *arena) {
     struct numbers times = {0}, probes = {0};
     for (const struct batch_figures *batch = batches->items; batch < batches->items + batches->count; batch++) {
-        ARENA_APPEND(arena, times, needs_wall_time ? batch->wall_ns : batch->ns - batch->preempted_ns);
+        ARENA_APPEND(arena, times, cost_of(run, batch));
         ARENA_APPEND(arena, probes, batch->nops);
     }
     struct excess excess = {0};
@@ -95,7 +103,7 @@ static bool run_once(struct run_env *env, struct case_run *run, struct run_reque
     struct run_reply reply = {0};
     if (percycle_side_run_open(&side, env, run, (struct worker_options){.pass = PASS_LONG_RUN}))
         percycle_session_measure(&side.session, request, arena, &reply);
-    *excess = excess_of(&reply.batches, percycle_case_needs_wall_time(run), arena);
+    *excess = excess_of(run, &reply.batches, arena);
     return percycle_side_run_close(&side, run) && reply.batches.count >= request.batches && !arena->failed;
 }
 
