@@ -45,7 +45,7 @@ double percycle_predictor_time_calls(struct session *session, double call_ns, bo
     return ns;
 }
 
-void percycle_predictor_add(struct predictor_trials *trials, double spared_ns, double scrambled_ns,
+void percycle_predictor_add(struct predictor_trials *trials, double call_ns, double spared_ns, double scrambled_ns,
                             struct arena *arena) {
     if (isnan(spared_ns + scrambled_ns))
         return;
@@ -53,6 +53,8 @@ void percycle_predictor_add(struct predictor_trials *trials, double spared_ns, d
     int lead = 0;
     for (size_t i = 0; i < trials->ratios.count; i++)
         lead += trials->ratios.items[i] > LEARNT_RATIO ? 1 : -1;
+    /* No disturbance can make scrambled calls look as fast as the usual ones, so that counts twice. */
+    lead -= scrambled_ns < LEARNT_RATIO * fmin(call_ns, spared_ns);
     trials->is_decided = lead >= LEAD_FOR_LEARNT || -lead >= LEAD_FOR_SOUND;
 }
 
@@ -67,7 +69,7 @@ static void run_trial(struct session *session, void *state, struct timed_round r
         return;
     double spared_ns = percycle_predictor_time_calls(session, round.call_ns, false);
     double scrambled_ns = percycle_predictor_time_calls(session, round.call_ns, true);
-    percycle_predictor_add(trials, spared_ns, scrambled_ns, &session->run->result->arena);
+    percycle_predictor_add(trials, round.call_ns, spared_ns, scrambled_ns, &session->run->result->arena);
 }
 
 static void mark_row(const struct case_run *run, void *state, struct kept_rounds kept) {

@@ -18,8 +18,8 @@ bool percycle_predictor_applies(const struct case_run *run, double call_ns);
  * batches. */
 double percycle_predictor_time_calls(struct session *session, double call_ns, bool scrambles);
 
-/* Adds one worker's two times, and decides on the input once enough workers agree. */
-void percycle_predictor_add(struct predictor_trials *trials, double spared_ns, double scrambled_ns,
+/* Adds one worker's two times, beside that of its timed calls, and decides on the input once enough workers agree. */
+void percycle_predictor_add(struct predictor_trials *trials, double call_ns, double spared_ns, double scrambled_ns,
                             struct arena *arena);
 
 /* Returns whether most workers so far have found the input learnt. */

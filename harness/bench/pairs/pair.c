@@ -166,7 +166,8 @@ static void try_predictor(struct case_pair *each, struct pair_worker sides[stati
             ns[scrambles][side] = percycle_predictor_time_calls(&sides[side].session, call_ns, scrambles);
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
         if (!each->trials[side].is_decided)
-            percycle_predictor_add(&each->trials[side], ns[0][side], ns[1][side], &each->runs[side].result->arena);
+            percycle_predictor_add(&each->trials[side], each->call_ns[side], ns[0][side], ns[1][side],
+                                   &each->runs[side].result->arena);
         ARENA_APPEND(request->arena, outcome->scrambled[side].turns, ns[1][side]);
         outcome->scrambled[side].mean = ns[1][side];
     }
