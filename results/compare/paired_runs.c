@@ -16,7 +16,8 @@ enum { LOOKS = sizeof looks / sizeof *looks, MOST_ROUNDS = 1000 };
 /* A small table gives a row no more risk than this, so that a gate which runs often does not alarm often. */
 #define MOST_ROW_RISK 0.001
 
-/* A pair's turns last this share of the budget. Shorter ones would spend most of the time on starting workers. */
+/* A pair's turns last this share of the budget. Shorter ones would spend most of the time on starting workers. Only a
+ * case's first pairs are half as long, since a steady kernel needs no more. */
 #define TURNS_SHARE (1.0 / 45)
 
 /* These cap the time of an undecided case, and of the average one, in budgets. */
@@ -102,7 +103,7 @@ static void run_pair(struct paired_run *run, struct paired_case *paired, double 
     struct pair_request request = {(size_t)(paired - run->cases),
                                    paired->pairs_run,
                                    paired->samples.pairs % SIDES,
-                                   TURNS_SHARE * run->budget_ns,
+                                   TURNS_SHARE * run->budget_ns / (paired->samples.pairs < FEWEST_PAIRS ? 2 : 1),
                                    horizon_ns,
                                    stage.name,
                                    stage.cases_done,
