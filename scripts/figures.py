@@ -14,8 +14,8 @@ from typing import Any
 import gate_figures
 import gpu_figures
 import kernel_figures
-import variant_figures
 import trace_figures
+import variant_figures
 from figure_tools import report, run_json
 
 

@@ -8,11 +8,14 @@
 
 enum { DEFAULT_ROUNDS = 10, FEWEST_ROUNDS = 3 };
 
+/* The rest of a budget is for the long run. */
+#define ROUNDS_SHARE 0.75
+
 struct schedule {
     struct run_env *env;
     struct measured_case *cases;
     size_t count, rounds;
-    double budget_ns;
+    double budget_ns; /* of the rounds */
 };
 
 static double mean_round_ns(const struct measured_case *measured) {
@@ -45,7 +48,7 @@ static void run_planned_rounds(struct schedule *schedule) {
             double left_ns = schedule->budget_ns - measured->run.spent_ns;
             percycle_round_run(schedule->env, measured,
                                fmin(left_ns / (double)(schedule->rounds - round),
-                                    0.5 * schedule->budget_ns / (double)schedule->rounds));
+                                    0.6 * schedule->budget_ns / (double)schedule->rounds));
         }
     }
 }
@@ -110,10 +113,10 @@ void percycle_schedule_measure_cases(struct run_env *env, const struct program *
                                      struct result *result) {
     const struct run_options *options = env->options;
     struct schedule schedule = {env, percycle_arena_alloc(&result->arena, cases->count * sizeof *schedule.cases),
-                                cases->count, options->rounds ? (size_t)options->rounds : DEFAULT_ROUNDS,
-                                options->budget_ns};
-    if (schedule.budget_ns == 0)
-        schedule.budget_ns = PERCYCLE_BUDGET_NS * fmax((double)schedule.rounds / DEFAULT_ROUNDS, 1);
+                                cases->count, options->rounds ? (size_t)options->rounds : DEFAULT_ROUNDS, 0};
+    double budget_ns = options->budget_ns > 0 ? options->budget_ns
+                                              : PERCYCLE_BUDGET_NS * fmax((double)schedule.rounds / DEFAULT_ROUNDS, 1);
+    schedule.budget_ns = ROUNDS_SHARE * budget_ns;
     for (size_t i = 0; schedule.cases && i < cases->count; i++) {
         struct measured_case *measured = &schedule.cases[i];
         percycle_case_begin(&measured->run, env, program, &cases->items[i], cases->items[i].id, result);
@@ -133,5 +136,5 @@ void percycle_schedule_measure_cases(struct run_env *env, const struct program *
     percycle_progress_clear();
     result->partial = percycle_interrupt_signal() != 0;
     result->context.rounds = (double)schedule.rounds;
-    result->context.budget_ns = schedule.budget_ns;
+    result->context.budget_ns = budget_ns;
 }
