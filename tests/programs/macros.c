@@ -74,6 +74,9 @@ int main(void) {
     evaluation();
 #ifdef __cplusplus
     exceptions();
+#else
+    int variable = 1;
+    PERCYCLE_KEEP((int[]){variable}[0]);
 #endif
     percycle_work none = {0, 0, 0};
     percycle_end(percycle_begin("last", none));

@@ -128,9 +128,11 @@ template <class T> PERCYCLE_INLINE_ void percycle_hide_(T &variable) {
      __builtin_choose_expr(__builtin_constant_p(((value), 0) * 0), 1, 0))
 #define PERCYCLE_IN_PLACE_ "m"
 #endif
+/* The flag goes through a type, since clang refuses a compound literal of variables inside an enum. */
 #define PERCYCLE_KEEP_LARGE_(value)                                                                   \
     __extension__({                                                                                   \
-        enum { percycle_in_place_ = PERCYCLE_IS_IN_PLACE_(value) };                                   \
+        typedef char percycle_flag_[1 + PERCYCLE_IS_IN_PLACE_(value)];                                \
+        enum { percycle_in_place_ = sizeof(percycle_flag_) - 1 };                                     \
         __auto_type percycle_copy_ = __builtin_choose_expr(percycle_in_place_, 0, value);             \
         __asm__ volatile(""                                                                           \
                          :                                                                            \
