@@ -92,6 +92,13 @@ BENCH(in_place, "to=nan,infinity,denormal,nothing,nan_at_once", "restores=0,1") 
     PROFILE_LOOP(x = to[1] == 'a' ? sqrtf(x) - 2 : x * factor);
 }
 
+BENCH(in_place_on_a_pool_with_nan) {
+    static const float pool[] = {4, -1};
+    float x;
+    percycle_rotate(bench, &x, pool, sizeof x, 2);
+    PROFILE_LOOP(x = sqrtf(x));
+}
+
 BENCH(rotates) {
     static const int pool[] = {10, 11, 12};
     int input = 0, kept[2] = {0}, calls = 0, wrong = 0;

@@ -47,7 +47,8 @@ static bool take_flag(char *flag) {
 int main(int argc, char **argv) {
     if (getenv("AGAIN") && unsetenv("AGAIN") == 0)
         return execv("/proc/self/exe", argv);
-    if (getenv("INTO") && (chdir(getenv("INTO")) != 0 || unsetenv("INTO") != 0))
+    const char *folder = getenv("INTO");
+    if (folder && (chdir(folder) != 0 || unsetenv("INTO") != 0))
         return 9;
     int kept = 1;
     for (int i = 1; i < argc; i++)

@@ -127,7 +127,7 @@ static int execute(struct process *process, const struct program *program, int f
         struct arena scratch = {0};
         plan_arguments(&plan, program, &scratch);
         plan_environment(&plan, program, &scratch);
-        error = scratch.failed ? ENOMEM : fork_worker(process, program, &plan);
+        error = scratch.failed || !plan.arguments.items ? ENOMEM : fork_worker(process, program, &plan);
         percycle_arena_free(&scratch);
         close(plan.input);
     }

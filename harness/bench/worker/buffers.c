@@ -143,6 +143,8 @@ void percycle_buffers_evict(const percycle_bench *bench) {
         evict(bench->buffers.items[i].start, bench->buffers.items[i].bytes);
     for (size_t i = 0; i < bench->named_memory.count; i++)
         evict(bench->named_memory.items[i].start, bench->named_memory.items[i].bytes);
+    for (size_t i = 0; i < bench->pools.count; i++)
+        evict(bench->pools.items[i].input, bench->pools.items[i].bytes);
 }
 
 void percycle_buffers_free(percycle_bench *bench) {

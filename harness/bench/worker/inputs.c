@@ -43,6 +43,13 @@ void percycle_inputs_enter_loop(percycle_bench *bench) {
     }
 }
 
+size_t percycle_inputs_count(const percycle_bench *bench) {
+    size_t most = 1;
+    for (size_t i = 0; i < bench->pools.count; i++)
+        most = bench->pools.items[i].count > most ? bench->pools.items[i].count : most;
+    return most;
+}
+
 bool percycle_inputs_need_preparing(const percycle_bench *bench) {
     return bench->before_each || bench->pools.count > 0;
 }

@@ -86,7 +86,7 @@ struct percycle_bench {
     void *before_each_argument;
     percycle_work work;
     bool is_chained; /* each call takes the result of the last */
-    bool has_called;
+    uint64_t slices_with_calls;
     int first_call_met, later_calls_met; /* FLOAT_MET_ flags; the first is -1 if that call was not timed alone */
 
     enum stage stage;

@@ -26,7 +26,8 @@ static bool is_leader(const percycle_bench *bench) {
 void percycle_loop_begin_(percycle_bench *bench, percycle_work work) {
     if (bench->stage != STAGE_BEFORE_LOOP)
         percycle_body_fail(bench, "the case has more than one PROFILE_LOOP; it needs exactly one");
-    if (bench->job->start.cold && bench->buffers.count == 0 && bench->named_memory.count == 0)
+    if (bench->job->start.cold && bench->buffers.count == 0 && bench->named_memory.count == 0 &&
+        bench->pools.count == 0)
         percycle_note(bench,
                       "--cold had nothing to evict: use percycle_alloc, or name the memory with percycle_uses_memory");
     /* Opening a GPU has let this thread wander. */
@@ -136,15 +137,16 @@ static void add_wall_time(struct job *job) {
     job->batch_wall_ticks += (double)(last - first) - job->members[0].costs[MEASURE_TICKS];
 }
 
-/* The flags were cleared just before the slice, and nothing but its calls has done arithmetic since. */
+/* The flags were cleared just before the slice, and nothing but its calls has done arithmetic since. What an input of a
+ * pool meets in its first call is no drift. */
 static void take_float_flags(percycle_bench *bench) {
     int met = percycle_float_flags_take();
     bool was_one_call = bench->job->times_calls_alone || bench->job->request.calls == 1;
-    if (bench->has_called)
+    if (bench->slices_with_calls >= percycle_inputs_count(bench))
         bench->later_calls_met |= met;
-    else
-        bench->first_call_met = was_one_call ? met : -1;
-    bench->has_called = true;
+    else if (was_one_call)
+        bench->first_call_met = bench->slices_with_calls == 0 ? met : bench->first_call_met | met;
+    bench->slices_with_calls++;
 }
 
 static int64_t end_calls(percycle_bench *bench) {
