@@ -86,6 +86,8 @@ static void carry_notes(struct comparison *comparison, struct change *change, co
         const struct note *note = &row->notes.items[i];
         if (note->kind != NOTE_DISTURBED && !percycle_notes_include(&other->notes, note))
             percycle_notes_add_copy(&comparison->store->arena, &change->notes, side, note);
+        else if (note->kind == NOTE_DRIFTING_DATA) /* the verdict is then about other data than was meant */
+            percycle_notes_add_copy(&comparison->store->arena, &change->notes, "", note);
     }
 }
 

@@ -98,6 +98,12 @@ class Inputs(Case):
             },
         )
 
+    def test_ab_shows_a_drift_that_both_sides_have(self):
+        command = [PERCYCLE, "ab", KERNELS, KERNELS, "--filter=to=nan/", "--rounds=1", "--format=json"]
+        rows = parse_json(self.run_program(*command, status=None).stdout)["rows"]
+        counts = {row["id"][-1]: row["note_kinds"].count("drifting-data") for row in rows}
+        self.assertEqual(counts, {"0": 1, "1": 0})
+
     def test_each_call_gets_the_next_input_and_the_restored_data(self):
         rows = self.bench(KERNELS, "--filter", "rotates", *QUICK, status=3)
         self.assertGreater(rows["rotates"]["calls"], 3)

@@ -1,5 +1,4 @@
 /* Benchmarks that C++ registers from a table, which is built only after the block that reads it has been defined. */
-#include <memory>
 #include <percycle.h>
 #include <string>
 #include <vector>
@@ -14,6 +13,14 @@ static void with_data(percycle_bench *bench) {
     PROFILE_LOOP(PERCYCLE_KEEP(bench), *static_cast<const int *>(percycle_data(bench)));
 }
 
+struct MoveOnly {
+    MoveOnly() = default;
+    MoveOnly(MoveOnly &&) = default;
+    void operator()(percycle_bench *bench) const {
+        PROFILE_LOOP(PERCYCLE_KEEP(bench), 5);
+    }
+};
+
 PERCYCLE_BENCH_TABLE(all) {
     for (const std::string &name : names) {
         size_t extra = 10;
@@ -21,9 +28,7 @@ PERCYCLE_BENCH_TABLE(all) {
             PROFILE_LOOP(PERCYCLE_KEEP(bench), name.size() + extra);
         });
     }
-    percycle_register("moved", nullptr, [bytes = std::make_unique<int>(5)](percycle_bench *bench) {
-        PROFILE_LOOP(PERCYCLE_KEEP(bench), *bytes);
-    });
+    percycle_register("moved", nullptr, MoveOnly());
     percycle_register("sum<double>", "", sum<double, 4>);
     static const int bytes = 6;
     percycle_register("with_data", NULL, with_data, &bytes);
