@@ -24,6 +24,11 @@ class Timing(Case):
         self.assert_cycles(rows["prepared/cycles=6000000"], 48)
         self.assertLessEqual(rows["prepared/cycles=6000000"]["calls"], 100)  # of 2 ms each
 
+    def test_a_lone_call_has_no_rare_cost_that_interrupts_could_explain(self):
+        rows = self.scripted("alone_and_interrupted", "--budget", "50ms")
+        self.assertEqual([row["rare_cost_share"] > 0 for row in rows.values()], [False, True])
+        self.assertIn("timed alone", notes_of(rows["alone_and_interrupted/cycles=150000"]))
+
     def test_a_budget_cuts_the_rounds_unless_they_were_asked_for(self):
         row = self.scripted("slow_start", "--budget", "100ms")["slow_start"]
         self.assertEqual(len(row["samples"]["cycles"]), 3)

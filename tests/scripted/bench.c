@@ -28,6 +28,13 @@ BENCH(prepared, "cycles=30k,6M") {
     PROFILE_LOOP(script_spend_cycles(48));
 }
 
+BENCH(alone_and_interrupted, "cycles=150k,1500k") {
+    double none = 0, cycles = (double)percycle_arg(bench, "cycles");
+    long calls = 0;
+    percycle_before_each(bench, prepare, &none);
+    PROFILE_LOOP(script_spend_cycles(++calls % 50000 == 0 ? cycles : 6));
+}
+
 BENCH(slow_start) {
     script_spend_cycles(300e6);
     PROFILE_LOOP(script_spend_cycles(3000));

@@ -22,6 +22,10 @@
 #define MOST_OF_SHARE 0.8
 enum { RUNS_TO_BELIEVE = 3 };
 
+/* A call that is timed alone is charged with the interrupts that fall into the timing around it. Those added up to 2 ns
+ * to each call, which is most of a short one. */
+#define LEAST_RARE_NS_OF_LONE_CALL 3.0
+
 enum { NEARBY_BATCHES = 16, MOST_BATCHES = 10000 };
 
 /* These hold a number for each batch. The first two are what it took beyond the typical batch, as a share of that. */
@@ -129,6 +133,8 @@ static double measure(struct run_env *env, struct case_run *run, struct run_requ
                       double *user_share) {
     struct excess common = {0}, next;
     bool needs_wall_time = percycle_case_needs_wall_time(run);
+    double least_share =
+        fmax(PERCYCLE_NOTABLE_RARE_COST, run->prepares ? LEAST_RARE_NS_OF_LONE_CALL / run->row->ns_per_call : 0);
     double run_ns = run->spent_ns / 2, large = INFINITY, held_share = INFINITY;
     for (int runs = 0, held_runs = 0; held_runs < (needs_wall_time ? 2 : 1) * RUNS_TO_BELIEVE; runs++, held_runs++) {
         double before_ns = run->spent_ns;
@@ -140,7 +146,7 @@ static double measure(struct run_env *env, struct case_run *run, struct run_requ
         /* Wall time holds every preemption, so there a large cost too must come in the same batch. */
         large = needs_wall_time ? mean_over_periods(&common.large) : fmin(large, mean_over_periods(&next.large));
         double share = percycle_mean(common.small.items, common.small.count) + large;
-        if (share < PERCYCLE_NOTABLE_RARE_COST)
+        if (share < least_share)
             return 0;
         if (share < MOST_OF_SHARE * held_share) {
             held_share = share;
@@ -156,7 +162,7 @@ static double measure(struct run_env *env, struct case_run *run, struct run_requ
     if (large > 0 && has_time_for(env, run, horizons * run_ns) && run_once(env, run, request, arena, &next))
         large = fmin(mean_over_periods(&next.large), 2 * large);
     *user_share = next.user_share;
-    return small + large < PERCYCLE_NOTABLE_RARE_COST ? 0 : small + large;
+    return small + large < least_share ? 0 : small + large;
 }
 
 static void scale_numbers(struct numbers *numbers, double factor) {
