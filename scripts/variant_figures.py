@@ -26,7 +26,8 @@ def baseline(build: Path, runs: int) -> None:
 
 def learnt_input(build: Path, runs: int) -> None:
     """A kernel's few inputs are truly learnt if its many take 30% longer, and sound if they take under 10% longer."""
-    results = [run_json(build / "bench/figure_learnt_input", "--format", "json")["rows"] for _ in range((runs + 2) // 3)]
+    program = build / "bench/figure_learnt_input"
+    results = [run_json(program, "--format", "json")["rows"] for _ in range((runs + 2) // 3)]
     fastest = {row["id"]: min(rows[i]["cycles_per_call"] for rows in results) for i, row in enumerate(results[0])}
     totals: Counter[bool] = Counter()
     wrong: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}

@@ -64,7 +64,7 @@ static double user_share_of(const struct batches *batches, const struct numbers 
         ARENA_APPEND(arena, cycles, batches->items[i].cycles);
     double typical_cycles = percycle_quantile(cycles.items, cycles.count, 0.25), more_cycles = 0;
     double typical_ns = percycle_quantile(times->items, times->count, 0.25), more_time = 0;
-    for (size_t i = 0; i < batches->count && !arena->failed; i++) {
+    for (size_t i = 0; i < cycles.count && i < excess->small.count && i < excess->large.count; i++) {
         if (excess->small.items[i] + excess->large.items[i] > 0) {
             more_cycles += cycles.items[i] / typical_cycles - 1;
             more_time += times->items[i] / typical_ns - 1;

@@ -11,6 +11,9 @@
 /* A longer call has more branches than a predictor can hold. */
 #define LONGEST_CALL_NS 1e6
 
+/* A call that is timed alone is right only to a few cycles, which must not pass for a quarter of it. */
+#define SHORTEST_LONE_CALL_NS 20
+
 /* The branches that follow from the code alone must be learnt again too, which costs a batch less than this. */
 #define LEARNT_RATIO 1.25
 
@@ -20,8 +23,9 @@ enum { LEAD_FOR_SOUND = 2, LEAD_FOR_LEARNT = 4 };
 enum { BATCHES = 4, WARM_UP_BATCHES = 50, LEAST_WARM_UP_BATCHES = 3 };
 
 bool percycle_predictor_applies(const struct case_run *run, double call_ns) {
-    return call_ns < LONGEST_CALL_NS && !percycle_case_is_on_gpu(run) && !percycle_case_needs_wall_time(run) &&
-           percycle_case_copies(run) == 1 && !run->spec->cold;
+    return call_ns < LONGEST_CALL_NS && (!run->prepares || call_ns > SHORTEST_LONE_CALL_NS) &&
+           !percycle_case_is_on_gpu(run) && !percycle_case_needs_wall_time(run) && percycle_case_copies(run) == 1 &&
+           !run->spec->cold;
 }
 
 double percycle_predictor_time_calls(struct session *session, double call_ns, bool scrambles) {
