@@ -36,7 +36,7 @@ static int parse_arguments(struct invocation *invocation, int argc, char **argv)
         PERCYCLE_CASE_FLAGS(options),
         {"baseline", "AXIS=VALUE", "Give the axis's other values their ratio to this one", percycle_take_text,
          &invocation->baseline},
-        {"budget", "TIME", "Wall time for each case, set-up included (default 300ms)", percycle_take_time,
+        {"budget", "TIME", "Wall time for each case, set-up included (default 260ms)", percycle_take_time,
          &options->budget_ns},
         {"rounds", "N", "Processes for each case; each gives one sample (default 10)", percycle_take_positive,
          &options->rounds},

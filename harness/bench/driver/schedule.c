@@ -48,7 +48,7 @@ static void run_planned_rounds(struct schedule *schedule) {
             double left_ns = schedule->budget_ns - measured->run.spent_ns;
             percycle_round_run(schedule->env, measured,
                                fmin(left_ns / (double)(schedule->rounds - round),
-                                    0.6 * schedule->budget_ns / (double)schedule->rounds));
+                                    schedule->budget_ns * 2 / 3 / (double)schedule->rounds));
         }
     }
 }

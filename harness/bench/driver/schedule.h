@@ -5,7 +5,7 @@
 #include "harness/bench/driver/session.h"
 
 /* A bench binary gives a case this long, unless --budget says otherwise. */
-#define PERCYCLE_BUDGET_NS 300e6
+#define PERCYCLE_BUDGET_NS 260e6
 
 /* Adds a row for every case to `result`. */
 void percycle_schedule_measure_cases(struct run_env *env, const struct program *program, const struct cases *cases,
