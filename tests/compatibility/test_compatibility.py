@@ -43,7 +43,7 @@ class StoredFiles(Case):
             self.assertEqual(today, stored, place)
 
     def test_every_key_survives_a_report(self):
-        self.assertLessEqual({"0.1", "0.2"}, {path.parent.name for path in STORED})
+        self.assertLessEqual({"0.1", "0.2", "0.3"}, {path.parent.name for path in STORED})
         for path in STORED:
             with self.subTest(path):
                 stored = parse_json(path.read_text())
