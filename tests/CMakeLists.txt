@@ -67,4 +67,5 @@ add_subdirectory(stress)
 # The longest start first, so that no core idles at the end. The costs are rough seconds.
 set_tests_properties(emulated_pmu PROPERTIES COST 80 TIMEOUT 800)
 set_tests_properties(e2e.ab e2e.opencl e2e.packaging e2e.page PROPERTIES COST 35)
-set_tests_properties(e2e.bench e2e.compare e2e.headers e2e.regions e2e.suite e2e.trace PROPERTIES COST 15)
+set_tests_properties(e2e.ab_git e2e.ab_pairs e2e.bench e2e.compare e2e.gate_runs e2e.headers
+    e2e.regions e2e.suite e2e.trace e2e.variants PROPERTIES COST 15)

@@ -92,12 +92,12 @@ class Scripted(PairCase):
     def test_the_ratio_is_true_in_either_order(self):
         self.build_scripted(SPENDS, "-DRATIO=1.05")
         for sides, ratio, status in ((["./old", "./new"], 1.05, 1), (["./new", "./old"], 1 / 1.05, 0)):
-            for name, row in self.ab(*sides, "--rounds", "6", status=status).items():
+            for name, row in self.ab(*sides, "--rounds", "6", "--budget", "200ms", status=status).items():
                 self.assertAlmostEqual(row["ratio"], 1 if name == "steady" else ratio, delta=0.001)
 
     def test_both_sides_make_the_same_calls(self):
         self.build_scripted(COUNTS_CALLS)
-        for name, row in self.ab("./old", "./new", "--rounds", "6", status=1).items():
+        for name, row in self.ab("./old", "./new", "--rounds", "6", "--budget", "200ms", status=1).items():
             self.assertAlmostEqual(row["ratio"], 1.3, delta=0.01, msg=name)
         calls = {"old": {}, "new": {}}
         for side, by_length in calls.items():
@@ -124,6 +124,7 @@ class Scripted(PairCase):
     def test_a_slowdown_in_copies_of_a_body_is_caught(self):
         self.build_scripted(SPENDS, "-DRATIO=30")
         flags = ["--threshold", "400%", "--rounds", "10", "--threads", "2", "--filter", "steady|=3000(/|$)"]
+        flags += ["--budget", "200ms"]
         rows = self.ab("./old", "./new", *flags, status=1)
         # Both threads advance one scripted clock, so any scheduling gives a call from one to two times its cycles.
         for name, verdict, ratio in (("slowed/cycles=3000/threads=2", "slower", 30), ("steady/threads=2", "same", 1)):

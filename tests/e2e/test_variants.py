@@ -126,7 +126,7 @@ class Baselines(PairCase):
 class RareCosts(PairCase):
     def test_the_figure_the_rates_and_the_ratio_are_those_of_a_long_run(self):
         self.build_scripted(VARIANTS)
-        rows = self.bench("./old", "--filter", "append", "--baseline", "impl=plain")
+        rows = self.bench("./old", "--filter", "append", "--budget", "40ms", "--baseline", "impl=plain")
         plain, rare = rows["append/impl=plain"], rows["append/impl=near"]
         self.assertAlmostEqual(plain["ns_per_call"], 3, delta=0.01)
         self.assertAlmostEqual(rare["ns_per_call"], 70, delta=1)
@@ -148,7 +148,7 @@ class LearntInputs(PairCase):
 
     def test_ab_judges_both_figures(self):
         self.build_scripted(LEARNT)
-        rows = self.ab("./old", "./new", "--rounds", "6", status=1)
+        rows = self.ab("./old", "./new", "--rounds", "6", "--budget", "200ms", status=1)
         self.assertEqual(
             {name: (row["verdict"], round(row["ratio"], 2)) for name, row in rows.items()},
             {

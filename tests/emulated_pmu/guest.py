@@ -66,7 +66,8 @@ def build():
         "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY",
         f"-DCMAKE_C_FLAGS=-isystem '{ROOT}/usr/include/aarch64-linux-gnu'",
         "-DCMAKE_SKIP_RPATH=ON",
-        "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O2 -DNDEBUG",  # the guest has no debugger
+        # The guest has no debugger, and a NOP that aligns a loop would be counted.
+        "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O2 -DNDEBUG -fno-align-loops -fno-align-jumps",
         "-DPERCYCLE_AMDGPU_TARGETS=",
         f"-DPERCYCLE_json-c_LIBRARY={next(ROOT.glob('**/libjson-c.so.5'))}",
         "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined",

@@ -40,7 +40,7 @@ def locked_pages(count):
 THREADS = 32
 MANY_THREADS = f"{as_user(region(f'profiled threaded {THREADS}'))} | head -n 5"
 
-PAIRED_GATE = "percycle ab /bin/kernel_time_bench_0 /bin/kernel_time_bench_1 --rounds 6 --budget 45ms --format json"
+PAIRED_GATE = "percycle ab /bin/kernel_time_bench_0 /bin/kernel_time_bench_1 --rounds 6 --budget 20ms --format json"
 STORED_GATE = (
     "for side in 0 1; do kernel_time_bench_$side --rounds 5 --budget 10ms --out $side.json >/dev/null; done; "
     "percycle compare 0.json 1.json --format json"
@@ -79,7 +79,8 @@ WITH_PMU = {
     "no_locked_memory": f"{locked_pages(0)}; {as_user('percycle machine')}",
     "little_locked_memory": f"{locked_pages(THREADS // 4)}; {MANY_THREADS}",
     "kernel_tests": "test_kernels",
-    "kernels": "all_benchmarks --filter 'saxpy|dot|copy' --axis n=1000 --rounds 1 --budget 2ms --format json",
+    "kernels": "all_benchmarks --filter 'saxpy|dot|copy' --axis n=1000 --rounds 1 --budget 2ms --format json "
+    "--baseline none",
 }
 
 WITHOUT_PMU = {
@@ -136,10 +137,7 @@ class WithPmu(Guest):
 
     def test_set_up_and_eviction_add_nothing(self):
         for row in (self.rows("user_bench")["prepared/laps=4"], self.rows("cold")["known/laps=4/cold"]):
-            # Each call enters the loop anew, through the NOP that may align it.
-            padding = row["events"]["instructions"] - instructions_of(4) - 2
-            self.assertIn(padding, (0, 1))
-            self.assert_counts(row, instructions_of(4) + 2 + padding)
+            self.assert_counts(row, instructions_of(4) + 2)
 
     def test_a_read_that_starts_over_adds_nothing(self):
         calm, preempted = (self.rows(name)["prepared/laps=4"] for name in ("user_bench", "preempted_bench"))
