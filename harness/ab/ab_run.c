@@ -8,6 +8,7 @@
 #include "harness/bench/driver/schedule.h"
 #include "harness/bench/driver/summary.h"
 #include "results/compare/paired_runs.h"
+#include "results/model/derived.h"
 #include "results/model/samples.h"
 
 struct ab_run {
@@ -93,6 +94,9 @@ static void compare_times(struct ab_run *ab) {
         const struct case_pair *each = percycle_ab_cases_find(&ab->cases, change->id);
         percycle_paired_run_judge(&paired, &paired.cases[each - ab->cases.items], change);
         take_quiet_figures(ab, each, change);
+        if (each->horizon_share > 0 && each->horizon_share * PERCYCLE_HORIZON_MARGIN < 1)
+            percycle_notes_add(&comparison->store->arena, &change->notes, NOTE_SET_UP, PERCYCLE_SHORT_HORIZON_NOTE,
+                               each->horizon_share * comparison->horizon_ns / 1e6);
     }
 }
 

@@ -81,11 +81,14 @@ static bool choose_cases(struct invocation *invocation, struct problem *problem)
            (!invocation->counts || percycle_instructions_pass_check(options, problem));
 }
 
-static bool is_among(const char *argument, int argc, char **argv) {
+/* Returns whether `main` has kept this one of the program's arguments, and not passed it on in `argv`. */
+static bool is_programs_own(const struct texts *arguments, size_t index, int argc, char **argv) {
+    int kept = 0;
+    for (size_t i = 0; i < arguments->count; i++)
+        kept += strcmp(arguments->items[i], arguments->items[index]) == 0;
     for (int i = 1; i < argc; i++)
-        if (strcmp(argv[i], argument) == 0)
-            return true;
-    return false;
+        kept -= strcmp(argv[i], arguments->items[index]) == 0;
+    return kept > 0;
 }
 
 static bool plan_workers(struct invocation *invocation, int argc, char **argv, struct problem *problem) {
@@ -97,10 +100,25 @@ static bool plan_workers(struct invocation *invocation, int argc, char **argv, s
     invocation->self = *origin;
     invocation->self.main_call = invocation->call;
     for (size_t i = 0; i < origin->arguments.count; i++)
-        if (!is_among(origin->arguments.items[i], argc, argv) &&
+        if (is_programs_own(&origin->arguments, i, argc, argv) &&
             !percycle_input_check_argument(origin->arguments.items[i], problem))
             return false;
     return true;
+}
+
+/* The program's own arguments may name its inputs, as in `corpus.json` or `--data=corpus.json`. */
+static bool spares_inputs(struct invocation *invocation, int argc, char **argv, struct problem *problem) {
+    struct texts inputs = {0};
+    ARENA_APPEND(&invocation->options.arena, inputs, "/dev/stdin");
+    for (size_t i = 0; i < invocation->self.arguments.count; i++) {
+        const char *argument = invocation->self.arguments.items[i], *sign = strchr(argument, '=');
+        if (!is_programs_own(&invocation->self.arguments, i, argc, argv))
+            continue;
+        ARENA_APPEND(&invocation->options.arena, inputs, argument);
+        if (sign)
+            ARENA_APPEND(&invocation->options.arena, inputs, sign + 1);
+    }
+    return percycle_output_spares(&invocation->output, &inputs, problem);
 }
 
 static int list_cases(const struct cases *cases) {
@@ -192,6 +210,8 @@ static int drive(struct invocation *invocation, int argc, char **argv) {
         percycle_say(invocation->name, "PERCYCLE_OUT: %s", problem.text);
         return STATUS_USAGE;
     }
+    if (!spares_inputs(invocation, argc, argv, &problem))
+        return percycle_refuse(invocation->name, &problem);
     return invocation->lists ? list_cases(&invocation->cases) : run_cases(invocation);
 }
 

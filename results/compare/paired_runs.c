@@ -26,6 +26,9 @@ enum { MOST_BUDGETS = 10, MOST_MEAN_BUDGETS = 2 };
 /* A rare cost comes in each long pair, and noise does not, so it must show in this many. */
 enum { LONG_PAIRS_TO_BELIEVE = 3 };
 
+/* A busy sibling thread cannot lift a mean this far above the median. Typical calls then say little of the cost. */
+#define MOSTLY_RARE 1.5
+
 /* A few microseconds of calls with the branch predictor scrambled cannot show a smaller change. */
 #define LEAST_SCRAMBLED_THRESHOLD 0.1
 
@@ -46,7 +49,8 @@ static double median_log(const struct ratio_series *series) {
 static bool is_judged_on_means(const struct paired_run *run, const struct paired_case *paired) {
     const struct metric_samples *samples = deciding(run, &paired->samples);
     return paired->rare_horizon_ns > 0 &&
-           fabs(median_log(&samples->mean) - median_log(&samples->typical)) > rare_cost_limit(run);
+           (paired->is_mostly_rare ||
+            fabs(median_log(&samples->mean) - median_log(&samples->typical)) > rare_cost_limit(run));
 }
 
 static struct paired_estimate estimate_from(const struct paired_run *run, const struct paired_case *paired,
@@ -109,6 +113,8 @@ static void run_pair(struct paired_run *run, struct paired_case *paired, double 
                                    stage.cases_done,
                                    &scratch};
     struct pair_outcome outcome = run->run_pair(run->state, &request);
+    if (outcome.outdates_earlier_pairs)
+        paired->samples = (struct pair_samples){0};
     if (outcome.status == PAIR_MEASURED) {
         percycle_metric_samples_add(&paired->samples.ns, outcome.ns, arena);
         percycle_metric_samples_add(&paired->samples.cycles, outcome.cycles, arena);
@@ -150,6 +156,14 @@ static void set_goals(struct paired_run *run, size_t pairs) {
         paired->goal = paired->state == CASE_DECIDED ? 0 : pairs;
 }
 
+static bool is_latest_mostly_rare(const struct metric_samples *samples) {
+    size_t last = samples->mean.logs.count - 1;
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
+        if (!(samples->mean.values[side].items[last] > MOSTLY_RARE * samples->typical.values[side].items[last]))
+            return false;
+    return true;
+}
+
 /* Long pairs are ordinary pairs too. If each shows that the means' ratio lies away from the typical one, the case
  * starts again, with fresh pairs that are all long. One pair may hold only half of a rare cost's share. */
 static void look_for_rare_cost(struct paired_run *run, struct paired_case *paired) {
@@ -166,6 +180,8 @@ static void look_for_rare_cost(struct paired_run *run, struct paired_case *paire
         paired->has_had_long_run = fabs(gap) <= rare_cost_limit(run) / 2 || gap * widest_gap < 0;
         widest_gap = fabs(gap) > fabs(widest_gap) ? gap : widest_gap;
         paired->has_had_long_run |= shown == LONG_PAIRS_TO_BELIEVE && fabs(widest_gap) <= rare_cost_limit(run);
+        paired->is_mostly_rare = (shown == 1 || paired->is_mostly_rare) && is_latest_mostly_rare(samples);
+        paired->has_had_long_run &= !paired->is_mostly_rare;
         if (paired->has_had_long_run)
             return;
     }
@@ -287,9 +303,9 @@ static void note_shortfalls(const struct paired_run *run, const struct paired_ca
         change->feared_ratio = INFINITY;
     }
     if (is_judged_on_means(run, paired))
-        percycle_notes_add(
-            arena, &change->notes, NOTE_RARE_COST,
-            "the change lies in a cost that only some calls pay, so these figures are means over all calls");
+        percycle_notes_add(arena, &change->notes, NOTE_RARE_COST,
+                           "%s lies in a cost that only some calls pay, so these figures are means over all calls",
+                           paired->is_mostly_rare ? "much of the time" : "the change");
 }
 
 static void take_estimate(struct change *change, struct paired_estimate estimate) {

@@ -24,6 +24,7 @@ struct paired_case {
     bool has_ended, has_only_time, has_learnt_input;
     enum { CASE_UNDECIDED, CASE_NEAR_THRESHOLD, CASE_DECIDED } state; /* at its last look */
     bool has_had_long_run;                                            /* so a rare cost has been looked for */
+    bool is_mostly_rare;                                              /* on both sides */
     double rare_horizon_ns; /* if not 0, a rare cost differs between its sides, and each of its pairs is this long */
 };
 

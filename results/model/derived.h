@@ -86,6 +86,11 @@ bool percycle_row_is_disturbed(const struct row *row);
 /* A window holds a whole number of rare costs, so one horizon can miss half of their share. This many measure it. */
 #define PERCYCLE_HORIZONS_TO_MEASURE 4.0
 
+/* Where preparing a call takes far longer than making it, a long run stops after this many horizons of wall time. */
+#define PERCYCLE_MOST_WALL_HORIZONS 10.0
+#define PERCYCLE_SHORT_HORIZON_NOTE \
+    "preparing its calls takes so long that the horizon of rare costs is only %.2g ms here"
+
 /* Such a cost counts once it adds this share. */
 #define PERCYCLE_NOTABLE_RARE_COST 0.05
 

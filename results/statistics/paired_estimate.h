@@ -43,6 +43,7 @@ struct pair_outcome {
     double wall_ns;      /* that the pair took */
     double own_total_ns; /* that the slower side has taken in all its pairs, which is what the timeout limits */
     struct turn_figures scrambled[SIDES]; /* times with the branch predictor scrambled; it may have none */
+    bool outdates_earlier_pairs;          /* which ran under other conditions */
     bool has_learnt_input;                /* on either side, by all the pairs so far */
     bool has_only_time; /* its cycles are a device's or several threads', and say nothing of how long a call takes */
 };

@@ -31,6 +31,28 @@ BENCH(rare, "every_us=700,31k,50k,300k") {
 }
 """
 
+# Each case is slower in the new build, in a way that a typical call does not show.
+HIDDEN = """
+static void prepare(void *unused) { script_spend_cycles(unused ? 0 : 24000); }
+BENCH(every_third, "phase=0,1,2") {
+    long calls = percycle_arg(bench, "phase");
+    PROFILE_LOOP(script_spend_cycles(NEW && ++calls % 3 == 0 ? 12e6 : 6e6));
+}
+BENCH(prepared) {
+    long calls = 0;
+    percycle_before_each(bench, prepare, NULL);
+    PROFILE_LOOP(script_spend_cycles(NEW && ++calls % 9000 == 0 ? 27e6 : 3000));
+}
+BENCH(deferred) {
+    long calls = 0;
+    PROFILE_LOOP(script_spend_cycles(!NEW ? 60000 : ++calls % 9000 == 0 ? 1053e6 : 3000));
+}
+BENCH(dearer_flush) {
+    long calls = 0;
+    PROFILE_LOOP(script_spend_cycles(++calls % 400 == 0 ? 10e6 * (NEW ? 1.04 : 1) : 3000));
+}
+"""
+
 # The threads sleep, so that they overlap however busy the machine is.
 THREADS = """
 #include <pthread.h>
@@ -66,6 +88,39 @@ BENCH(waits, "declared=0,1") {
     if (percycle_arg(bench, "declared"))
         percycle_uses_threads(bench, 2);
     PROFILE_LOOP(in_parallel(NEW ? 50000 : 1));
+}
+"""
+
+# Each worker logs the CPUs that it had.
+LATE = """
+#include <pthread.h>
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+static void log_cpus(const char *path) {
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    FILE *log = fopen(path, "a");
+    fprintf(log, "%d\\n", CPU_COUNT(&cpus));
+    fclose(log);
+}
+static void *spin(void *steps) {
+    for (volatile long step = 0; step < (long)steps; step = step + 1) {}
+    return NULL;
+}
+BENCH(forks) {
+    PROFILE_LOOP(if (fork() == 0) _exit(0); wait(NULL));
+    log_cpus("forks.log");
+}
+BENCH(batches) {
+    long calls = 0;
+    pthread_t thread;
+    PROFILE_LOOP({
+        usleep(200);
+        if (++calls % 10 == 0 && pthread_create(&thread, NULL, spin, (void *)2000000) == 0)
+            pthread_join(thread, NULL);
+    });
+    log_cpus("batches.log");
 }
 """
 
@@ -120,6 +175,11 @@ class Scripted(PairCase):
             self.assertEqual(row["verdict"], "slower", name)
             self.assertAlmostEqual(row["ratio"], 1.2, delta=0.05, msg=name)
 
+    def test_no_schedule_hides_a_cost(self):
+        self.build_scripted(HIDDEN)
+        for name, row in self.ab("./old", "./new", "--rounds", "6", "--budget", "180ms", status=1).items():
+            self.assertEqual(row["verdict"], "slower", name)
+
     @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
     def test_a_slowdown_in_copies_of_a_body_is_caught(self):
         self.build_scripted(SPENDS, "-DRATIO=30")
@@ -138,6 +198,25 @@ class Threads(PairCase):
         self.build(THREADS, *LINK)
         rows = self.ab("./old", "./new", "--rounds", "8", "--budget", "100ms", "--threshold", "30%", status=1)
         self.assertEqual([(row["verdict"], row["metric"]) for row in rows.values()], [("slower", "ns")] * 4)
+
+    def test_child_processes_and_late_threads_get_the_allowed_cpus(self):
+        self.build(LATE, *LINK)
+        rows = self.ab("./old", "./new", "--rounds", "6", "--budget", "200ms", "--threshold", "400%", status=0)
+        self.assertEqual(len(rows), 2)
+        for name in rows:
+            counts = (self.folder / f"{name}.log").read_text().split()
+            self.assertEqual(counts[-4:], [str(len(CPUS))] * 4, name)
+
+
+class LongCalls(PairCase):
+    def test_a_pause_that_outlasts_a_workers_patience_fails_nothing(self):
+        self.build(
+            """#include <unistd.h>
+            BENCH(pauses) { long calls = 0; PROFILE_LOOP(usleep(++calls == 25 ? 250000 : 500)); }""",
+            *LINK,
+        )
+        row = self.ab("./old", "./new", "--rounds", "6", "--budget", "400ms", "--threshold", "400%", status=0)["pauses"]
+        self.assertEqual(row["verdict"], "same")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ BENCH(own, "way=a,b", "baseline:way=b") {
     double cycles = percycle_arg_text(bench, "way")[0] == 'a' ? 6000 : 3000;
     PROFILE_LOOP(script_spend_cycles(cycles));
 }
+BENCH(other, "way=c") { PROFILE_LOOP(script_spend_cycles(3000)); }
 BENCH(absent, "impl=plain,near") {
     if (cost(bench) == 1)
         percycle_skip(bench, "not on this CPU");
@@ -92,6 +93,7 @@ class Baselines(PairCase):
 
         self.assertEqual(ratios("--filter", "own", "--baseline", "way=a"), {"own/way=b": 0.5})
         self.assertEqual(ratios("--filter", "own", "--baseline", "none"), {})
+        self.assertEqual(ratios("--filter", "own", "--baseline", "way=c"), {"own/way=a": 2})
         self.assertEqual(ratios("--filter", "own", "--axis", "way=a"), {})
         self.assertEqual(ratios("--filter", "own", "--in-process"), {})
         self.assertEqual(
@@ -134,6 +136,47 @@ class RareCosts(PairCase):
         self.assertAlmostEqual(min(rare["samples"]["cycles"]), 210, delta=3)
         self.assertAlmostEqual(rare["baseline"]["ratio"], 70 / 3, delta=0.7)
         self.assertEqual((plain["note_kinds"], rare["note_kinds"]), ([], ["rare-cost"]))
+
+    def test_work_and_metrics_of_rare_calls_are_counted_over_a_long_run(self):
+        self.build_scripted(
+            """BENCH(flushes, "every=300,8k,40k") {
+                long calls = 0, every = percycle_arg(bench, "every");
+                PROFILE_LOOP(script_spend_cycles(300); if (++calls % every == 0) {
+                    percycle_add_work((percycle_work){.bytes_written = 600 * every});
+                    percycle_metric("flushed", every);
+                });
+            }"""
+        )
+        for name, row in self.bench("./old", "--rounds", "2", "--budget", "130ms").items():
+            self.assertAlmostEqual(row["writes_per_cycle"], 2, delta=0.1, msg=name)
+            self.assertEqual(row["metrics"], {"flushed": row["params"]["every"]})
+
+    def test_a_prepared_case_gets_its_horizon_or_says_how_much_of_it(self):
+        self.build_scripted(
+            """static void prepare(void *cycles) { script_spend_cycles(*(double *)cycles); }
+            BENCH(prepared, "cycles=24k,300k") {
+                double cycles = percycle_arg(bench, "cycles");
+                long calls = 0;
+                percycle_before_each(bench, prepare, &cycles);
+                PROFILE_LOOP(script_spend_cycles(++calls % 9000 == 0 ? 27e6 : 3000));
+            }"""
+        )
+        short, long = self.bench("./old", "--in-process", "--budget", "52ms").values()
+        self.assertAlmostEqual(short["cycles_per_call"], 6000, delta=100)
+        self.assertNotIn("horizon", notes_of(short))
+        self.assertRegex(notes_of(long), r"horizon of rare costs is only (0\.9\d|1) ms")
+
+
+class Inputs(PairCase):
+    def test_a_bench_binary_does_not_write_over_what_it_reads(self):
+        self.build_scripted(
+            """BENCH(one) { PROFILE_LOOP(script_spend_cycles(3000)); }
+            int main(int argc, char **argv) { argv[1] = argv[0]; return percycle_main(argc - 1, argv + 1); }"""
+        )
+        (self.folder / "corpus.json").write_text("precious")
+        for arguments in ("corpus.json", "--data=./corpus.json", "unused <corpus.json"):
+            self.assert_refused(["sh", "-c", f"./old {arguments} --out corpus.json"], "would be replaced")
+        self.assertEqual((self.folder / "corpus.json").read_text(), "precious")
 
 
 class LearntInputs(PairCase):

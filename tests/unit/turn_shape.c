@@ -54,7 +54,7 @@ TEST(cold_batches_add_nothing_to_the_mean_and_a_rare_cost_in_one_does) {
     for (int batch = 0; batch < 50; batch++)
         ARENA_APPEND(&arena, batches, (batch % 5 < 2 ? 300 : 100) + (batch == 10 ? 1000 : 0));
     struct turn_figures figures =
-        percycle_turn_shape_figures(&(struct turn_shape){.cold_batches = 2}, &batches, 5, &arena);
+        percycle_turn_shape_figures(&(struct turn_shape){.cold_batches = 2}, SIDE_OLD, &batches, 5, &arena);
     assert_int_equal(figures.turns.count, 30);
     assert_near(figures.mean, 120, 1e-9);
     assert_true(percycle_arena_free(&arena));

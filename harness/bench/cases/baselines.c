@@ -45,13 +45,13 @@ static bool assign(const struct search *search, const struct run_options *option
             own = (struct axes){0};
             percycle_axes_split(search->arena, each->benchmark->axes, &own, problem);
         }
-        bool has_given_axis = given->name && find_param(each, given->name);
-        const struct axis *axis = has_given_axis ? given : &own.baseline;
+        has_axis |= given->name && find_param(each, given->name);
+        bool takes_given = given->name && find_baseline(search, each, *given);
+        has_value |= takes_given;
+        const struct axis *axis = takes_given ? given : &own.baseline;
         const struct bench_case *baseline = axis->name ? find_baseline(search, each, *axis) : NULL;
-        has_axis |= has_given_axis;
-        has_value |= has_given_axis && baseline;
         /* --axis may have replaced the value that the benchmark names. */
-        if (!has_given_axis && axis->name && !baseline && !percycle_axes_find(&options->axes, axis->name))
+        if (axis->name && !baseline && !percycle_axes_find(&options->axes, axis->name))
             return refuse(percycle_arena_text(search->arena, "the baseline of %s", each->benchmark->name), axis,
                           find_param(each, axis->name), problem);
         if (baseline && strcmp(baseline->id, each->id) != 0) {

@@ -36,6 +36,7 @@ struct case_run {
     /* The threads pass sets these. */
     bool needs_all_cpus; /* the kernel has threads that it has not declared */
     bool uses_processes;
+    bool has_late_threads; /* which only a timed worker has seen at work */
 
     /* Sizing the batches sets these. */
     uint64_t calls_per_batch; /* 0 until then */

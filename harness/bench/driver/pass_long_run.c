@@ -107,6 +107,8 @@ static bool run_once(struct run_env *env, struct case_run *run, struct run_reque
     struct run_reply reply = {0};
     if (percycle_side_run_open(&side, env, run, (struct worker_options){.pass = PASS_LONG_RUN}))
         percycle_session_measure(&side.session, request, arena, &reply);
+    run->adds_work |= side.run.adds_work;
+    run->adds_metrics |= side.run.adds_metrics;
     *excess = excess_of(run, &reply.batches, arena);
     return percycle_side_run_close(&side, run) && reply.batches.count >= request.batches && !arena->failed;
 }
@@ -189,7 +191,11 @@ static void look_for_rare_cost(struct run_env *env, struct case_run *run, void *
         return;
     double budget_ns = env->options->budget_ns > 0 ? env->options->budget_ns : PERCYCLE_BUDGET_NS;
     double horizon_ns = PERCYCLE_HORIZON_NS * budget_ns / PERCYCLE_BUDGET_NS;
-    double batch_ns = fmax(run->prepares ? run->batch_ns : row->ns_per_call * (double)run->calls_per_batch, 1e3);
+    double timed_ns = row->ns_per_call * (double)run->calls_per_batch;
+    double batch_ns = fmax(timed_ns, run->prepares ? run->batch_ns / PERCYCLE_MOST_WALL_HORIZONS : 1e3);
+    if (run->prepares && timed_ns * PERCYCLE_HORIZON_MARGIN < batch_ns)
+        percycle_notes_add(&run->result->arena, &row->notes, NOTE_SET_UP, PERCYCLE_SHORT_HORIZON_NOTE,
+                           timed_ns / batch_ns * horizon_ns / 1e6);
     double batches = PERCYCLE_HORIZON_MARGIN * horizon_ns / batch_ns, stretch = ceil(batches / MOST_BATCHES);
     /* A call as long as the horizon holds every such cost. */
     if (batch_ns >= horizon_ns && run->calls_per_batch == 1)
@@ -197,7 +203,8 @@ static void look_for_rare_cost(struct run_env *env, struct case_run *run, void *
     struct run_request request = {
         .pass = PASS_LONG_RUN,
         .calls = run->calls_per_batch * (uint64_t)stretch,
-        .warm_ups = (uint64_t)ceil(percycle_timed_pass_warm_up_ns(run) / (stretch * batch_ns)),
+        .warm_ups = (uint64_t)ceil(percycle_timed_pass_warm_up_ns(run) /
+                                   (stretch * (run->prepares ? run->batch_ns : batch_ns))),
         .batches = (uint64_t)fmax(ceil(batches / stretch), 2),
     };
     struct arena scratch = {0};

@@ -69,6 +69,7 @@ static struct start_request start_request(const struct session *session, struct 
         .cold = spec->cold,
         .uses_pmu = env->clock.uses_pmu && (options.pass == PASS_TIMED || options.pass == PASS_LONG_RUN),
         .has_all_cpus = options.has_all_cpus,
+        .has_hidden_threads = session->run->needs_all_cpus,
         .cpus = {env->topology.order, (size_t)env->topology.allowed},
         .pass = options.pass,
         .callgrind_dumps = options.callgrind_dumps,
@@ -98,7 +99,7 @@ bool percycle_session_start(struct session *session, struct run_env *env, struct
     program.is_silenced = options.is_silenced;
     /* A worker inherits the driver's CPUs. As runtimes load, they size their pools by those, and decide whether a
      * thread that waits may spin. */
-    options.has_all_cpus |= run->needs_all_cpus;
+    options.has_all_cpus |= run->needs_all_cpus || run->uses_processes;
     int cpus = env->topology.allowed;
     if (!options.has_all_cpus && run->own_threads < cpus)
         cpus = run->own_threads;
@@ -172,6 +173,7 @@ bool percycle_session_collect(struct session *session, struct arena *arena, stru
     struct case_run *run = session->run;
     run->has_regions |= reply->has_regions;
     run->adds_work |= reply->adds_work;
+    run->has_late_threads |= reply->uses_threads;
     run->adds_metrics |= reply->adds_metrics;
     if (reply->queue_ns >= 0)
         ARENA_APPEND(&run->result->arena, run->queue_ns, reply->queue_ns);

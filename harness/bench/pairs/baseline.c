@@ -50,6 +50,8 @@ static void run_pairs(struct run_env *env, struct measurement *measurement, stru
                                        .horizon_ns = number > 0 ? measurement->horizon_ns : 0,
                                        .arena = &scratch};
         struct pair_outcome outcome = percycle_pair_run(env, &measurement->pair, &request);
+        if (outcome.outdates_earlier_pairs)
+            measurement->samples = (struct metric_samples){0};
         /* The first pair only shows how many calls each side needs. */
         if (outcome.status == PAIR_MEASURED && number > 0)
             percycle_metric_samples_add(&measurement->samples, outcome.ns, arena);

@@ -12,8 +12,12 @@
 
 #define LONGEST_TURNS_NS 200e6
 
-/* A side that is faster by more than this has won whatever its rare costs, so its horizon is cut to save time. */
+/* In a long pair, a side that is faster by more than this makes a multiple of the other's calls. With the same calls,
+ * the slower side would take too long over the faster one's horizon. */
 #define MOST_SPEED_UP 4.0
+
+/* A worker waits only so long for its peer, and beside turns this long the driver's part costs nothing. */
+#define LONGEST_HANDED_TURN_NS 20e6
 
 enum { PAIRS_WITH_PASSES = 4, MOST_BATCHES = 60000 };
 
@@ -39,7 +43,8 @@ static bool is_on_gpu(const struct case_pair *each) {
 static void prepare(struct run_env *env, struct case_pair *each) {
     for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
         percycle_passes_before_case(env, &each->runs[side]);
-    bool needs_all_cpus = EITHER(each, needs_all_cpus);
+    bool needs_all_cpus = EITHER(each, needs_all_cpus), uses_processes = EITHER(each, uses_processes);
+    each->runs[SIDE_OLD].uses_processes = each->runs[SIDE_NEW].uses_processes = uses_processes;
     each->runs[SIDE_OLD].needs_all_cpus = each->runs[SIDE_NEW].needs_all_cpus = needs_all_cpus;
 }
 
@@ -53,28 +58,39 @@ static bool size_batches(struct pair_worker sides[static SIDES], const struct tu
     return is_sized;
 }
 
+static uint64_t multiple_of(const struct case_pair *each, const struct pair_request *request, int side) {
+    double lead = fmax(each->call_ns[SIDE_OLD], each->call_ns[SIDE_NEW]) / fmax(each->call_ns[side], 0.1);
+    if (EITHER(each, prepares) || lead <= 1)
+        return 1;
+    return (uint64_t)(each->are_variants ? lead : request->horizon_ns > 0 ? ceil(lead / MOST_SPEED_UP) : 1);
+}
+
+/* Returns how many batches give each side the horizon. */
+static double batches_for_horizon(struct case_pair *each, const struct turn_plan *plan, double horizon_ns) {
+    double timed_ns = fmin(each->call_ns[SIDE_OLD] * (double)plan->calls[SIDE_OLD],
+                           each->call_ns[SIDE_NEW] * (double)plan->calls[SIDE_NEW]);
+    double counted_ns = fmax(fmax(timed_ns, each->runs[SIDE_OLD].batch_ns / PERCYCLE_MOST_WALL_HORIZONS), 100);
+    each->horizon_share = EITHER(each, prepares) ? fmax(timed_ns, 0) / counted_ns : 1;
+    return PERCYCLE_HORIZON_MARGIN * horizon_ns / counted_ns;
+}
+
 /* Both sides hold the same sizes, which are those of the slower. */
-static void plan_turns(const struct case_pair *each, const struct pair_request *request, struct turn_plan *plan) {
+static void plan_turns(struct case_pair *each, const struct pair_request *request, struct turn_plan *plan) {
     const struct case_run *sized = &each->runs[SIDE_OLD];
     double batch_ns = fmax(sized->batch_ns, 1e3);
-    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        double lead = fmax(each->call_ns[SIDE_OLD], each->call_ns[SIDE_NEW]) / fmax(each->call_ns[side], 0.1);
-        bool makes_more = each->are_variants && !EITHER(each, prepares) && lead > 1;
-        plan->calls[side] = sized->calls_per_batch * (makes_more ? (uint64_t)lead : 1);
-    }
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
+        plan->calls[side] = sized->calls_per_batch * multiple_of(each, request, side);
     plan->turn_batches = percycle_turn_shape_batches(&each->shape, batch_ns);
     double warm_up_ns =
         fmax(percycle_timed_pass_warm_up_ns(sized), percycle_timed_pass_warm_up_ns(&each->runs[SIDE_NEW]));
     plan->first_batches = sized->needs_warm_up ? (uint64_t)ceil(warm_up_ns / SIDES / batch_ns) : 0;
+    /* A cost that comes once in each turn would pass for a cold start, unless its place in the turn changes. */
+    plan->first_batches += request->number % 2;
     /* A pair that is dear to start is worth measuring for longer. */
     double length_ns = fmax(request->turns_ns, fmin(each->quickest_start_ns, LONGEST_TURNS_NS));
     double batches = length_ns / SIDES / batch_ns;
-    if (request->horizon_ns > 0) {
-        double fastest_ns = EITHER(each, prepares) || each->are_variants
-                                ? batch_ns
-                                : each->fastest_call_ns * (double)sized->calls_per_batch;
-        batches =
-            fmax(batches, PERCYCLE_HORIZON_MARGIN * request->horizon_ns / fmax(fastest_ns, batch_ns / MOST_SPEED_UP));
+    if (request->horizon_ns > 0 && each->call_ns[SIDE_OLD] + each->call_ns[SIDE_NEW] != 0) {
+        batches = fmax(batches, batches_for_horizon(each, plan, request->horizon_ns));
         /* A long horizon makes the batches longer, and not more. */
         double stretch = ceil(batches / MOST_BATCHES);
         plan->calls[SIDE_OLD] *= (uint64_t)stretch;
@@ -129,18 +145,17 @@ static void take_figures(const struct run_env *env, struct case_pair *each,
             bool was_preempted = !env->clock.uses_pmu && !has_threads(each) && own_ns < batch->ns;
             ARENA_APPEND(arena, cycles[side], was_preempted ? batch->cycles * own_ns / batch->ns : batch->cycles);
         }
-        outcome->ns[side] = percycle_turn_shape_figures(&each->shape, &ns[side], plan->turn_batches, arena);
-        outcome->cycles[side] = percycle_turn_shape_figures(&each->shape, &cycles[side], plan->turn_batches, arena);
+        outcome->ns[side] = percycle_turn_shape_figures(&each->shape, side, &ns[side], plan->turn_batches, arena);
+        outcome->cycles[side] =
+            percycle_turn_shape_figures(&each->shape, side, &cycles[side], plan->turn_batches, arena);
     }
 }
 
 /* The sizes came from one early timing, which the turns have since bettered. */
 static void learn_from_turns(struct case_pair *each, const struct pair_outcome *outcome) {
     double *call_ns = each->call_ns;
-    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++)
         call_ns[side] = percycle_median(outcome->ns[side].turns.items, outcome->ns[side].turns.count);
-        each->fastest_call_ns = each->fastest_call_ns > 0 ? fmin(each->fastest_call_ns, call_ns[side]) : call_ns[side];
-    }
     if (!EITHER(each, prepares))
         percycle_timed_pass_resize((struct case_run *[]){&each->runs[SIDE_OLD], &each->runs[SIDE_NEW]}, SIDES,
                                    fmax(call_ns[SIDE_OLD], call_ns[SIDE_NEW]));
@@ -155,7 +170,8 @@ static bool has_learnt_input(const struct case_pair *each) {
 static void try_predictor(struct case_pair *each, struct pair_worker sides[static SIDES],
                           const struct pair_request *request, struct pair_outcome *outcome) {
     const struct case_run *sized = &each->runs[SIDE_OLD];
-    double call_ns = sized->prepares ? each->fastest_call_ns : sized->batch_ns / (double)sized->calls_per_batch;
+    double call_ns = sized->prepares ? fmax(each->call_ns[SIDE_OLD], each->call_ns[SIDE_NEW])
+                                     : sized->batch_ns / (double)sized->calls_per_batch;
     bool is_decided = each->trials[SIDE_OLD].is_decided && each->trials[SIDE_NEW].is_decided;
     if ((is_decided && !has_learnt_input(each)) || !percycle_predictor_applies(&each->runs[SIDE_OLD], call_ns) ||
         !percycle_predictor_applies(&each->runs[SIDE_NEW], call_ns))
@@ -195,8 +211,11 @@ static bool run_workers(struct run_env *env, struct case_pair *each, const struc
                         struct pair_worker sides[static SIDES], struct turn_plan *plan, struct pair_outcome *outcome) {
     uint64_t began_ns = percycle_now_ns();
     bool is_sized = each->runs[SIDE_OLD].calls_per_batch > 0;
-    *plan = (struct turn_plan){.hands_off =
-                                   is_sized && each->runs[SIDE_OLD].can_hand_off && each->runs[SIDE_NEW].can_hand_off,
+    double batch_ns = each->runs[SIDE_OLD].batch_ns;
+    bool has_short_turns =
+        is_sized && batch_ns * (double)percycle_turn_shape_batches(&each->shape, batch_ns) < LONGEST_HANDED_TURN_NS;
+    *plan = (struct turn_plan){.hands_off = has_short_turns && !each->has_stalled && !has_threads(each) &&
+                                            each->runs[SIDE_OLD].can_hand_off && each->runs[SIDE_NEW].can_hand_off,
                                .has_threads = has_threads(each)};
     percycle_run_env_find_quiet_cpu(env);
     bool is_taken = percycle_turns_open(sides, request->first, env, each->runs, plan, each->quickest_start_ns);
@@ -235,14 +254,40 @@ static bool run_workers(struct run_env *env, struct case_pair *each, const struc
     return is_taken;
 }
 
+static bool try_pair(struct run_env *env, struct case_pair *each, const struct pair_request *request,
+                     struct turn_plan *plan, struct pair_outcome *outcome) {
+    struct pair_worker sides[SIDES] = {0};
+    *outcome = (struct pair_outcome){.status = PAIR_MEASURED};
+    return !percycle_interrupt_signal() && is_alive(each) && run_workers(env, each, request, sides, plan, outcome);
+}
+
+/* Threads that start late have had only one CPU so far, so nothing that was learnt of the case holds. */
+static void give_all_cpus(struct case_pair *each) {
+    for (int side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        each->runs[side].needs_all_cpus = true;
+        each->runs[side].calls_per_batch = 0;
+    }
+    each->shape = (struct turn_shape){0};
+}
+
 struct pair_outcome percycle_pair_run(struct run_env *env, struct case_pair *each, const struct pair_request *request) {
     uint64_t began_ns = percycle_now_ns();
-    struct pair_worker sides[SIDES] = {0};
-    struct turn_plan plan;
-    struct pair_outcome outcome = {.status = PAIR_MEASURED};
+    struct turn_plan plan = {0};
+    struct pair_outcome outcome;
     if (request->number == 0 && is_alive(each))
         prepare(env, each);
-    if (percycle_interrupt_signal() || !is_alive(each) || !run_workers(env, each, request, sides, &plan, &outcome)) {
+    bool is_taken = try_pair(env, each, request, &plan, &outcome);
+    /* A worker has given up on its peer during a long call. The driver waits for as long as the timeout allows. */
+    if (!is_taken && plan.hands_off && is_alive(each)) {
+        each->has_stalled = true;
+        is_taken = try_pair(env, each, request, &plan, &outcome);
+    }
+    if (is_taken && EITHER(each, has_late_threads) && !has_threads(each) && !is_on_gpu(each)) {
+        give_all_cpus(each);
+        is_taken = try_pair(env, each, request, &plan, &outcome);
+        outcome.outdates_earlier_pairs = true;
+    }
+    if (!is_taken) {
         if (!percycle_interrupt_signal() && is_alive(each))
             each->runs[SIDE_NEW].row->error =
                 "a worker stalled between its turns, so the two sides could not be paired";

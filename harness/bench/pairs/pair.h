@@ -20,8 +20,9 @@ struct case_pair {
     struct predictor_trials trials[SIDES];
     struct numbers quiet_cycles, quiet_ns; /* of the old side, from each pair that found the core quiet */
     double call_ns[SIDES];                 /* in the latest pair */
-    double fastest_call_ns;                /* of either side, in any pair */
-    double quickest_start_ns;              /* of a pair */
+    double horizon_share;     /* that its long pairs have reached; below 1 where preparing a call takes long */
+    bool has_stalled;         /* while its workers passed the CPU to each other */
+    double quickest_start_ns; /* of a pair */
 };
 
 /* Returns the figures of the pair. A side that fails or is skipped says so in its row. */

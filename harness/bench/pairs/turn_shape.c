@@ -55,20 +55,23 @@ void percycle_turn_shape_learn(struct turn_shape *shape, const struct numbers ti
         shape->cold_batches++;
 }
 
-struct turn_figures percycle_turn_shape_figures(const struct turn_shape *shape, const struct numbers *batches,
-                                                size_t turn_batches, struct arena *arena) {
+struct turn_figures percycle_turn_shape_figures(const struct turn_shape *shape, enum side side,
+                                                const struct numbers *batches, size_t turn_batches,
+                                                struct arena *arena) {
     size_t cold = shape->cold_batches < turn_batches / 2 ? shape->cold_batches : turn_batches / 2;
     struct turn_figures figures = {.mean = percycle_mean(batches->items, batches->count)};
     for (size_t i = 0; i < batches->count; i++)
         if (i % turn_batches >= cold)
             ARENA_APPEND(arena, figures.turns, batches->items[i]);
-    /* A cold batch may hold a rare cost, so the mean loses only what its place usually adds. */
+    /* A cold batch may hold a rare cost, so the mean loses only what its place adds in most turns of all pairs. */
     double typical = percycle_median(figures.turns.items, figures.turns.count);
     for (size_t place = 0; place < cold; place++) {
         struct numbers at_place = {0};
         for (size_t i = place; i < batches->count; i += turn_batches)
             ARENA_APPEND(arena, at_place, batches->items[i]);
         double usual = percycle_quantile(at_place.items, at_place.count, COLD_QUANTILE);
+        const struct numbers *ratios = &shape->ratios[side][place];
+        usual = fmin(usual, typical * percycle_quantile(ratios->items, ratios->count, COLD_QUANTILE));
         figures.mean -= fmax(usual - typical, 0) / (double)turn_batches;
     }
     return figures;

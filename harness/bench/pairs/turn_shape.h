@@ -26,7 +26,8 @@ void percycle_turn_shape_learn(struct turn_shape *shape, const struct numbers ti
                                struct arena *arena);
 
 /* Returns the figures of one side's batches, without what the cold ones add. */
-struct turn_figures percycle_turn_shape_figures(const struct turn_shape *shape, const struct numbers *batches,
-                                                size_t turn_batches, struct arena *arena);
+struct turn_figures percycle_turn_shape_figures(const struct turn_shape *shape, enum side side,
+                                                const struct numbers *batches, size_t turn_batches,
+                                                struct arena *arena);
 
 #endif

@@ -106,6 +106,7 @@ static const struct codec start_codec = STRUCT_CODEC(
     MEMBER(struct start_request, cold),
     MEMBER(struct start_request, uses_pmu),
     MEMBER(struct start_request, has_all_cpus),
+    MEMBER(struct start_request, has_hidden_threads),
     MEMBER_WITH(struct start_request, cpus, &cpus_codec),
     MEMBER_WITH(struct start_request, events, &events_codec),
     MEMBER_WITH(struct start_request, pass, &pass_codec),

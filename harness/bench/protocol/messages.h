@@ -45,7 +45,8 @@ struct start_request {
     enum timing timing;
     int device; /* -1 unless --device names one */
     bool cold, uses_pmu;
-    bool has_all_cpus; /* it was started on all of `cpus`, for threads that the kernel has not declared */
+    bool has_all_cpus;       /* it was started on all of `cpus`, for child processes or undeclared threads */
+    bool has_hidden_threads; /* the latter */
     struct {
         int *items; /* the worker is on the first already */
         size_t count;
@@ -115,7 +116,7 @@ struct run_reply {
     struct texts scaled_events;
     bool has_regions; /* the kernel has met one */
 
-    /* The threads pass gives these. */
+    /* The threads pass gives these, and the timed pass the first. */
     bool uses_threads, uses_processes;
 
     /* The instructions pass gives the first under Valgrind, and the second when it runs natively. */

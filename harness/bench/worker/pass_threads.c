@@ -17,8 +17,8 @@ enum { IDLE_CHECK_NS = 5000000, MOST_IDLE_CHECKS = 60 };
 static struct cpu_time_bounds before;
 static long child_faults;
 
-static bool were_others_busy(double wall_ns) {
-    return percycle_other_threads_cpu_time().least_ns - before.most_ns > BUSY_SHARE * wall_ns;
+bool percycle_others_were_busy(struct cpu_time_bounds since, double wall_ns) {
+    return percycle_other_threads_cpu_time().least_ns - since.most_ns > BUSY_SHARE * wall_ns;
 }
 
 /* Every process takes page faults, even one that is too short to be charged any time. */
@@ -33,7 +33,7 @@ static void wait_until_others_idle(struct job *job) {
     before = percycle_other_threads_cpu_time();
     for (int check = 0; before.least_ns > 0 && check < MOST_IDLE_CHECKS; check++) {
         nanosleep(&(struct timespec){0, IDLE_CHECK_NS}, NULL);
-        bool are_idle = !were_others_busy(IDLE_CHECK_NS);
+        bool are_idle = !percycle_others_were_busy(before, IDLE_CHECK_NS);
         before = percycle_other_threads_cpu_time();
         if (are_idle)
             break;
@@ -43,7 +43,7 @@ static void wait_until_others_idle(struct job *job) {
 
 static void report_others(struct job *job, struct run_reply *reply, struct arena *arena) {
     (void)arena;
-    reply->uses_threads = were_others_busy((double)(percycle_now_ns() - job->totals.began_ns));
+    reply->uses_threads = percycle_others_were_busy(before, (double)(percycle_now_ns() - job->totals.began_ns));
     bool has_children = waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
     reply->uses_processes = has_children || faults_of_ended_children() != child_faults;
 }

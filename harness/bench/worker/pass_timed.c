@@ -1,8 +1,18 @@
-/* The timed pass does nothing around the calls. Its reply adds the events that the meters have counted. */
+/* The timed pass does nothing around the calls. Its reply adds the events that the meters have counted, and whether
+ * other threads had work. */
+#include "counters/ticks.h"
 #include "harness/bench/worker/passes.h"
 #include "harness/regions/registry.h"
 
 #include <math.h>
+
+/* A worker runs one case, and only its leader comes here. */
+static struct cpu_time_bounds others_before;
+
+static void watch_other_threads(struct job *job) {
+    (void)job;
+    others_before = percycle_other_threads_cpu_time();
+}
 
 /* The batches in which no read of a counter had to start over stand for all. */
 static double event_total(const struct request_totals *totals, size_t event) {
@@ -37,6 +47,7 @@ static void add_events(struct job *job, struct run_reply *reply, struct arena *a
         else if (state != EVENT_DEFERRED)
             ARENA_APPEND(arena, reply->events, (struct named_number){name, fmax(total, 0)});
     }
+    reply->uses_threads = percycle_others_were_busy(others_before, (double)(percycle_now_ns() - job->totals.began_ns));
     reply->has_regions = __atomic_load_n(&percycle_saw_muted_region, __ATOMIC_RELAXED);
 }
 
@@ -46,4 +57,5 @@ static void forget_muted_regions(percycle_bench *bench) {
     __atomic_store_n(&percycle_saw_muted_region, false, __ATOMIC_RELAXED);
 }
 
-const struct worker_pass percycle_worker_pass_timed = {.enter_loop = forget_muted_regions, .finish_reply = add_events};
+const struct worker_pass percycle_worker_pass_timed = {
+    .enter_loop = forget_muted_regions, .begin_request = watch_other_threads, .finish_reply = add_events};

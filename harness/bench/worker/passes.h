@@ -23,6 +23,10 @@ struct worker_pass {
 #define DECLARE_WORKER_PASS(id, name) extern const struct worker_pass percycle_worker_pass_##name;
 PASSES(DECLARE_WORKER_PASS)
 
+/* Returns whether the process's other threads have had work in the last `wall_ns`, before which they had used `since`.
+ */
+bool percycle_others_were_busy(struct cpu_time_bounds since, double wall_ns);
+
 /* Returns the hooks of a pass, which are all NULL if it has no file on this side. */
 const struct worker_pass *percycle_worker_pass(enum pass pass);
 

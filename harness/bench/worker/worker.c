@@ -54,7 +54,7 @@ static void run_case(struct channel *channel, const struct benchmark_list *bench
         .benchmark = start->benchmark < benchmarks->count ? &benchmarks->items[start->benchmark] : NULL,
         .peer = {.fd = start->peer_socket},
         .deadline_ns = percycle_requests_deadline(request),
-        .own_threads = start->has_all_cpus && start->pass != PASS_THREADS ? (int)start->cpus.count : 0,
+        .own_threads = start->has_hidden_threads ? (int)start->cpus.count : 0,
         .memory_before = percycle_resident_bytes(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .texts = percycle_result_new(),
