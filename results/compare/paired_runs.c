@@ -264,7 +264,8 @@ void percycle_paired_run_measure(struct paired_run *run) {
 }
 
 static bool do_intervals_meet(struct interval a, struct interval b, double threshold) {
-    return a.low <= b.high * (1 + threshold) && b.low <= a.high * (1 + threshold);
+    /* An interval that is absent meets any other. */
+    return !(a.low > b.high * (1 + threshold) || b.low > a.high * (1 + threshold));
 }
 
 /* The verdict is the time's. The figures are in cycles as long as those have moved with it. */

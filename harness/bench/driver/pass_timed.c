@@ -94,3 +94,9 @@ void percycle_timed_pass_resize(struct case_run *const *runs, size_t count, doub
         runs[i]->batch_ns = calls * call_ns;
     }
 }
+
+void percycle_timed_pass_bound_batch(struct case_run *run, double wall_ns, double calls) {
+    double batch_ns = wall_ns / calls * (double)run->calls_per_batch;
+    if (run->prepares && batch_ns < run->batch_ns / 2)
+        run->batch_ns = batch_ns;
+}

@@ -19,4 +19,8 @@ bool percycle_timed_pass_size_batches(struct session *const *sessions, size_t co
 /* Gives the cases the sizes for a call that is now known to take `call_ns`. */
 void percycle_timed_pass_resize(struct case_run *const *runs, size_t count, double call_ns);
 
+/* A prepared batch's wall time came from one trial, which a preemption may have spoiled. This lowers it to what `calls`
+ * calls have since taken. */
+void percycle_timed_pass_bound_batch(struct case_run *run, double wall_ns, double calls);
+
 #endif

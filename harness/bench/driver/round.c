@@ -93,6 +93,7 @@ void percycle_round_run(struct run_env *env, struct measured_case *measured, dou
                                   &run->result->arena, &reply))
         return;
     struct round round = {reply.batches, reply.batches.count * run->calls_per_batch};
+    percycle_timed_pass_bound_batch(run, percycle_session_age_ns(&session) - began_ns, (double)round.steps);
     double call_ns = percycle_sample_of(&reply.batches, 0).ns;
     percycle_passes_run(&session, (struct timed_round){measured->rounds.count, round.steps, call_ns});
     double measuring_ns = percycle_session_age_ns(&session) - began_ns;

@@ -231,7 +231,12 @@ static bool run_workers(struct run_env *env, struct case_pair *each, const struc
     }
     if (is_taken) {
         plan_turns(each, request, plan);
+        uint64_t turns_began_ns = percycle_now_ns();
         is_taken = percycle_turns_take(sides, request->first, plan, request->arena);
+        double side_ns = (double)(percycle_now_ns() - turns_began_ns) / SIDES;
+        double calls = (double)(plan->turns * plan->turn_batches * plan->calls[SIDE_OLD]);
+        for (int side = SIDE_OLD; is_taken && side <= SIDE_NEW; side++)
+            percycle_timed_pass_bound_batch(&each->runs[side], side_ns, calls);
     }
     /* By now the bodies have loaded what they need, also with dlopen(). */
     if (is_taken && request->number == 0 && each->check_workers)
