@@ -21,7 +21,7 @@ enum { LOOKS = sizeof looks / sizeof *looks, MOST_ROUNDS = 1000 };
 #define TURNS_SHARE (1.0 / 45)
 
 /* These cap the time of an undecided case, and of the average one, in budgets. */
-enum { MOST_BUDGETS = 10, MOST_MEAN_BUDGETS = 2 };
+enum { MOST_BUDGETS = 10, MOST_MEAN_BUDGETS = 4 };
 
 /* A rare cost comes in each long pair, and noise does not, so it must show in this many. */
 enum { LONG_PAIRS_TO_BELIEVE = 3 };
