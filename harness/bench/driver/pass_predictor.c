@@ -18,7 +18,7 @@
 #define LEARNT_RATIO 1.25
 
 /* A busy sibling thread can spoil one worker's batches of either sort, so it takes a lead of this many to decide. */
-enum { LEAD_FOR_SOUND = 2, LEAD_FOR_LEARNT = 4 };
+enum { LEAD_FOR_SOUND = 2, LEAD_FOR_LEARNT = 4, MOST_TRIALS = 10 };
 
 enum { BATCHES = 4, WARM_UP_BATCHES = 50, LEAST_WARM_UP_BATCHES = 3 };
 
@@ -53,24 +53,36 @@ void percycle_predictor_add(struct predictor_trials *trials, double call_ns, dou
                             struct arena *arena) {
     if (isnan(spared_ns + scrambled_ns))
         return;
-    ARENA_APPEND(arena, trials->ratios, spared_ns > 0 ? scrambled_ns / spared_ns : 1);
+    double ratio = spared_ns > 0 ? scrambled_ns / spared_ns : 1;
+    ARENA_APPEND(arena, trials->ratios, ratio);
+    /* A busy sibling thread scrambles the predictor during the predictable branches too, which hides the difference. */
+    if (spared_ns < LEARNT_RATIO * call_ns)
+        ARENA_APPEND(arena, trials->clean_ratios, ratio);
     int lead = 0;
-    for (size_t i = 0; i < trials->ratios.count; i++)
-        lead += trials->ratios.items[i] > LEARNT_RATIO ? 1 : -1;
-    /* No disturbance can make scrambled calls look as fast as the usual ones, so that counts twice. */
+    for (size_t i = 0; i < trials->clean_ratios.count; i++)
+        lead += trials->clean_ratios.items[i] > LEARNT_RATIO ? 1 : -1;
+    /* Scrambled calls that are as fast as the timed ones count twice. */
     lead -= scrambled_ns < LEARNT_RATIO * fmin(call_ns, spared_ns);
-    trials->is_decided = lead >= LEAD_FOR_LEARNT || -lead >= LEAD_FOR_SOUND;
+    trials->is_decided = lead >= LEAD_FOR_LEARNT || -lead >= LEAD_FOR_SOUND || trials->ratios.count >= MOST_TRIALS;
+}
+
+static const struct numbers *best_ratios(const struct predictor_trials *trials) {
+    return trials->clean_ratios.count > 1 ? &trials->clean_ratios : &trials->ratios;
 }
 
 bool percycle_predictor_has_learnt(const struct predictor_trials *trials) {
-    return trials->ratios.count > 1 &&
-           percycle_quantile(trials->ratios.items, trials->ratios.count, 0.4) > LEARNT_RATIO;
+    const struct numbers *ratios = best_ratios(trials);
+    return ratios->count > 1 && percycle_quantile(ratios->items, ratios->count, 0.4) > LEARNT_RATIO;
 }
 
 static void run_trial(struct session *session, void *state, struct timed_round round) {
     struct predictor_trials *trials = state;
+    /* The row's figure comes from the quietest workers, and on a busy core the input may not have been learnt. */
+    if (round.call_ns * LEARNT_RATIO < trials->fastest_call_ns && !percycle_predictor_has_learnt(trials))
+        *trials = (struct predictor_trials){0};
     if (trials->is_decided || !percycle_predictor_applies(session->run, round.call_ns))
         return;
+    trials->fastest_call_ns = trials->ratios.count > 0 ? fmin(trials->fastest_call_ns, round.call_ns) : round.call_ns;
     double spared_ns = percycle_predictor_time_calls(session, round.call_ns, false);
     double scrambled_ns = percycle_predictor_time_calls(session, round.call_ns, true);
     percycle_predictor_add(trials, round.call_ns, spared_ns, scrambled_ns, &session->run->result->arena);
@@ -82,7 +94,7 @@ static void mark_row(const struct case_run *run, void *state, struct kept_rounds
     struct row *row = run->row;
     if (!percycle_predictor_has_learnt(trials))
         return;
-    double ratio = percycle_median(trials->ratios.items, trials->ratios.count);
+    double ratio = percycle_median(best_ratios(trials)->items, best_ratios(trials)->count);
     row->scrambled.cycles_per_call = row->cycles_per_call * ratio;
     row->scrambled.ns_per_call = row->ns_per_call * ratio;
     percycle_notes_add(&run->result->arena, &row->notes, NOTE_LEARNT_INPUT,

@@ -8,6 +8,8 @@
 /* This is what the workers of a case have shown so far. It starts as zeros. */
 struct predictor_trials {
     struct numbers ratios; /* of each worker: its calls after random branches, over those after predictable ones */
+    struct numbers clean_ratios; /* of those in which the predictable branches cost the calls little */
+    double fastest_call_ns;      /* of those workers' timed calls */
     bool is_decided;
 };
 
