@@ -25,7 +25,7 @@ def baseline(build: Path, runs: int) -> None:
 
 
 def learnt_input(build: Path, runs: int) -> None:
-    """A kernel's few inputs are truly learnt if its many take 30% longer, and sound if they take under 10% longer."""
+    """A row is truly learnt if its kernel's many inputs take 30% longer, and sound if they are always within 10%."""
     program = build / "bench/figure_learnt_input"
     results = [run_json(program, "--format", "json")["rows"] for _ in range((runs + 2) // 3)]
     fastest = {row["id"]: min(rows[i]["cycles_per_call"] for rows in results) for i, row in enumerate(results[0])}
@@ -34,9 +34,9 @@ def learnt_input(build: Path, runs: int) -> None:
     recovered = []
     for row in (row for rows in results for row in rows):
         real = fastest[row["id"].replace("pool=few", "pool=many")]
-        if 1.1 <= real / fastest[row["id"]] < 1.3:
+        is_learnt = real / row["cycles_per_call"] >= 1.3
+        if not is_learnt and real / fastest[row["id"]] >= 1.1:
             continue
-        is_learnt = real / fastest[row["id"]] >= 1.3
         totals[is_learnt] += 1
         wrong[is_learnt][row["id"]] += is_learnt != ("learnt-input" in row["note_kinds"])
         if is_learnt and "scrambled" in row:
