@@ -173,7 +173,7 @@ static void look_for_rare_cost(struct paired_run *run, struct paired_case *paire
         if (!may_run(run, paired))
             return;
         run_pair(run, paired, horizon_ns, (struct stage){"long runs", (size_t)(paired - run->cases)});
-        if (paired->has_ended || run->was_interrupted)
+        if (paired->has_ended || run->was_interrupted || !samples->mean.logs.items)
             return;
         mean_log = samples->mean.logs.items[samples->mean.logs.count - 1];
         double gap = mean_log - median_log(&samples->typical);
